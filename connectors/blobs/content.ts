@@ -1,0 +1,21 @@
+import { sha256 } from "../../schemas/ids.ts";
+import type { Blobs } from "./blobs.ts";
+
+export function contentKey(hash: string): string {
+  return `cas/${hash.slice(0, 2)}/${hash.slice(2, 4)}/${hash}`;
+}
+
+/** Stores bytes under their own hash, and returns it. */
+export async function putContent(blobs: Blobs, bytes: Buffer): Promise<string> {
+  const hash = sha256(bytes);
+  await blobs.put(contentKey(hash), bytes);
+  return hash;
+}
+
+export async function getContent(blobs: Blobs, hash: string): Promise<Buffer> {
+  const key = contentKey(hash);
+  const bytes = await blobs.get(key);
+  if (!bytes) throw new Error(`${key} is missing from ${blobs.location}`);
+  if (sha256(bytes) !== hash) throw new Error(`${key} in ${blobs.location} is damaged: its bytes have another hash`);
+  return bytes;
+}

@@ -1,0 +1,21 @@
+import { FETCHING_REASONS } from "./fetching.ts";
+import { IMAGE_REASONS } from "./images.ts";
+import { MINING_REASONS } from "./mining.ts";
+
+/** Every reason for leaving something out. The same word appears in the metrics, the exports and the docs. */
+export const REASONS = {
+  ...FETCHING_REASONS,
+  ...MINING_REASONS,
+  ...IMAGE_REASONS,
+  "dead-letter": "A processor failed on the record; the detail is its error",
+} as const;
+
+export type Reason = keyof typeof REASONS;
+
+export const REASON_NAMES = Object.keys(REASONS) as Reason[];
+
+/** Something is left out on purpose. */
+export interface Refusal {
+  reason: Reason;
+  detail: string;
+}

@@ -1,0 +1,32 @@
+import { array, boolean, type Infer, int, nullable, record, string } from "../avro.ts";
+
+export const Link = record("Link", {
+  url: string,
+  /** The next page of the same thread or listing, which costs no depth. */
+  nextPage: boolean,
+  /** What the link seems to lead to: `listing`, `thread` or `other`. */
+  target: string,
+  /** Among links of one depth, a higher priority is fetched first. */
+  priority: int,
+});
+export type Link = Infer<typeof Link>;
+
+export const ImageLink = record("ImageLink", {
+  url: string,
+  /** The scaled copy that the page shows, fetched when `url` is only a guess at the full size and fails. */
+  fallbackUrl: nullable(string),
+});
+export type ImageLink = Infer<typeof ImageLink>;
+
+/** What the miner tells the frontier about one page. All URLs are clean, and the links stay within the site. */
+export const Mined = record("Mined", {
+  url: string,
+  /** `listing`, `thread`, `article` or `other`. */
+  pageKind: string,
+  keptPosts: int,
+  links: array(Link),
+  images: array(ImageLink),
+  /** Found by a replay, so new URLs are parked until the next crawl. */
+  replayed: boolean,
+});
+export type Mined = Infer<typeof Mined>;

@@ -1,0 +1,16 @@
+import { bytes, type Infer, int, map, nullable, record, string, timestamp, word } from "../avro.ts";
+
+export const Page = record("Page", {
+  site: string,
+  url: string,
+  status: int,
+  fetchedAt: timestamp,
+  /** An allow-list of response headers, by lower-case name. Never cookies. */
+  headers: map(string),
+  /** How the body is compressed: as it was received, or gzip where it came plain. */
+  compression: word(["gzip", "br", "deflate"]),
+  /** Null when the body is too large for a record, and is in the blob store under `bodySha256`. */
+  body: nullable(bytes),
+  bodySha256: nullable(string),
+});
+export type Page = Infer<typeof Page>;

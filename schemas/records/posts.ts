@@ -1,0 +1,35 @@
+import { array, type Infer, int, long, nullable, record, string, timestamp } from "../avro.ts";
+
+export const PostImage = record("PostImage", {
+  url: string,
+  alt: nullable(string),
+});
+export type PostImage = Infer<typeof PostImage>;
+
+export const Post = record("Post", {
+  /** From the site, the thread and the native id (failing that: author, date and text); never from the position. */
+  id: string,
+  position: int,
+  text: string,
+  author: nullable(string),
+  authorUrl: nullable(string),
+  /** ISO 8601. */
+  date: nullable(string),
+  dateText: nullable(string),
+  keywords: array(string),
+  images: array(PostImage),
+  contentHash: string,
+});
+export type Post = Infer<typeof Post>;
+
+/** All the kept posts of one page. It replaces the page's earlier record, and an empty one deletes. */
+export const PagePosts = record("PagePosts", {
+  site: string,
+  url: string,
+  threadId: string,
+  title: nullable(string),
+  posts: array(Post),
+  fetchedAt: timestamp,
+  generation: long,
+});
+export type PagePosts = Infer<typeof PagePosts>;

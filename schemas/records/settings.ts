@@ -1,0 +1,20 @@
+import { array, type Infer, int, long, map, nullable, record, string } from "../avro.ts";
+
+/** The version of a project's topics and blobs. A release refuses a project that is newer than it knows. */
+export const PROJECT_FORMAT = 1;
+
+export const SettingsChange = record("SettingsChange", {
+  /** Only the first one in the topic counts. */
+  founded: nullable(record("Founded", { id: string, format: int, blobStore: string, partitions: int })),
+  /** New values by setting name, each as JSON. */
+  values: map(string),
+  /** Sites that the operator seeded, which may therefore have private addresses. */
+  trustedSites: array(string),
+  /** Starts a replay, whose generation is this record's offset. `reached` is by `topic/partition`. */
+  replay: nullable(record("Replay", { processor: string, reached: map(long) })),
+});
+export type SettingsChange = Infer<typeof SettingsChange>;
+
+export function settingsChange(members: Partial<SettingsChange>): SettingsChange {
+  return { founded: null, values: {}, trustedSites: [], replay: null, ...members };
+}

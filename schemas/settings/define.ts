@@ -1,0 +1,57 @@
+import { z } from "zod";
+
+/** One setting: a flag, a `GLEANER_*` variable and a key of the config file. */
+export interface Setting<T> {
+  /** Reads text from a flag or a variable, a value from the config file, and its own output once stored as JSON. */
+  parser: z.ZodType<T>;
+  default: T;
+  /** Stands for the value in `--help`. A switch has none. */
+  placeholder?: string;
+  help: string;
+  /** Where a given value is remembered: on the settings topic, in the data folder, or nowhere. */
+  kept: "project" | "folder" | "never";
+  /** The processor whose replay applies a change to what is already stored. */
+  replay?: string;
+  /** A list that can also be read from a file, an item a line, with `--<name>-file`. */
+  fromFile?: true;
+  /** A path, made absolute before it is kept. */
+  path?: true;
+}
+
+export function setting<T>(definition: Omit<Setting<T>, "default"> & { default: NoInfer<T> }): Setting<T> {
+  return definition;
+}
+
+const asNumber = (value: unknown): unknown => (typeof value === "string" && value.trim() ? Number(value) : value);
+
+export function wholeNumber(least: number, most = 2 ** 31 - 1): z.ZodType<number> {
+  const error = `expected a whole number from ${least} to ${most}`;
+  return z.preprocess(asNumber, z.int({ error }).min(least, { error }).max(most, { error }));
+}
+
+export function decimal(least: number, most: number): z.ZodType<number> {
+  const error = `expected a number from ${least} to ${most}`;
+  return z.preprocess(asNumber, z.number({ error }).min(least, { error }).max(most, { error }));
+}
+
+/** Also takes `none`, which is how a stored value is cleared. */
+export function orNone<T>(parser: z.ZodType<T>): z.ZodType<T | null> {
+  return z.preprocess((value) => (value === "none" ? null : value), parser.nullable());
+}
+
+export function choice<const T extends string>(words: readonly [T, ...T[]]): z.ZodType<T> {
+  return z.enum(words, { error: `expected one of ${words.join(", ")}` });
+}
+
+export const text: z.ZodType<string> = z.string({ error: "expected text" }).trim().min(1, { error: "expected text" });
+
+export const toggle: z.ZodType<boolean> = z.union([z.boolean(), z.stringbool()], { error: "expected true or false" });
+
+/** A list, or text with commas between the items. Empty text is the empty list. */
+export function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
+  const split = (value: unknown): unknown => {
+    const items = typeof value === "string" ? value.split(",") : typeof value === "number" ? [value] : value;
+    return Array.isArray(items) ? items.map((each) => String(each ?? "").trim()).filter(Boolean) : items;
+  };
+  return z.preprocess(split, z.array(item, { error: "expected a list" }));
+}
