@@ -6,6 +6,10 @@ export const PostImage = record("PostImage", {
 });
 export type PostImage = Infer<typeof PostImage>;
 
+/** A quotation within a post's text, in UTF-16 code units. */
+export const Quote = record("Quote", { start: int, end: int });
+export type Quote = Infer<typeof Quote>;
+
 export const Post = record("Post", {
   /** From the site, the thread and the native id (failing that: author, date and text); never from the position. */
   id: string,

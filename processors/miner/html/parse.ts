@@ -1,0 +1,211 @@
+import { decodeHTML } from "entities/decode";
+import { Tokenizer, type TokenizerCallbacks } from "htmlparser2";
+import { HEADING_TAGS, IMPLIED_ENDS, SECTION_TAGS, SILENT_TAGS, TABLE_TAGS, VOID_TAGS } from "../tables/tags.ts";
+import { Hint, hintsOf } from "./hints.ts";
+import { addTo, type ClassList, isNamed, Node, Tree } from "./tree.ts";
+
+/** Browsers stop nesting at this depth too. It bounds every walk towards the root. */
+const MAX_DEPTH = 512;
+
+/** What the parser knows about one tag name on one page. */
+interface Tag {
+  name: string;
+  isVoid: boolean;
+  isSilent: boolean;
+  endsParagraph: boolean;
+  implied: (typeof IMPLIED_ENDS)[string] | undefined;
+  all: Node[];
+  open: Node[];
+}
+
+export function parse(html: string): Tree {
+  const builder = new Builder(html);
+  // Entities are decoded later, and only in the runs that have any, which lets the tokenizer skip ahead.
+  const tokenizer = new Tokenizer({ decodeEntities: false }, builder);
+  tokenizer.write(html);
+  tokenizer.end();
+  return builder.tree;
+}
+
+/** Takes the place of htmlparser2's Parser, which is quadratic in depth and makes an object of every attribute. */
+class Builder implements TokenizerCallbacks {
+  readonly tree: Tree;
+  private readonly html: string;
+  private readonly tags = new Map<string, Tag>();
+  private readonly classLists = new Map<string, ClassList>();
+  private readonly stack: Tag[] = [];
+  private readonly links: Node[];
+  private readonly pres: Node[];
+  private readonly svgs: Node[];
+  private current: Node;
+  /** The element whose attributes are being read. */
+  private opening: Node;
+  private silence = 0;
+  private spaced = false;
+
+  constructor(html: string) {
+    this.html = html;
+    this.tree = new Tree(html);
+    this.current = this.opening = this.tree.root;
+    this.links = this.tag("a").open;
+    this.pres = this.tag("pre").open;
+    this.svgs = this.tag("svg").open;
+  }
+
+  onopentagname(start: number, end: number): void {
+    const tag = this.tag(this.html.slice(start, end));
+    if (tag.endsParagraph && this.current.tag === "p") this.pop();
+    if (tag.implied) this.closeNearest(tag.implied.closes, tag.implied.within);
+    if (this.current.depth >= MAX_DEPTH) this.pop();
+    this.opening = this.add(tag.name);
+    this.opening.firstSpan = this.opening.endSpan = this.tree.spans.length;
+    tag.all.push(this.opening);
+    if (tag.isVoid) return;
+    this.current = this.opening;
+    this.stack.push(tag);
+    tag.open.push(this.opening);
+    if (tag.isSilent) this.silence++;
+  }
+
+  onattribname(start: number, end: number): void {
+    this.opening.endSpan = this.tree.spans.push(start, end, end, end);
+  }
+
+  onattribdata(start: number, end: number): void {
+    const { html, opening: node } = this;
+    const { spans } = this.tree;
+    const from = spans[spans.length - 4] as number;
+    const to = spans[spans.length - 3] as number;
+    spans[spans.length - 2] = start;
+    spans[spans.length - 1] = end;
+    if (isNamed(html, from, to, "class")) this.setClasses(node, html.slice(start, end));
+    else if (isNamed(html, from, to, "id")) {
+      node.id = html.slice(start, end);
+      node.hints |= hintsOf(node.id.replace(/\d+/g, ""));
+    } else if (isNamed(html, from, to, "itemprop")) {
+      node.itemprop = html.slice(start, end);
+      node.hints |= hintsOf(node.itemprop);
+    } else if (isNamed(html, from, to, "role")) node.hints |= hintsOf(html.slice(start, end));
+    else if (isNamed(html, from, to, "style") && /display:\s*none/i.test(html.slice(start, end)))
+      node.hints |= Hint.hidden;
+  }
+
+  onselfclosingtag(): void {
+    if (this.svgs.length > 0 && this.current === this.opening) this.pop();
+  }
+
+  onclosetag(start: number, end: number): void {
+    const { name, open } = this.tag(this.html.slice(start, end));
+    // Pages put content after these, and browsers show it.
+    if (name === "body" || name === "html") return;
+    if (name === this.current.tag || (HEADING_TAGS.has(name) && HEADING_TAGS.has(this.current.tag))) this.pop();
+    else if (name === "br" || (name === "p" && open.length === 0)) this.add("br");
+    else if (open.length === 0) return;
+    else if (name === "table") this.closeNearest([name], []);
+    else if (TABLE_TAGS.has(name) || SECTION_TAGS.has(name) || name === "li") this.closeNearest([name], ["table"]);
+    else this.closeNearest([name], SILENT_TAGS.has(name) || name === "a" ? ["table"] : ["table", "div"]);
+  }
+
+  ontext(start: number, end: number): void {
+    const { html, current } = this;
+    if (this.silence > 0) {
+      if (current.tag === "script" || current.tag === "title") current.text += html.slice(start, end);
+      return;
+    }
+    let first = start;
+    let last = end;
+    while (first < end && html.charCodeAt(first) <= 32) first++;
+    while (last > first && html.charCodeAt(last - 1) <= 32) last--;
+    const verbatim = this.pres.length > 0;
+    if (first > start && !verbatim) this.spaced = true;
+    if (first === end && !verbatim) return;
+    const node = this.add("");
+    const source = verbatim ? html.slice(start, end) : html.slice(first, last);
+    node.text = source.includes("&") ? decodeHTML(source) : source;
+    node.chars = node.text.trim().length;
+    if (this.links.length > 0) node.linkChars = node.chars;
+    current.chars += node.chars;
+    current.linkChars += node.linkChars;
+    this.spaced = last < end && !verbatim;
+  }
+
+  onend(): void {
+    while (this.stack.length > 0) this.pop();
+    this.tree.root.end = this.tree.nodes.length;
+  }
+
+  isInForeignContext(): boolean {
+    return this.svgs.length > 0;
+  }
+
+  onattribend(): void {}
+  onattribentity(): void {}
+  oncdata(): void {}
+  oncomment(): void {}
+  ondeclaration(): void {}
+  onopentagend(): void {}
+  onprocessinginstruction(): void {}
+  ontextentity(): void {}
+
+  private add(tag: string): Node {
+    const node = new Node(this.tree, tag, this.current);
+    node.spaced = this.spaced;
+    this.spaced = false;
+    return node;
+  }
+
+  private pop(): void {
+    const node = this.current;
+    const tag = this.stack.pop() as Tag;
+    tag.open.pop();
+    if (tag.isSilent) this.silence--;
+    node.end = this.tree.nodes.length;
+    this.current = node.parent as Node;
+    this.current.chars += node.chars;
+    this.current.linkChars += node.linkChars;
+  }
+
+  private closeNearest(names: string[], within: string[]): void {
+    const depth = this.depthOfNearest(names);
+    if (depth > 0 && depth > this.depthOfNearest(within)) while (this.current.depth >= depth) this.pop();
+  }
+
+  private depthOfNearest(names: string[]): number {
+    let depth = 0;
+    for (const name of names) depth = Math.max(depth, this.tags.get(name)?.open.at(-1)?.depth ?? 0);
+    return depth;
+  }
+
+  private tag(spelled: string): Tag {
+    let tag = this.tags.get(spelled);
+    if (tag) return tag;
+    const name = spelled.toLowerCase();
+    tag = this.tags.get(name) ?? {
+      name,
+      isVoid: VOID_TAGS.has(name),
+      isSilent: SILENT_TAGS.has(name),
+      endsParagraph: SECTION_TAGS.has(name),
+      implied: Object.hasOwn(IMPLIED_ENDS, name) ? IMPLIED_ENDS[name] : undefined,
+      all: [],
+      open: [],
+    };
+    this.tags.set(spelled, tag).set(name, tag);
+    this.tree.byTag.set(name, tag.all);
+    return tag;
+  }
+
+  private setClasses(node: Node, value: string): void {
+    let list = this.classLists.get(value);
+    if (!list) {
+      list = { names: value.match(/\S+/g) ?? [], hints: 0, nodes: [] };
+      for (const name of list.names) {
+        list.hints |= hintsOf(name);
+        addTo(this.tree.byClass, name, list);
+      }
+      this.classLists.set(value, list);
+    }
+    list.nodes.push(node);
+    node.classes = list;
+    node.hints |= list.hints;
+  }
+}
