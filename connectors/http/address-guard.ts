@@ -1,0 +1,50 @@
+import type { LookupAddress } from "node:dns";
+import { isIP, type LookupFunction } from "node:net";
+import ipaddr from "ipaddr.js";
+import { messageOf } from "../../schemas/errors.ts";
+import { HttpFault } from "./http.ts";
+
+/** ipaddr.js calls every unassigned IPv6 address unicast, but only this block is routed on the internet. */
+const GLOBAL_UNICAST = ipaddr.IPv6.parseCIDR("2000::/3");
+
+/** True only for public unicast. IPv6 forms that wrap an IPv4 address (mapped, NAT64, 6to4, Teredo) never pass. */
+export function isPublicAddress(address: string): boolean {
+  if (!isIP(address) || !ipaddr.isValid(address)) return false;
+  const parsed = ipaddr.parse(address);
+  return parsed.range() === "unicast" && (parsed instanceof ipaddr.IPv4 || parsed.match(GLOBAL_UNICAST));
+}
+
+/** Whether a host name or an address is this machine's own. */
+export function isLoopback(host: string): boolean {
+  return ipaddr.isValid(host) ? ipaddr.process(host).range() === "loopback" : /(^|\.)localhost\.?$/.test(host);
+}
+
+/** The name or address of a URL's host, without the brackets of IPv6. */
+export function hostOf(url: URL): string {
+  return url.hostname.replace(/^\[|\]$/g, "");
+}
+
+export function privateAddress(host: string, address: string): HttpFault {
+  const what = host === address ? `${host} is` : `${host} resolves to ${address}, which is`;
+  return new HttpFault({
+    reason: "private-address",
+    detail: `${what} not a public address; --allow-host lets it through`,
+  });
+}
+
+export type Resolve = (host: string) => Promise<LookupAddress[]>;
+
+/** A socket's DNS hook. The socket connects to the very addresses that were checked, so rebinding gains nothing. */
+export function checkedLookup(resolve: Resolve, permits: (address: string) => boolean): LookupFunction {
+  return (host, options, done) => {
+    const fail = (error: unknown): void => done(new HttpFault({ reason: "dns-failure", detail: messageOf(error) }), []);
+    resolve(host).then((addresses) => {
+      const [first] = addresses;
+      const refused = addresses.find(({ address }) => !permits(address));
+      if (!first) fail(`${host} has no address`);
+      else if (refused) done(privateAddress(host, refused.address), []);
+      else if (options.all) done(null, addresses);
+      else done(null, first.address, first.family);
+    }, fail);
+  };
+}

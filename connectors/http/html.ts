@@ -1,0 +1,28 @@
+import type { Refusal } from "../../schemas/reasons/index.ts";
+import type { Answer, Head, Wanted } from "./http.ts";
+
+export const MAX_PAGE_BYTES = 16 * 1024 * 1024;
+
+function mediaType({ headers }: Head): string {
+  return (headers["content-type"] ?? "")
+    .replace(/[;,].*/, "")
+    .trim()
+    .toLowerCase();
+}
+
+/** What to ask of a page. An answer that names no type passes here, and is judged by `untypedRefusal`. */
+export const HTML: Wanted = {
+  accept: "text/html,application/xhtml+xml;q=0.9,*/*;q=0.1",
+  maxBytes: MAX_PAGE_BYTES,
+  check(head) {
+    const type = mediaType(head);
+    if (["", "text/html", "application/xhtml+xml"].includes(type)) return null;
+    return { reason: "not-html", detail: type.slice(0, 100) };
+  },
+};
+
+/** Refuses an answer that names no type and does not start with a tag. */
+export function untypedRefusal(answer: Answer): Refusal | null {
+  if (mediaType(answer) || /^\s*</.test(answer.body.toString("utf8", 0, 1024))) return null;
+  return { reason: "not-html", detail: "no content type, and no markup" };
+}

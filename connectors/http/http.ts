@@ -1,0 +1,60 @@
+import type { Reason, Refusal } from "../../schemas/reasons/index.ts";
+
+/** The status and headers of an answer. Names are lower-case, and repeats of a header are joined with commas. */
+export interface Head {
+  status: number;
+  headers: Record<string, string>;
+  fetchedAt: number;
+}
+
+export type Encoding = "gzip" | "br" | "deflate";
+
+export interface Content {
+  /** Decompressed. */
+  body: Buffer;
+  /** One standard decoder turns `bytes` into `body`. Where `encoding` is null they are the same. */
+  received: { bytes: Buffer; encoding: Encoding | null };
+}
+
+/** The body is read only for a 2xx status, and is empty otherwise. */
+export interface Answer extends Head, Content {}
+
+export interface Wanted {
+  accept: string;
+  /** Limits the body both as sent and as decompressed. */
+  maxBytes: number;
+  /** Takes the first `maxBytes` of a longer body instead of refusing it. */
+  truncate?: boolean;
+  /** Sees the head of a 2xx answer, and may refuse it before the body is read. */
+  check?(head: Head): Refusal | null;
+}
+
+export interface GetOptions extends Wanted {
+  /** From the DNS lookup to the last byte. */
+  timeoutMs: number;
+  allowPrivate: boolean;
+  signal?: AbortSignal;
+  /** Called once there is a connection, as the request is written to it. */
+  onSent?(): void;
+}
+
+export interface Http {
+  /** One GET of a clean URL, with no redirect followed. Throws an `HttpFault`, or the reason of the aborted signal. */
+  get(url: string, options: GetOptions): Promise<Answer>;
+  close(): Promise<void>;
+}
+
+/** A request gave no usable answer. */
+export class HttpFault extends Error implements Refusal {
+  readonly reason: Reason;
+  readonly detail: string;
+  /** The address that could not be reached, where it is known. */
+  readonly address: string | undefined;
+
+  constructor({ reason, detail }: Refusal, address?: string) {
+    super(detail);
+    this.reason = reason;
+    this.detail = detail;
+    this.address = address;
+  }
+}

@@ -1,0 +1,45 @@
+import { promisify } from "node:util";
+import { gzip } from "node:zlib";
+import type { Blobs } from "../../connectors/blobs/blobs.ts";
+import { putContent } from "../../connectors/blobs/content.ts";
+import type { Answer } from "../../connectors/http/http.ts";
+import type { Request } from "../../schemas/records/crawl.ts";
+import type { Page } from "../../schemas/records/pages.ts";
+
+/** Leaves room for the URL and 64 KiB of headers in Kafka's default message of 1 MiB. */
+const MAX_INLINE_BYTES = 900_000;
+
+/** What a miner or a later visit may need. A header that could name the visitor, such as a cookie, is never added. */
+const KEPT_HEADERS = [
+  "content-type",
+  "content-language",
+  "date",
+  "last-modified",
+  "etag",
+  "link",
+  "x-robots-tag",
+  "tdm-reservation",
+  "tdm-policy",
+  "content-signal",
+];
+
+const gzipInPool = promisify(gzip);
+
+/** The record of a fetched page. A body that is too large for it is stored first. */
+export async function pageOf({ site, url }: Request, answer: Answer, blobs: Blobs): Promise<Page> {
+  const { status, fetchedAt, received } = answer;
+  const compressed = received.encoding
+    ? received.bytes
+    : await gzipInPool(answer.body, { level: 1, chunkSize: 64 * 1024 });
+  const inline = compressed.length <= MAX_INLINE_BYTES;
+  return {
+    site,
+    url,
+    status,
+    fetchedAt,
+    headers: Object.fromEntries(Object.entries(answer.headers).filter(([name]) => KEPT_HEADERS.includes(name))),
+    compression: received.encoding ?? "gzip",
+    body: inline ? compressed : null,
+    bodySha256: inline ? null : await putContent(blobs, compressed),
+  };
+}

@@ -1,0 +1,151 @@
+import { LRUCache } from "lru-cache";
+import { hostOf, isLoopback } from "../connectors/http/address-guard.ts";
+import { type Answer, type Http, HttpFault, type Wanted } from "../connectors/http/http.ts";
+import { networkIsUp } from "../connectors/http/network.ts";
+import type { Outage } from "../schemas/errors.ts";
+import type { Refusal } from "../schemas/reasons/index.ts";
+import type { Request } from "../schemas/records/crawl.ts";
+import type { Settings } from "../schemas/settings/index.ts";
+import type { TopicName } from "../schemas/topics.ts";
+import { originOf, siteOf } from "../schemas/url.ts";
+import { mergeOutputs, type Outputs } from "./processor.ts";
+import { Outages } from "./visitor-outages.ts";
+import { account, type Finding, judgeAnswer, judgeRefusal, ROBOTS } from "./visitor-outcomes.ts";
+import { graceAfter, unlessAborted } from "./visitor-stopping.ts";
+import { type Turn, Turns } from "./visitor-turns.ts";
+
+export { abandon } from "./visitor-outcomes.ts";
+
+export interface VisitorOptions {
+  http: Http;
+  settings(): Settings;
+  /** Asked only about a URL whose host has shown a private address. */
+  mayBePrivate(url: string): Promise<boolean>;
+  /** Leases of an earlier epoch are dropped. */
+  voidBefore: number;
+  /** Told once when answers can no longer be stored, which halts all requests. */
+  onOutage?(outage: Outage): void;
+  now?(): number;
+  networkIsUp?(): boolean;
+}
+
+/** Turns an answer into records, or refuses it. It is called again with the same answer after an `Outage`. */
+export type Keep<Out extends TopicName> = (answer: Answer) => Promise<Outputs<Out> | Refusal>;
+
+type Served<Out extends TopicName> = Outputs<Out | "rejections" | "crawl-events">;
+
+interface Visit {
+  reply: Answer | HttpFault;
+  sentAt: number;
+}
+
+const REMEMBERED_SITES = 50_000;
+
+/** Serves the frontier's leases. The fetcher and the downloader share one, so that a host's pace covers both. */
+export class Visitor {
+  readonly #options: Required<VisitorOptions>;
+  readonly #turns: Turns;
+  readonly #outages: Outages;
+  readonly #epochs = new LRUCache<string, number>({ max: REMEMBERED_SITES });
+  readonly #privateOrigins = new LRUCache<string, true>({ max: REMEMBERED_SITES });
+
+  constructor(options: VisitorOptions) {
+    this.#options = { now: Date.now, networkIsUp, onOutage: () => {}, ...options };
+    this.#turns = new Turns(() => options.settings().hostConcurrency);
+    this.#outages = new Outages(this.#options.onOutage);
+  }
+
+  /** Gives one outcome, or nothing for a lease that is dropped. A robots.txt lease uses neither `wanted` nor `keep`. */
+  async serve<Out extends TopicName>(
+    request: Request,
+    wanted: Wanted,
+    stopping: AbortSignal,
+    keep: Keep<Out>,
+  ): Promise<Served<Out>> {
+    if (stopping.aborted || this.#isVoid(request)) return {};
+    this.#epochs.set(request.site, request.epoch);
+    const grace = graceAfter(stopping);
+    try {
+      const visit = await this.#visit(request, request.kind === "robots" ? ROBOTS : wanted, stopping);
+      if (!visit) return {};
+      const { reply, sentAt } = visit;
+      const conclude = (finding: Finding): Served<Out> =>
+        account(request, finding, sentAt, this.#options.now()) as Served<Out>;
+      if (reply instanceof HttpFault) return conclude(this.#judgeFault(request, reply));
+      const finding = judgeAnswer(request, reply);
+      if (finding) return conclude(finding);
+      const kept = await this.#outages.waitOut(() => unlessAborted(keep(reply), grace), stopping);
+      if (isRefusal(kept)) return conclude({ result: "rejected", reason: kept.reason, detail: kept.detail });
+      return mergeOutputs([kept as Served<Out>, conclude({ result: "fetched" })]);
+    } catch (error) {
+      if (stopping.aborted) return {};
+      throw error;
+    }
+  }
+
+  #isVoid({ site, epoch, deadline }: Request): boolean {
+    const { voidBefore, now } = this.#options;
+    return now() > deadline || epoch < Math.max(voidBefore, this.#epochs.get(site) ?? 0);
+  }
+
+  /** Permission is asked outside the host's turn, since the answer can be slow, and anew for every request. */
+  async #visit(request: Request, wanted: Wanted, stopping: AbortSignal): Promise<Visit | null> {
+    const origin = originOf(request.url);
+    const ask = (): Promise<boolean> => unlessAborted(this.#options.mayBePrivate(request.url), stopping);
+    if (this.#privateOrigins.get(origin)) return this.#send(request, wanted, await ask(), stopping);
+    const visit = await this.#send(request, wanted, false, stopping);
+    if (!visit || !isGuarded(visit.reply)) return visit;
+    this.#privateOrigins.set(origin, true);
+    if (await ask()) return this.#send(request, wanted, true, stopping);
+    return this.#isVoid(request) ? null : visit;
+  }
+
+  async #send(request: Request, wanted: Wanted, allowPrivate: boolean, stopping: AbortSignal): Promise<Visit | null> {
+    const { http, settings, now } = this.#options;
+    const turn = await this.#turnFor(request, stopping);
+    if (!turn) return null;
+    try {
+      if (stopping.aborted || this.#isVoid(request)) return null;
+      let sentAt = now();
+      const onSent = (): void => {
+        sentAt = now();
+        turn.sent();
+      };
+      const timeoutMs = Math.round(settings().timeoutSeconds * 1000);
+      const reply = await http
+        .get(request.url, { ...wanted, timeoutMs, allowPrivate, signal: graceAfter(stopping), onSent })
+        .catch((error: unknown) => (error instanceof HttpFault ? error : Promise.reject(error)));
+      // A connection that failed has troubled the host too.
+      if (!isGuarded(reply)) turn.sent();
+      return { reply, sentAt };
+    } finally {
+      turn.end();
+    }
+  }
+
+  async #turnFor({ url, gapMs }: Request, stopping: AbortSignal): Promise<Turn | null> {
+    for (;;) {
+      const turn = await this.#turns.take(siteOf(url), gapMs, stopping);
+      if (!turn || !this.#outages.ongoing) return turn;
+      turn.end();
+      await this.#outages.over(stopping);
+    }
+  }
+
+  #judgeFault(request: Request, fault: HttpFault): Finding {
+    const { reason, detail, address } = fault;
+    const offline =
+      (reason === "connection-failed" || reason === "dns-failure") &&
+      !isLoopback(address ?? hostOf(new URL(request.url))) &&
+      !this.#options.networkIsUp();
+    return offline ? { result: "offline", reason, detail } : judgeRefusal(request, fault);
+  }
+}
+
+function isGuarded(reply: Answer | HttpFault): boolean {
+  return reply instanceof HttpFault && reply.reason === "private-address";
+}
+
+function isRefusal(kept: object): kept is Refusal {
+  return "reason" in kept;
+}
