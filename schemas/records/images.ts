@@ -1,4 +1,4 @@
-import { array, boolean, double, type Infer, int, long, nullable, record, string, timestamp } from "../avro.ts";
+import { array, boolean, bytes, double, type Infer, int, long, nullable, record, string, timestamp } from "../avro.ts";
 
 /** Where an image was found. Dedup and the detector pass it on, so that their failures name a URL. */
 const source = { site: string, url: string, fetchedAt: timestamp };
@@ -15,15 +15,21 @@ export const Image = record("Image", {
   height: int,
   /** 64 bits, as 16 hex digits. */
   phash: string,
+  /** A grey 16 by 16 copy, by which dedup ranks look-alikes. Null when the image is too flat for its hash to mean much. */
+  sketch: nullable(bytes),
 });
 export type Image = Infer<typeof Image>;
 
 /** Dedup's one decision about some bytes. */
 export const Verdict = record("Verdict", {
   sha256: string,
+  /** Where these bytes were first seen. */
+  url: string,
   phash: string,
   /** The sha256 of the original, or null when this is one. */
   duplicateOf: nullable(string),
+  /** Set only for an original that later images may be copies of. */
+  sketch: nullable(bytes),
   generation: long,
 });
 export type Verdict = Infer<typeof Verdict>;
@@ -39,6 +45,12 @@ export const Face = record("Face", {
   score: double,
   /** Five `[x, y]` points: right eye, left eye, nose tip, right and left corner of the mouth. */
   landmarks: array(array(double)),
+  /** Degrees, estimated from the landmarks. Positive when the face turns to the right of the picture. */
+  yaw: double,
+  /** Degrees, estimated from the landmarks. Positive when the face looks up. */
+  pitch: double,
+  /** The sha256 of the face's crop in the blob store, when crops are on. */
+  crop: nullable(string),
 });
 export type Face = Infer<typeof Face>;
 

@@ -1,0 +1,23 @@
+export interface Size {
+  width: number;
+  height: number;
+}
+
+/** Rows of 8-bit RGB, top first. */
+export interface Pixels extends Size {
+  data: Uint8Array;
+}
+
+/** Hashing, thumbnails and face detection all work on a copy whose longest side is at most this. */
+export const WORKING_SIDE = 640;
+
+/** Shrinks a size until its longest side fits. It never enlarges. */
+export function fitInside({ width, height }: Size, side: number): Size {
+  const scale = Math.min(1, side / Math.max(width, height));
+  return { width: Math.max(1, Math.round(width * scale)), height: Math.max(1, Math.round(height * scale)) };
+}
+
+/** Pillow's grey, to the bit. */
+export function lumaAt(rgb: Uint8Array, at: number): number {
+  return (19595 * (rgb[at] as number) + 38470 * (rgb[at + 1] as number) + 7471 * (rgb[at + 2] as number) + 32768) >> 16;
+}

@@ -1,0 +1,74 @@
+import { createHash, randomUUID } from "node:crypto";
+import { createReadStream, createWriteStream, existsSync } from "node:fs";
+import { mkdir, rename, rm } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { isDiskFull, messageOf, UserError } from "../../schemas/errors.ts";
+
+const SILENCE_MS = 30_000;
+
+/** A file in a Hugging Face repository. */
+export interface ModelFile {
+  repository: string;
+  path: string;
+  sha256: string;
+}
+
+export interface ModelSource {
+  /** `--models`: when set, nothing is downloaded. */
+  folder: string | null;
+  cache: string;
+  /** For `HF_ENDPOINT`. */
+  env: NodeJS.ProcessEnv;
+}
+
+/** Where a folder of models has the file: under its repository's name, or bare. */
+export function findInFolder({ repository, path }: ModelFile, folder: string): string | undefined {
+  return [join(repository, path), basename(path)].map((place) => join(folder, place)).find(existsSync);
+}
+
+/** The path of a verified copy, downloaded if need be. Throws a `UserError` when there is none to be had. */
+export async function obtain(file: ModelFile, source: ModelSource, stopping?: AbortSignal): Promise<string> {
+  const name = `${file.repository}/${file.path}`;
+  if (source.folder) {
+    const path = findInFolder(file, source.folder);
+    if (!path) throw new UserError(`--models ${source.folder} holds no ${name}`);
+    if (await isIntact(path, file)) return path;
+    throw new UserError(`${path} is not ${name}: its sha256 should be ${file.sha256}`);
+  }
+  const path = join(source.cache, "models", name);
+  if (existsSync(path) && (await isIntact(path, file))) return path;
+  const endpoint = (source.env.HF_ENDPOINT || "https://huggingface.co").replace(/\/+$/, "");
+  const partial = `${path}.${randomUUID()}.partial`;
+  try {
+    await mkdir(dirname(path), { recursive: true });
+    await download(`${endpoint}/${file.repository}/resolve/main/${file.path}`, partial, stopping);
+    if (!(await isIntact(partial, file))) throw new Error(`its sha256 is not the pinned ${file.sha256}`);
+    await rename(partial, path);
+    return path;
+  } catch (error) {
+    if (stopping?.aborted || isDiskFull(error)) throw error;
+    const cause = messageOf(error instanceof TypeError && error.cause ? error.cause : error);
+    throw new UserError(`${name} could not be downloaded (${cause}); --models DIR takes it from a folder instead`);
+  } finally {
+    if (existsSync(partial)) await rm(partial);
+  }
+}
+
+async function download(url: string, path: string, signal?: AbortSignal): Promise<void> {
+  const { EnvHttpProxyAgent, fetch } = await import("undici");
+  const dispatcher = new EnvHttpProxyAgent({ headersTimeout: SILENCE_MS, bodyTimeout: SILENCE_MS });
+  try {
+    const response = await fetch(url, { dispatcher, signal });
+    if (!response.ok || !response.body) throw new Error(`${new URL(url).host} answered ${response.status}`);
+    await pipeline(response.body, createWriteStream(path));
+  } finally {
+    await dispatcher.destroy();
+  }
+}
+
+async function isIntact(path: string, { sha256 }: ModelFile): Promise<boolean> {
+  const hash = createHash("sha256");
+  for await (const chunk of createReadStream(path)) hash.update(chunk);
+  return hash.digest("hex") === sha256;
+}

@@ -1,0 +1,68 @@
+import type { Database } from "better-sqlite3";
+import type { Folding, ViewDefinition } from "../../runtime/view.ts";
+import type { Verdict } from "../../schemas/records/images.ts";
+import { HammingIndex } from "./hamming.ts";
+
+/** Bounds the work for a template that thousands of pictures share. A copy that is missed costs only a detection. */
+const MOST_LOOKALIKES = 1000;
+
+export interface HashIndex extends Folding<"verdicts"> {
+  /** What this generation, or a later one, decided about these bytes. */
+  verdictOn(sha256: string, generation: number): Verdict | undefined;
+  /** The originals of this generation whose hash is near. */
+  lookalikes(phash: string, generation: number): Verdict[];
+}
+
+function open(database: Database): HashIndex {
+  const select = "SELECT sha256, url, phash, duplicateOf, sketch, generation FROM verdicts WHERE generation >= ?";
+  const byBytes = database.prepare<[number, string], Verdict>(`${select} AND sha256 = ?`);
+  const byId = database.prepare<[number, number], Verdict>(`${select} AND id = ?`);
+  const originalsAfter = database
+    .prepare<[number], [number, string]>(
+      "SELECT id, phash FROM verdicts WHERE id > ? AND sketch IS NOT NULL ORDER BY id",
+    )
+    .raw();
+  const store = database.prepare<Verdict>(
+    `INSERT OR REPLACE INTO verdicts (sha256, url, phash, duplicateOf, sketch, generation)
+     VALUES (@sha256, @url, @phash, @duplicateOf, @sketch, @generation)`,
+  );
+  const hashes = new HammingIndex();
+  let loaded = 0;
+
+  return {
+    fold({ value }) {
+      if (!byBytes.get(value.generation, value.sha256)) store.run(value);
+    },
+    verdictOn: (sha256, generation) => byBytes.get(generation, sha256),
+    lookalikes(phash, generation) {
+      for (const [id, hash] of originalsAfter.iterate(loaded)) {
+        hashes.add(hash, id);
+        loaded = id;
+      }
+      // A replaced verdict gets a new id, so its old entry in memory finds no row.
+      const found: Verdict[] = [];
+      for (const { id } of hashes.near(phash)) {
+        const verdict = byId.get(generation, id);
+        if (verdict && found.push(verdict) === MOST_LOOKALIKES) break;
+      }
+      return found;
+    },
+  };
+}
+
+export const HASH_INDEX: ViewDefinition<"verdicts", HashIndex> = {
+  name: "hash-index",
+  version: 1,
+  topics: ["verdicts"],
+  tables: `
+    CREATE TABLE verdicts (
+      id INTEGER PRIMARY KEY AUTOINCREMENT,
+      sha256 TEXT NOT NULL UNIQUE,
+      url TEXT NOT NULL,
+      phash TEXT NOT NULL,
+      duplicateOf TEXT,
+      sketch BLOB,
+      generation INTEGER NOT NULL
+    );`,
+  open,
+};

@@ -1,0 +1,23 @@
+import { decode, measure } from "../../connectors/images/codec.ts";
+import { fitInside } from "../../connectors/images/pixels.ts";
+import { difference } from "./difference.ts";
+
+/** Large enough that the text of a screenshot can still be told apart. */
+const LONGEST_SIDE = 1280;
+const MOST = { brightness: 32, colour: 40 };
+
+export interface CompareJob {
+  first: Uint8Array;
+  second: Uint8Array;
+}
+
+/** Whether two files show one picture: no spot may differ by more than resizing and compression explain. */
+export async function compare({ first, second }: CompareJob): Promise<boolean> {
+  const [a, b] = await Promise.all([measure(first), measure(second)]);
+  const [small, large] = a.width * a.height <= b.width * b.height ? [a, b] : [b, a];
+  const rounding = 1 / small.width + 1 / small.height;
+  if (Math.abs((small.width * large.height) / (small.height * large.width) - 1) > rounding + 0.005) return false;
+  const size = fitInside(small, LONGEST_SIDE);
+  const { brightness, colour } = difference(...(await Promise.all([decode(first, size), decode(second, size)])));
+  return brightness <= MOST.brightness && colour <= MOST.colour;
+}

@@ -1,0 +1,49 @@
+import type { Size } from "../../connectors/images/pixels.ts";
+import type { Face } from "../../schemas/records/images.ts";
+import type { Settings } from "../../schemas/settings/index.ts";
+import { poseOf } from "./pose.ts";
+import type { Box, Sighting } from "./yunet.ts";
+
+export type FaceRules = Pick<
+  Settings,
+  "minFaceScore" | "minFaceSide" | "maxFaceYaw" | "maxFacePitch" | "faceCrops" | "faceCropMargin"
+>;
+
+const tenths = (value: number): number => Math.round(value * 10) / 10;
+const clamp = (value: number, most: number): number => Math.min(most, Math.max(0, value));
+
+/** What was seen in a copy of size `seenAt`, in the pixels of the whole image and cut to its edges. */
+export function toFace(sighting: Sighting, seenAt: Size, whole: Size): Face {
+  const [scaleX, scaleY] = [whole.width / seenAt.width, whole.height / seenAt.height];
+  const x = tenths(clamp(sighting.x * scaleX, whole.width));
+  const y = tenths(clamp(sighting.y * scaleY, whole.height));
+  const { yaw, pitch } = poseOf(sighting.landmarks);
+  return {
+    x,
+    y,
+    width: tenths(clamp((sighting.x + sighting.width) * scaleX, whole.width) - x),
+    height: tenths(clamp((sighting.y + sighting.height) * scaleY, whole.height) - y),
+    score: Math.round(sighting.score * 1000) / 1000,
+    landmarks: sighting.landmarks.map(([left = 0, top = 0]) => [tenths(left * scaleX), tenths(top * scaleY)]),
+    yaw: tenths(yaw),
+    pitch: tenths(pitch),
+    crop: null,
+  };
+}
+
+export function isWanted({ width, height, yaw, pitch }: Face, rules: FaceRules): boolean {
+  return (
+    Math.min(width, height) >= Math.max(1, rules.minFaceSide) &&
+    Math.abs(yaw) <= rules.maxFaceYaw &&
+    Math.abs(pitch) <= rules.maxFacePitch
+  );
+}
+
+/** The whole pixels of a face and its margin that lie inside the image. */
+export function cropRegion(face: Box, margin: number, whole: Size): Size & { left: number; top: number } {
+  const left = Math.floor(clamp(face.x - face.width * margin, whole.width));
+  const top = Math.floor(clamp(face.y - face.height * margin, whole.height));
+  const right = Math.ceil(clamp(face.x + face.width * (1 + margin), whole.width));
+  const bottom = Math.ceil(clamp(face.y + face.height * (1 + margin), whole.height));
+  return { left, top, width: right - left, height: bottom - top };
+}

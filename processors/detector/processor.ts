@@ -1,0 +1,60 @@
+import type { Blobs } from "../../connectors/blobs/blobs.ts";
+import { getContent, putContent } from "../../connectors/blobs/content.ts";
+import { attemptOnce } from "../../connectors/models/attempt.ts";
+import { chooseDevices, type DeviceParts } from "../../connectors/models/devices.ts";
+import type { Processor } from "../../runtime/processor.ts";
+import { UserError } from "../../schemas/errors.ts";
+import type { Face, UniqueImage } from "../../schemas/records/images.ts";
+import type { Settings } from "../../schemas/settings/index.ts";
+import { type FaceModel, obtainFaceModel } from "./model.ts";
+import type { detect, Finding } from "./task.ts";
+
+export interface DetectorParts extends Pick<DeviceParts, "count" | "warn"> {
+  settings: () => Settings;
+  blobs: Blobs;
+  detect: typeof detect;
+  cache: string;
+  threads: number;
+  env?: NodeJS.ProcessEnv;
+}
+
+export function createDetector(parts: DetectorParts): Processor<"unique-images", "detections"> {
+  const { settings, blobs, detect, cache, threads, count, warn, env = process.env } = parts;
+  const onDevice = chooseDevices({ wanted: () => settings().device, count, warn });
+  const getModel = attemptOnce(
+    (stopping) => obtainFaceModel({ folder: settings().models, cache, env }, stopping),
+    (cause) => warn(`Images are not examined for faces: ${cause}`),
+  );
+
+  async function storeCrop({ face, crop }: Finding): Promise<Face> {
+    return { ...face, crop: crop && (await putContent(blobs, Buffer.from(crop))) };
+  }
+
+  async function facesIn(batch: UniqueImage[], model: FaceModel): Promise<Face[][]> {
+    const images = await Promise.all(
+      batch.map(async ({ sha256, width, height }) => ({ width, height, bytes: await getContent(blobs, sha256) })),
+    );
+    const findings = await onDevice((device) => detect({ images, model, device, rules: settings() }));
+    return Promise.all(findings.map((found) => Promise.all(found.map(storeCrop))));
+  }
+
+  return {
+    // A batch for each thread, and one more whose bytes are being read.
+    concurrency: threads + 1,
+    batch: { size: 8, waitMs: 25 },
+    async process(deliveries, stopping) {
+      const model = await getModel(stopping);
+      const images = deliveries.map(({ value }) => value);
+      const faces = model instanceof UserError ? [] : await facesIn(images, model);
+      const unexamined = model instanceof UserError ? model.message : null;
+      return {
+        detections: deliveries.map(({ value: { site, url, fetchedAt, sha256 }, generation }, at) => ({
+          ...{ site, url, fetchedAt, sha256 },
+          faces: faces[at] ?? null,
+          unexamined,
+          generation,
+        })),
+      };
+    },
+  };
+}

@@ -1,0 +1,59 @@
+import { decode, encodeRegion } from "../../connectors/images/codec.ts";
+import { fitInside, type Pixels, type Size, WORKING_SIDE } from "../../connectors/images/pixels.ts";
+import { inBatches } from "../../connectors/models/batches.ts";
+import type { Device } from "../../connectors/models/devices.ts";
+import { infer } from "../../connectors/models/session.ts";
+import type { Face } from "../../schemas/records/images.ts";
+import { cropRegion, type FaceRules, isWanted, toFace } from "./faces.ts";
+import type { FaceModel } from "./model.ts";
+import { fromOutputs, padded, type Sighting, toInput } from "./yunet.ts";
+
+/** An image file and its upright size. */
+export interface Subject extends Size {
+  bytes: Uint8Array;
+}
+
+export interface DetectJob {
+  images: Subject[];
+  model: FaceModel;
+  device: Device;
+  rules: FaceRules;
+}
+
+export interface Finding {
+  face: Face;
+  /** A JPEG, when crops are on. */
+  crop: Uint8Array | null;
+}
+
+/** The faces of each image. */
+export async function detect(job: DetectJob): Promise<Finding[][]> {
+  const copies = await Promise.all(job.images.map((image) => decode(image.bytes, fitInside(image, WORKING_SIDE))));
+  const sightings = await look(copies, job);
+  const findings: Finding[][] = [];
+  for (const [at, image] of job.images.entries()) {
+    const faces = (sightings[at] ?? []).map((sighting) => toFace(sighting, copies[at] as Pixels, image));
+    const wanted = faces.filter((face) => isWanted(face, job.rules));
+    findings.push(await withCrops(wanted, image, job.rules));
+  }
+  return findings;
+}
+
+function look(copies: Pixels[], { model, device, rules }: DetectJob): Promise<Sighting[][]> {
+  const canvasOf = (copy: Size): Size => (model.fixedShape ? { width: 640, height: 640 } : padded(copy));
+  const shapeOf = (copy: Size): string => Object.values(canvasOf(copy)).join("x");
+  // On a CPU a batch gains nothing, and one image at a time stays in its caches.
+  const size = model.fixedShape || device === "cpu" ? 1 : copies.length;
+  return inBatches(copies, { shapeOf, size }, async (batch) => {
+    const canvas = canvasOf(batch[0] as Pixels);
+    const outputs = await infer(model.path, device, { input: toInput(batch, canvas) });
+    return batch.map((_, row) => fromOutputs(outputs, row, canvas, rules.minFaceScore));
+  });
+}
+
+async function withCrops(faces: Face[], image: Subject, rules: FaceRules): Promise<Finding[]> {
+  const whole = rules.faceCrops && faces.length > 0 ? await decode(image.bytes, image) : null;
+  const cropOf = (face: Face): Promise<Buffer> | null =>
+    whole && encodeRegion(whole, cropRegion(face, rules.faceCropMargin, whole));
+  return Promise.all(faces.map(async (face) => ({ face, crop: await cropOf(face) })));
+}

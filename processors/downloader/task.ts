@@ -1,0 +1,35 @@
+import { decode, encodeThumbnail, measure } from "../../connectors/images/codec.ts";
+import { fitInside, type Size, WORKING_SIDE } from "../../connectors/images/pixels.ts";
+import { THUMBNAIL_SIDE } from "../../connectors/images/thumbnails.ts";
+import { messageOf } from "../../schemas/errors.ts";
+import type { Refusal } from "../../schemas/reasons/index.ts";
+import { formatOf, type ImageFormat } from "./format.ts";
+import { type Fingerprint, fingerprint } from "./phash.ts";
+
+export interface InspectJob {
+  bytes: Uint8Array;
+  minSide: number;
+  maxPixels: number;
+}
+
+export interface Inspection extends Size, Fingerprint {
+  format: ImageFormat;
+  thumbnail: Uint8Array;
+}
+
+/** Decodes a download once, for everything that the downloader has to know about it. */
+export async function inspect({ bytes, minSide, maxPixels }: InspectJob): Promise<Inspection | Refusal> {
+  const format = formatOf(bytes);
+  if (!format) return { reason: "not-an-image", detail: `${bytes.length} bytes of another kind` };
+  try {
+    const { width, height } = await measure(bytes);
+    const detail = `${width} by ${height} pixels`;
+    if (width * height > maxPixels) return { reason: "too-many-pixels", detail };
+    if (Math.min(width, height) < minSide) return { reason: "image-too-small", detail };
+    const pixels = await decode(bytes, fitInside({ width, height }, WORKING_SIDE));
+    const thumbnail = await encodeThumbnail(pixels, fitInside(pixels, THUMBNAIL_SIDE));
+    return { format, width, height, thumbnail, ...fingerprint(pixels) };
+  } catch (error) {
+    return { reason: "image-corrupt", detail: messageOf(error).split("\n", 1).join("") };
+  }
+}
