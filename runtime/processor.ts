@@ -17,15 +17,13 @@ export type Outputs<N extends TopicName> = { [T in N]?: RecordOf<T>[] };
 
 /**
  * A function from input records to output records. Delivery is at least once, so every effect must be idempotent.
- * An `Outage` is waited out. After any other error each record is tried again alone, then becomes a dead letter.
+ * An `Outage` is waited out, and a `UserError` stops the process. After any other error each record is tried again alone, then becomes a dead letter.
  */
 export interface Processor<In extends TopicName, Out extends TopicName> {
-  /** Calls of `process` in flight at once. */
+  /** Calls of `process` in flight at once. At 1, each partition's records arrive in the order of the log. */
   concurrency: number;
   /** Without it, each call gets one record. A batch is launched when it is full or its first record has waited. */
   batch?: { size: number; waitMs: number };
-  /** Records with one key are processed one after another, in the order of the log. */
-  ordered?: true;
   /** `stopping` aborts when the process is told to stop; a call that then throws is neither retried nor committed. */
   process(deliveries: Delivery<In>[], stopping: AbortSignal): Promise<Outputs<Out>>;
   /** What to produce beside a dead letter, so that nothing waits for this record for ever. */

@@ -23,6 +23,6 @@ export interface ViewDefinition<N extends TopicName, State extends Folding<N>> {
 
 export interface View<State> {
   state: State;
-  /** Folds everything that the log holds now. */
-  catchUp(): Promise<void>;
+  /** Folds everything that the log holds now, or only as far as the given records in their partitions. */
+  catchUp(through?: { topic: string; partition: number; offset: number }[]): Promise<void>;
 }

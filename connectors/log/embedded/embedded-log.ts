@@ -1,0 +1,118 @@
+import { EventEmitter } from "node:events";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { Database } from "better-sqlite3";
+import { openDatabase, tryLock } from "../../sqlite.ts";
+import { GroupWriter } from "../group-writer.ts";
+import {
+  type Bounds,
+  type Log,
+  type Member,
+  type Message,
+  type NewTopic,
+  type Place,
+  type Position,
+  type Reader,
+  refuseOversized,
+  type TopicDescription,
+} from "../log.ts";
+import { type Commit, type LogTables, logTables } from "./tables.ts";
+
+/** Appends of this process wake readers at once. Those of another process are noticed after at most this long. */
+const POLL_MS = 250;
+
+/** The log in one SQLite file. One process runs the processors; any other may read and append. */
+export class EmbeddedLog implements Log {
+  readonly location: string;
+  readonly #database: Database;
+  readonly #tables: LogTables;
+  readonly #appended = new EventEmitter().setMaxListeners(0);
+  readonly #writer = new GroupWriter<Message | Commit>((items) => this.#write(items));
+  #lock: { close(): void } | null = null;
+
+  constructor(file: string) {
+    this.location = file;
+    this.#database = openDatabase(file);
+    this.#tables = logTables(this.#database);
+  }
+
+  async createTopics(topics: NewTopic[]): Promise<void> {
+    this.#tables.create(topics);
+  }
+
+  async describeTopics(names: string[]): Promise<TopicDescription[]> {
+    return this.#tables
+      .topics(names)
+      .map(({ topic, forever }) => ({ name: topic, partitions: 1, dropsRecords: forever ? null : "brief retention" }));
+  }
+
+  async append(messages: Message[]): Promise<void> {
+    refuseOversized(messages);
+    await this.#writer.add(messages);
+  }
+
+  reader({ topic }: Place): Reader {
+    let closed = false;
+    let wake = (): void => {};
+    const more = (): Promise<void> =>
+      new Promise((resolve) => {
+        wake = () => {
+          clearTimeout(timer);
+          this.#appended.off(topic, wake);
+          resolve();
+        };
+        const timer = setTimeout(wake, POLL_MS);
+        this.#appended.on(topic, wake);
+      });
+    const stored = (offset: number): ReturnType<LogTables["read"]> => (closed ? [] : this.#tables.read(topic, offset));
+    return {
+      async read(offset) {
+        // Reading is synchronous, so a long run of reads would otherwise starve timers and sockets.
+        await nextTurn();
+        let records = stored(offset);
+        if (records.length === 0 && !closed) records = await more().then(() => stored(offset));
+        return { records, next: (records.at(-1)?.offset ?? offset - 1) + 1 };
+      },
+      close() {
+        closed = true;
+        wake();
+      },
+    };
+  }
+
+  async bounds(topics: string[]): Promise<Bounds[]> {
+    return this.#tables.topics(topics).map(({ topic, partition, start, end }) => ({ topic, partition, start, end }));
+  }
+
+  async committed(group: string, topics: string[]): Promise<Position[]> {
+    return this.#tables.committed(group).filter(({ topic }) => topics.includes(topic));
+  }
+
+  reserve(): boolean {
+    this.#lock ??= tryLock(`${this.location}.lock`);
+    return this.#lock !== null;
+  }
+
+  member(group: string, topics: string[]): Member {
+    return {
+      claim: async () => ({
+        partitions: topics.map((topic) => ({ topic, partition: 0 })),
+        revoked: new AbortController().signal,
+        commit: (positions) => this.#writer.add(positions.map((position) => ({ ...position, group }))),
+      }),
+      leave: async () => {},
+    };
+  }
+
+  async close(): Promise<void> {
+    await this.#writer.settled();
+    this.#database.close();
+    this.#lock?.close();
+  }
+
+  #write(items: (Message | Commit)[]): void {
+    const messages = items.filter((item) => "value" in item);
+    const commits = items.filter((item) => "group" in item);
+    this.#tables.write(messages, commits);
+    for (const topic of new Set(messages.map((message) => message.topic))) this.#appended.emit(topic);
+  }
+}

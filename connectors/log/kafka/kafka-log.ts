@@ -1,0 +1,169 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import kafkajs, { type Admin, type Cluster, type Kafka, type Producer } from "kafkajs";
+import { Outage } from "../../../schemas/errors.ts";
+import { GroupWriter } from "../group-writer.ts";
+import {
+  type Bounds,
+  type Log,
+  type Member,
+  type Message,
+  type NewTopic,
+  type Place,
+  type Position,
+  placeKey,
+  type Reader,
+  refuseOversized,
+  type TopicDescription,
+} from "../log.ts";
+import { registerCodecs } from "./codecs.ts";
+import { Connection } from "./connection.ts";
+import { type Coordinator, createCluster, findCoordinator } from "./internals.ts";
+import { KafkaMember } from "./member.ts";
+import { kafkaReader } from "./reader.ts";
+import { createTopics, describeTopics } from "./topics.ts";
+
+/** A request is sent once it holds this much. */
+const SEND_BYTES = 900_000;
+const NEW_TOPIC_WAIT_MS = 30_000;
+
+export class KafkaLog implements Log {
+  readonly location: string;
+  readonly #address: string;
+  readonly #kafka: Kafka;
+  readonly #admin: Connection<Admin>;
+  readonly #producer: Connection<Producer>;
+  readonly #offsets: Connection<Cluster>;
+  readonly #coordinators = new WeakMap<Cluster, Map<string, Coordinator>>();
+  // One request in flight keeps the order. The producer is not idempotent: a record that is sent twice is harmless.
+  readonly #writer = new GroupWriter<Message>((messages) => this.#send(messages));
+
+  constructor(brokers: string[]) {
+    registerCodecs();
+    this.#address = brokers.join(",");
+    this.location = `Kafka at ${this.#address}`;
+    // Enough retries to try each broker. Longer waits belong to the runner, which can be told to stop.
+    const retry = { retries: brokers.length + 1, initialRetryTime: 50, maxRetryTime: 500 };
+    this.#kafka = new kafkajs.Kafka({
+      clientId: "gleaner",
+      brokers,
+      retry,
+      connectionTimeout: 5000,
+      logLevel: kafkajs.logLevel.NOTHING,
+    });
+    const producing = {
+      retry,
+      allowAutoTopicCreation: false,
+      createPartitioner: kafkajs.Partitioners.DefaultPartitioner,
+    };
+    this.#admin = new Connection(this.#address, () => this.#kafka.admin({ retry }));
+    this.#producer = new Connection(this.#address, () => this.#kafka.producer(producing));
+    this.#offsets = this.#newConnection();
+  }
+
+  async createTopics(topics: NewTopic[]): Promise<void> {
+    await this.#admin.use((admin) => createTopics(admin, topics));
+    const deadline = Date.now() + NEW_TOPIC_WAIT_MS;
+    // A topic can be used once each of its partitions has a leader that answers.
+    for (;;) {
+      try {
+        await this.bounds(topics.map(({ name }) => name));
+        return;
+      } catch (error) {
+        if (!(error instanceof Outage) || Date.now() > deadline) throw error;
+        await sleep(50);
+      }
+    }
+  }
+
+  describeTopics(names: string[]): Promise<TopicDescription[]> {
+    return this.#admin.use((admin) => describeTopics(admin, names));
+  }
+
+  async append(messages: Message[]): Promise<void> {
+    refuseOversized(messages);
+    await this.#writer.add(messages);
+  }
+
+  reader(place: Place): Reader {
+    return kafkaReader(this.#newConnection(), place);
+  }
+
+  bounds(topics: string[]): Promise<Bounds[]> {
+    return this.#offsets.use(async (cluster) => {
+      const all = await partitionsOf(cluster, topics);
+      const edge = async (fromBeginning: boolean): Promise<(Place & { offset: number })[]> =>
+        (await cluster.fetchTopicsOffset(all.map((each) => ({ ...each, fromBeginning })))).flatMap(
+          ({ topic, partitions }) => partitions.map(({ partition, offset }) => ({ topic, partition, offset: +offset })),
+        );
+      const [starts, ends] = await Promise.all([edge(true), edge(false)]);
+      const startOf = new Map(starts.map((start) => [placeKey(start), start.offset]));
+      return ends
+        .map(({ offset, ...place }) => ({ ...place, start: startOf.get(placeKey(place)) ?? 0, end: offset }))
+        .sort((a, b) => topics.indexOf(a.topic) - topics.indexOf(b.topic) || a.partition - b.partition);
+    });
+  }
+
+  committed(groupId: string, topics: string[]): Promise<Position[]> {
+    return this.#offsets.use(async (cluster) => {
+      const all = await partitionsOf(cluster, topics);
+      const known = this.#coordinators.get(cluster) ?? new Map<string, Coordinator>();
+      const coordinator = known.get(groupId) ?? (await findCoordinator(cluster, groupId));
+      this.#coordinators.set(cluster, known.set(groupId, coordinator));
+      const { responses } = await coordinator.offsetFetch({ groupId, topics: all });
+      return responses.flatMap(({ topic, partitions }) =>
+        partitions
+          .filter(({ offset }) => offset !== "-1")
+          .map(({ partition, offset, metadata }) => ({
+            topic,
+            partition,
+            offset: Number(offset),
+            generation: Number(metadata) || 0,
+          })),
+      );
+    });
+  }
+
+  reserve(): boolean {
+    return true;
+  }
+
+  member(group: string, topics: string[]): Member {
+    return new KafkaMember(this.#newConnection(), group, topics);
+  }
+
+  async close(): Promise<void> {
+    await this.#writer.settled();
+    await Promise.all([this.#admin.close(), this.#producer.close(), this.#offsets.close()]);
+  }
+
+  #newConnection(): Connection<Cluster> {
+    return new Connection(this.#address, () => createCluster(this.#kafka));
+  }
+
+  async #send(messages: Message[]): Promise<void> {
+    let request = new Map<string, Message[]>();
+    let bytes = 0;
+    for (const [index, message] of messages.entries()) {
+      const ofTopic = request.get(message.topic) ?? [];
+      request.set(message.topic, ofTopic);
+      ofTopic.push(message);
+      bytes += message.value.length + message.key.length + 32;
+      if (bytes < SEND_BYTES && index < messages.length - 1) continue;
+      const topicMessages = [...request].map(([topic, messages]) => ({ topic, messages }));
+      await this.#producer.use((producer) => producer.sendBatch({ topicMessages }));
+      request = new Map();
+      bytes = 0;
+    }
+  }
+}
+
+async function partitionsOf(
+  cluster: Cluster,
+  topics: string[],
+): Promise<{ topic: string; partitions: { partition: number }[] }[]> {
+  await cluster.addMultipleTargetTopics(topics);
+  return topics.map((topic) => ({
+    topic,
+    partitions: cluster.findTopicPartitionMetadata(topic).map(({ partitionId }) => ({ partition: partitionId })),
+  }));
+}

@@ -1,0 +1,54 @@
+import type { Cluster } from "kafkajs";
+import type { Place, Reader } from "../log.ts";
+import { type Connection, errorType } from "./connection.ts";
+import { Batch } from "./internals.ts";
+
+type Read = Awaited<ReturnType<Reader["read"]>>;
+
+/** The broker answers as soon as there is a record, so this only bounds an idle poll. */
+const WAIT_MS = 2000;
+/** A single larger batch is still returned whole. */
+const FETCH_BYTES = 1024 * 1024;
+
+/** Each reader has its own connection, because a broker answers the requests of one connection in turn. */
+export function kafkaReader(connection: Connection<Cluster>, place: Place): Reader {
+  let closed = false;
+  let interrupt = (): void => {};
+  return {
+    read: (offset) =>
+      new Promise((resolve, reject) => {
+        interrupt = () => resolve({ records: [], next: offset });
+        if (closed) interrupt();
+        else connection.use((cluster) => fetchFrom(cluster, place, offset)).then(resolve, reject);
+      }),
+    close() {
+      closed = true;
+      interrupt();
+      void connection.close();
+    },
+  };
+}
+
+async function fetchFrom(cluster: Cluster, { topic, partition }: Place, offset: number): Promise<Read> {
+  await cluster.addMultipleTargetTopics([topic]);
+  const [nodeId = ""] = Object.keys(cluster.findLeaderForPartitions(topic, [partition]));
+  const leader = await cluster.findBroker({ nodeId });
+  const fetchOffset = String(offset);
+  try {
+    const { responses } = await leader.fetch({
+      maxWaitTime: WAIT_MS,
+      topics: [{ topic, partitions: [{ partition, fetchOffset, maxBytes: FETCH_BYTES }] }],
+    });
+    const fetched = responses[0]?.partitions[0];
+    if (!fetched) return { records: [], next: offset };
+    const batch = new Batch(topic, fetchOffset, fetched);
+    return {
+      records: batch.messages.flatMap(({ offset, value }) => (value ? { offset: Number(offset), value } : [])),
+      next: Number(batch.messagesWithinOffset.at(-1)?.offset ?? offset - 1) + 1,
+    };
+  } catch (error) {
+    if (errorType(error) !== "OFFSET_OUT_OF_RANGE") throw error;
+    const [first] = await cluster.fetchTopicsOffset([{ topic, partitions: [{ partition }], fromBeginning: true }]);
+    return { records: [], next: Number(first?.partitions[0]?.offset ?? 0) };
+  }
+}

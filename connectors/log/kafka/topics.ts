@@ -1,0 +1,44 @@
+import kafkajs, { type Admin } from "kafkajs";
+import { BRIEF_RETENTION_MS, MAX_MESSAGE_BYTES, type NewTopic, type TopicDescription } from "../log.ts";
+
+/** A batch may hold one message of the largest size after a run of smaller ones. */
+const MAX_BATCH_BYTES = MAX_MESSAGE_BYTES + 2 * 1024 * 1024;
+
+export async function createTopics(admin: Admin, topics: NewTopic[]): Promise<void> {
+  await admin.createTopics({
+    // kafkajs's wait for leaders can throw on KRaft, where metadata follows a moment later.
+    waitForLeaders: false,
+    timeout: 30_000,
+    topics: topics.map(({ name, partitions, forever }) => ({
+      topic: name,
+      numPartitions: partitions,
+      configEntries: Object.entries({
+        "cleanup.policy": "delete",
+        "retention.ms": forever ? -1 : BRIEF_RETENTION_MS,
+        "retention.bytes": -1,
+        "max.message.bytes": MAX_BATCH_BYTES,
+      }).map(([name, value]) => ({ name, value: String(value) })),
+    })),
+  });
+}
+
+export async function describeTopics(admin: Admin, names: string[]): Promise<TopicDescription[]> {
+  const present = (await admin.listTopics()).filter((name) => names.includes(name));
+  if (present.length === 0) return [];
+  const { topics } = await admin.fetchTopicMetadata({ topics: present });
+  const keeping = { "cleanup.policy": "delete", "retention.ms": "-1", "retention.bytes": "-1" };
+  const { resources } = await admin.describeConfigs({
+    includeSynonyms: false,
+    resources: present.map((name) => ({
+      type: kafkajs.ConfigResourceTypes.TOPIC,
+      name,
+      configNames: Object.keys(keeping),
+    })),
+  });
+  return topics.map(({ name, partitions }) => {
+    const odd = resources
+      .find(({ resourceName }) => resourceName === name)
+      ?.configEntries.find(({ configName, configValue }) => Reflect.get(keeping, configName) !== configValue);
+    return { name, partitions: partitions.length, dropsRecords: odd ? `${odd.configName}=${odd.configValue}` : null };
+  });
+}

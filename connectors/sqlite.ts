@@ -1,0 +1,58 @@
+import { mkdirSync } from "node:fs";
+import { dirname } from "node:path";
+import Sqlite, { type Database, type Statement } from "better-sqlite3";
+
+export const IN_MEMORY = ":memory:";
+
+/** A database that several processes may share. A killed process loses nothing; a power cut loses the last commits. */
+export function openDatabase(file: string, pageBytes = 4096): Database {
+  if (file !== IN_MEMORY) mkdirSync(dirname(file), { recursive: true });
+  const database = new Sqlite(file, { timeout: 60_000 });
+  database.pragma(`page_size = ${pageBytes}`);
+  useWriteAheadLog(database);
+  database.pragma("synchronous = NORMAL");
+  return database;
+}
+
+/** When two processes switch a new file at once, SQLite tells one that it is busy without waiting for the timeout. */
+function useWriteAheadLog(database: Database, triesLeft = 200): void {
+  try {
+    database.pragma("journal_mode = WAL");
+  } catch (error) {
+    if (!isBusy(error) || triesLeft === 0) throw error;
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
+    useWriteAheadLog(database, triesLeft - 1);
+  }
+}
+
+function isBusy(error: unknown): boolean {
+  return error instanceof Sqlite.SqliteError && error.code.startsWith("SQLITE_BUSY");
+}
+
+/** Takes a lock that the system releases when the process ends, however it ends. Null when another process has it. */
+export function tryLock(file: string): { close(): void } | null {
+  const database = new Sqlite(file, { timeout: 0 });
+  try {
+    database.exec("BEGIN EXCLUSIVE");
+    return database;
+  } catch (error) {
+    database.close();
+    if (isBusy(error)) return null;
+    throw error;
+  }
+}
+
+export type Prepare = <Row = unknown>(sql: string) => Statement<unknown[], Row>;
+
+/** Prepares each statement once, on first use, so that a query can stand in the function that runs it. */
+export function preparer(database: Database): Prepare {
+  const statements = new Map<string, Statement>();
+  return <Row>(sql: string) => {
+    let statement = statements.get(sql);
+    if (!statement) {
+      statement = database.prepare(sql);
+      statements.set(sql, statement);
+    }
+    return statement as Statement<unknown[], Row>;
+  };
+}

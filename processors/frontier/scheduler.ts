@@ -1,0 +1,80 @@
+import type { Outputs } from "../../runtime/processor.ts";
+import type { Source, Ticking } from "../../runtime/source.ts";
+import type { Settings } from "../../schemas/settings/index.ts";
+import { siteOf } from "../../schemas/url.ts";
+import { Dispatcher } from "./dispatcher.ts";
+import { type Host, Hosts } from "./hosts.ts";
+import type { Lane } from "./policy.ts";
+import { Emitted, type FrontierTopic, REQUEST_TOPICS } from "./records.ts";
+import type { FrontierStore } from "./store.ts";
+import { FRONTIER_VIEW, type Frontier } from "./view.ts";
+
+/** Leases of one kind that a partition may have out. More would only wait in the fetchers. */
+const MAX_LEASES = 512;
+/** Hosts served in one tick, so that a large frontier does not hold up the event loop. */
+const HOSTS_PER_TICK = 1000;
+
+const LANES = ["page", "image"] as const;
+
+export function createFrontier(settings: () => Settings): Source<"crawl-events", FrontierTopic, Frontier> {
+  return { view: FRONTIER_VIEW, start: (store, now) => new Scheduler(store, settings, now) };
+}
+
+/** Decides which hosts to look at: those that an event has touched, whose alarm has come, or that waited for room. */
+export class Scheduler implements Ticking<FrontierTopic> {
+  readonly #store: FrontierStore;
+  readonly #settings: () => Settings;
+  readonly #hosts = new Hosts();
+  readonly #dispatcher: Dispatcher;
+  readonly #waitingForRoom: Record<Lane, Set<Host>> = { page: new Set(), image: new Set() };
+  #settingsSeen: Settings | null = null;
+  #touchedSeen = -1;
+
+  constructor(store: FrontierStore, settings: () => Settings, epoch: number) {
+    this.#store = store;
+    this.#settings = settings;
+    this.#dispatcher = new Dispatcher(store, this.#hosts, epoch);
+  }
+
+  tick(now: number, room: (topic: FrontierTopic) => number): { outputs: Outputs<FrontierTopic>; again: number } {
+    const settings = this.#settings();
+    this.#notice(settings, now);
+    const emitted = new Emitted();
+    const hasRoom = (lane: Lane): boolean =>
+      this.#hosts.requests[lane] < MAX_LEASES && emitted.requests(lane).length < room(REQUEST_TOPICS[lane]);
+    const serve = (host: Host): void => {
+      const wantRoom = (lane: Lane): unknown => this.#waitingForRoom[lane].add(host);
+      this.#dispatcher.serve(host, { now, settings, emitted, hasRoom, wantRoom });
+    };
+    let served = 0;
+    // First come, first served, or the hosts that answer fastest would take all the room.
+    for (const lane of LANES) {
+      for (const host of this.#waitingForRoom[lane]) {
+        if (!hasRoom(lane) || ++served > HOSTS_PER_TICK) break;
+        this.#waitingForRoom[lane].delete(host);
+        serve(host);
+      }
+    }
+    for (; served < HOSTS_PER_TICK; served++) {
+      const host = this.#hosts.takeDue(now);
+      if (!host) break;
+      serve(host);
+    }
+    const roomUnused = LANES.some((lane) => hasRoom(lane) && this.#waitingForRoom[lane].size > 0);
+    return { outputs: emitted.outputs, again: roomUnused ? now : this.#hosts.nextAlarm };
+  }
+
+  #notice(settings: Settings, now: number): void {
+    // A raised limit can give any origin work.
+    if (settings !== this.#settingsSeen) this.#touchedSeen = -1;
+    this.#settingsSeen = settings;
+    for (const origin of this.#store.touchedAfter(this.#touchedSeen)) {
+      const host = this.#hosts.named(siteOf(`${origin.name}/`));
+      host.origins.add(origin.id);
+      host.sentAt = Math.max(host.sentAt, origin.lastSentAt);
+      if (!origin.downReason) host.holdUntil = Math.max(host.holdUntil, origin.holdUntil);
+      this.#hosts.wake(host, now);
+      this.#touchedSeen = origin.touched;
+    }
+  }
+}

@@ -1,0 +1,80 @@
+import type { Reason, Refusal } from "../../schemas/reasons/index.ts";
+import type { Settings } from "../../schemas/settings/index.ts";
+import { siteOf } from "../../schemas/url.ts";
+import { limitsOf, spentLimit } from "./policy.ts";
+import type { FrontierStore } from "./store.ts";
+import { type SiteRow, State } from "./tables.ts";
+
+/** How the crawl of one site stands. */
+export interface Standing {
+  site: string;
+  state: "crawling" | "complete" | "limited" | "blocked" | "unreachable";
+  /** The settings that stopped it. */
+  limits: string[];
+  /** Why it is blocked or unreachable. */
+  trouble: Refusal | null;
+  pages: number;
+  waiting: number;
+  /** Found by a replay, and fetched by the next crawl. */
+  parked: number;
+  /** Out of tries, and tried again by the next crawl. */
+  failed: number;
+  lastFetchAt: number;
+}
+
+const UNREACHABLE: Reason[] = [
+  "dns-failure",
+  "tls-failure",
+  "connection-failed",
+  "timeout",
+  "server-error",
+  "robots-unreachable",
+  "not-found",
+];
+
+/** Whether anything of the site is due, timed or in flight. */
+export function isCrawling(store: FrontierStore, site: SiteRow, settings: Settings): boolean {
+  const limits = limitsOf(site, settings);
+  return (["page", "image"] as const).some(
+    (lane) => !spentLimit(site, limits, lane) && store.hasWork(site.id, lane, limits.depth),
+  );
+}
+
+export function standingOf(store: FrontierStore, site: SiteRow, settings: Settings): Standing {
+  const crawling = isCrawling(store, site, settings);
+  const trouble = crawling ? null : troubleOf(store, site);
+  const limits = crawling ? [] : bindingLimits(store, site, settings);
+  const ended = limits.length > 0 ? "limited" : "complete";
+  const troubled = trouble && (UNREACHABLE.includes(trouble.reason) ? "unreachable" : "blocked");
+  return {
+    site: site.name,
+    state: crawling ? "crawling" : (troubled ?? ended),
+    limits,
+    trouble,
+    pages: site.pages,
+    waiting: store.count(site.id, State.waiting, State.delayed),
+    parked: store.count(site.id, State.parked),
+    failed: store.count(site.id, State.failed),
+    lastFetchAt: site.lastFetchAt,
+  };
+}
+
+/** Of a site that is not crawling, so whatever still waits is behind a limit. */
+function bindingLimits(store: FrontierStore, site: SiteRow, settings: Settings): string[] {
+  const limits = limitsOf(site, settings);
+  const waits = (lane: "page" | "image"): boolean => store.hasWork(site.id, lane, Number.MAX_SAFE_INTEGER);
+  return [
+    ...(waits("page") ? [spentLimit(site, limits, "page") ?? "depth"] : []),
+    ...(waits("image") && settings.images !== "none" ? ["max-images"] : []),
+  ];
+}
+
+/** A dead image host is no trouble of the site's. Its own host going down is, and so is getting nothing at all. */
+function troubleOf(store: FrontierStore, site: SiteRow): Refusal | null {
+  const down = store
+    .originsOf(site.id)
+    .find(({ name, downReason, servedPages }) => downReason && servedPages && siteOf(`${name}/`) === site.name);
+  if (down?.downReason) return { reason: down.downReason, detail: down.downDetail ?? "" };
+  if (site.pages + site.images > 0) return null;
+  return { reason: site.seedReason ?? "bad-redirect", detail: site.seedDetail ?? "the seed redirects in a circle" };
+}

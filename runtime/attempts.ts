@@ -1,0 +1,119 @@
+import type { Place } from "../connectors/log/log.ts";
+import { codeOf, isDiskFull, messageOf, UserError } from "../schemas/errors.ts";
+import type { DeadLetter } from "../schemas/records/rejections.ts";
+import { type RecordOf, type TopicName, topicNamed } from "../schemas/topics.ts";
+import { Interrupted } from "./patience.ts";
+import type { Delivery, Outputs, Processor } from "./processor.ts";
+import { produce } from "./producing.ts";
+import { pause } from "./signals.ts";
+import type { Runtime, Stage } from "./stage.ts";
+
+const TRIES = 3;
+const RETRY_MS = 100;
+const EXCERPT_BYTES = 4096;
+
+/** A record as read, before decoding. */
+export interface Received<N extends TopicName> extends Place<N> {
+  offset: number;
+  bytes: Buffer;
+  generation: number;
+  replayed: boolean;
+}
+
+/** Takes records to their end: outputs that are durable, or a dead letter. */
+export class Attempts<In extends TopicName, Out extends TopicName> {
+  readonly #stage: Stage<In, Out>;
+  readonly #processor: Processor<In, Out>;
+  readonly #runtime: Runtime;
+
+  constructor(stage: Stage<In, Out>, processor: Processor<In, Out>, runtime: Runtime) {
+    this.#stage = stage;
+    this.#processor = processor;
+    this.#runtime = runtime;
+  }
+
+  /** Throws `Interrupted` if the signal cuts it short, and any error that should stop the process. */
+  async settle(records: Received<In>[], signal: AbortSignal): Promise<void> {
+    const deliveries: Delivery<In>[] = [];
+    for (const { bytes, ...place } of records) {
+      try {
+        const value: unknown = this.#runtime.journal.codec(place.topic).decode(bytes);
+        deliveries.push({ ...place, value } as Delivery<In>);
+      } catch (error) {
+        await this.#bury(place, error, { subject: null, excerpt: bytes.subarray(0, EXCERPT_BYTES) }, {}, signal);
+      }
+    }
+    if (deliveries.length === 1 || (deliveries.length > 1 && (await this.#try(deliveries, signal)))) {
+      for (const delivery of deliveries) await this.#settleAlone(delivery, signal);
+    }
+    const processor = this.#stage.name;
+    for (const { topic } of records) this.#runtime.metrics.recordsIn.inc({ processor, topic });
+  }
+
+  async #settleAlone(delivery: Delivery<In>, signal: AbortSignal): Promise<void> {
+    // Trying a lease again would ask the site again, which only the frontier may decide.
+    const tries = this.#stage.leases ? 1 : TRIES;
+    for (let tried = 1; ; tried++) {
+      const failure = await this.#try([delivery], signal);
+      if (!failure) return;
+      if (tried < tries) {
+        await pause(RETRY_MS * tried, signal);
+        continue;
+      }
+      const subject = topicNamed(delivery.topic as In).subject?.(delivery.value as RecordOf<In>) ?? null;
+      const beside = this.#processor.abandon?.(delivery, messageOf(failure.error)) ?? {};
+      return this.#bury(delivery, failure.error, { subject, excerpt: null }, beside, signal);
+    }
+  }
+
+  /** Null on success. */
+  async #try(deliveries: Delivery<In>[], signal: AbortSignal): Promise<{ error: unknown } | null> {
+    const { metrics, patience, logger } = this.#runtime;
+    const processor = this.#stage.name;
+    try {
+      const stopTimer = metrics.latency.startTimer({ processor });
+      const outputs = await patience.waitOut(
+        () => this.#processor.process(deliveries, signal),
+        signal,
+        () => metrics.errors.inc({ processor, kind: "outage" }),
+      );
+      stopTimer();
+      metrics.batchSize.observe({ processor }, deliveries.length);
+      await produce(this.#stage, outputs, this.#runtime, signal);
+      return null;
+    } catch (error) {
+      if (blamesNoRecord(error)) throw error;
+      if (signal.aborted) throw new Interrupted();
+      metrics.errors.inc({ processor, kind: "retry" });
+      logger.debug({ processor, err: error }, "A try failed");
+      return { error };
+    }
+  }
+
+  async #bury(
+    { topic, partition, offset, generation }: Place & { offset: number; generation: number },
+    cause: unknown,
+    about: Pick<DeadLetter, "subject" | "excerpt">,
+    beside: Outputs<Out>,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const { metrics, logger } = this.#runtime;
+    const processor = this.#stage.name;
+    const error = messageOf(cause);
+    const letter = { processor, topic, partition, offset, generation, error, ...about };
+    await produce(this.#stage, { "dead-letters": [letter] }, this.#runtime, signal);
+    await produce(this.#stage, beside, this.#runtime, signal);
+    metrics.errors.inc({ processor, kind: "dead-letter" });
+    logger.warn({ processor, topic, partition, offset, url: about.subject?.url }, `Dead letter: ${error}`);
+  }
+}
+
+/** These would fail every record alike, so they stop the process rather than turn good records into dead letters. */
+function blamesNoRecord(error: unknown): boolean {
+  return (
+    error instanceof Interrupted ||
+    error instanceof UserError ||
+    isDiskFull(error) ||
+    /^(SQLITE_(IOERR|BUSY|CORRUPT|READONLY|CANTOPEN)|EROFS|EACCES|EIO|EMFILE)/.test(codeOf(error) ?? "")
+  );
+}

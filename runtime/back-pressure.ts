@@ -1,0 +1,63 @@
+import type { Metrics } from "../connectors/metrics.ts";
+import type { TopicName } from "../schemas/topics.ts";
+import { type Lag, total } from "./lag.ts";
+import type { Outputs } from "./processor.ts";
+
+interface Valve {
+  /** The topics whose lag counts against this one. */
+  downstream: Set<TopicName>;
+  open: boolean;
+  /** Records released so far, those of them known to be in the log, and the count at which to stop. */
+  released: number;
+  written: number;
+  ceiling: number;
+}
+
+/**
+ * Says how many requests the frontier may release. The lags along a request's path are added up and requests released
+ * since the last sweep count too, so no processor lags by more than the mark plus what is being fetched.
+ */
+export class BackPressure {
+  readonly #valves = new Map<TopicName, Valve>();
+  readonly #metrics: Metrics;
+
+  constructor(paths: Map<TopicName, Set<TopicName>>, metrics: Metrics) {
+    this.#metrics = metrics;
+    for (const [topic, downstream] of paths) {
+      this.#valves.set(topic, { downstream, open: true, released: 0, written: 0, ceiling: 0 });
+    }
+  }
+
+  room(topic: TopicName): number {
+    const valve = this.#valves.get(topic);
+    if (!valve) return Number.POSITIVE_INFINITY;
+    return valve.open ? Math.max(0, valve.ceiling - valve.released) : 0;
+  }
+
+  /** The topics that are being held back. */
+  get held(): TopicName[] {
+    return [...this.#valves].flatMap(([topic, { open }]) => (open ? [] : topic));
+  }
+
+  async spend(outputs: Outputs<TopicName>, writing: Promise<void>): Promise<void> {
+    for (const [topic, valve] of this.#valves) valve.released += outputs[topic]?.length ?? 0;
+    try {
+      await writing;
+    } finally {
+      for (const [topic, valve] of this.#valves) valve.written += outputs[topic]?.length ?? 0;
+    }
+  }
+
+  /** Takes a sweep, and sets each valve by it: shut at the mark, open again at half of it. */
+  async update<S extends { lags: Lag[] }>(sweeping: () => Promise<S>, mark: number): Promise<S> {
+    const before = [...this.#valves].map(([topic, valve]) => ({ topic, valve, written: valve.written }));
+    const sweep = await sweeping();
+    for (const { topic, valve, written } of before) {
+      const lag = total(sweep.lags, (each) => (valve.downstream.has(each.topic) ? each.records : 0));
+      valve.open = valve.open ? lag < mark : lag <= mark / 2;
+      valve.ceiling = written + mark - lag;
+      this.#metrics.backPressure.set({ topic }, Number(!valve.open));
+    }
+    return sweep;
+  }
+}

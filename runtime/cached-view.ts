@@ -1,0 +1,128 @@
+import type { Database, Statement } from "better-sqlite3";
+import { type Place, placeKey, type Reader } from "../connectors/log/log.ts";
+import type { Logger } from "../connectors/logger.ts";
+import { openDatabase } from "../connectors/sqlite.ts";
+import { codeOf, messageOf } from "../schemas/errors.ts";
+import type { TopicName } from "../schemas/topics.ts";
+import type { Journal } from "./journal.ts";
+import type { Patience } from "./patience.ts";
+import type { Entry } from "./processor.ts";
+import type { Folding, View, ViewDefinition } from "./view.ts";
+
+type Read = Awaited<ReturnType<Reader["read"]>>;
+
+export interface ViewSource {
+  journal: Journal;
+  logger: Logger;
+  file: string;
+  /** Fold only this partition of each topic. */
+  partition?: number | undefined;
+}
+
+const OFFSETS_TABLE = "CREATE TABLE folded (place TEXT PRIMARY KEY, next INTEGER NOT NULL) WITHOUT ROWID";
+
+/**
+ * Keeps a view's database level with the log. Each run of records is folded in one transaction with the offset after it,
+ * and that offset is read inside the transaction, so no crash and no second process can fold a record twice.
+ */
+export class CachedView<N extends TopicName, State extends Folding<N>> implements View<State> {
+  readonly state: State;
+  readonly database: Database;
+  readonly #definition: ViewDefinition<N, State>;
+  readonly #source: ViewSource;
+  readonly #next: Statement<[string], number>;
+  readonly #foldRead: (place: Place<N>, read: Read) => void;
+  readonly #readers = new Map<string, Reader>();
+  #catchingUp: Promise<unknown> = Promise.resolve();
+
+  constructor(definition: ViewDefinition<N, State>, source: ViewSource) {
+    this.#definition = definition;
+    this.#source = source;
+    const database = openDatabase(source.file);
+    this.database = database;
+    const isNew = (): boolean => !database.prepare("SELECT 1 FROM sqlite_schema WHERE name = 'folded'").get();
+    if (isNew())
+      database.transaction(() => isNew() && database.exec(`${OFFSETS_TABLE}; ${definition.tables}`)).immediate();
+    this.state = definition.open(database);
+    this.#next = database.prepare<[string], number>("SELECT next FROM folded WHERE place = ?").pluck();
+    const advance = database.prepare("REPLACE INTO folded VALUES (?, ?)");
+    const foldOne = database.transaction((entry: Entry<N>) => this.state.fold(entry));
+    this.#foldRead = database.transaction((place: Place<N>, { records, next }: Read) => {
+      const from = this.next(place);
+      for (const record of records) if (record.offset >= from) this.#foldRecord(place, record, foldOne);
+      if (next > from) advance.run(placeKey(place), next);
+    }).immediate;
+  }
+
+  /** The first offset that is not yet folded. */
+  next(place: Place): number {
+    return this.#next.get(placeKey(place)) ?? 0;
+  }
+
+  catchUp(through?: (Place & { offset: number })[]): Promise<void> {
+    const run = this.#catchingUp.then(async () => {
+      const { journal, partition } = this.#source;
+      const targets =
+        through?.map(({ topic, partition, offset }) => ({ topic: topic as N, partition, end: offset + 1 })) ??
+        (await journal.bounds(this.#definition.topics));
+      for (const target of targets) {
+        if (partition !== undefined && target.partition !== partition) continue;
+        while (this.next(target) < target.end) await this.#readOn(this.#readerOf(target), target);
+      }
+    });
+    this.#catchingUp = run.catch(() => {});
+    return run;
+  }
+
+  /** Folds one partition as it grows, until the signal aborts. */
+  async follow(place: Place<N>, patience: Patience, signal: AbortSignal, changed: () => void): Promise<void> {
+    const reader = this.#source.journal.reader(place);
+    signal.addEventListener("abort", reader.close);
+    // Its own position, because another process may fold first, and the caller must still hear of the change.
+    let heard = this.next(place);
+    try {
+      while (!signal.aborted) {
+        const read = await patience.waitOut(() => reader.read(heard), signal);
+        if (read.next === heard) continue;
+        this.#foldRead(place, read);
+        heard = read.next;
+        changed();
+      }
+    } finally {
+      signal.removeEventListener("abort", reader.close);
+      reader.close();
+    }
+  }
+
+  close(): void {
+    for (const reader of this.#readers.values()) reader.close();
+    this.database.close();
+  }
+
+  #readerOf(place: Place<N>): Reader {
+    const reader = this.#readers.get(placeKey(place)) ?? this.#source.journal.reader(place);
+    this.#readers.set(placeKey(place), reader);
+    return reader;
+  }
+
+  async #readOn(reader: Reader, place: Place<N>): Promise<void> {
+    this.#foldRead(place, await reader.read(this.next(place)));
+  }
+
+  /** A record that cannot be folded is named and passed over, since it would otherwise stop the project for good. */
+  #foldRecord(
+    { topic, partition }: Place<N>,
+    { offset, value }: Read["records"][number],
+    foldOne: (entry: Entry<N>) => void,
+  ): void {
+    const { journal, logger } = this.#source;
+    try {
+      foldOne({ topic, partition, offset, value: journal.codec(topic).decode(value) } as Entry<N>);
+    } catch (error) {
+      const code = codeOf(error) ?? "";
+      if (code.startsWith("SQLITE_") && !code.startsWith("SQLITE_CONSTRAINT")) throw error;
+      const where = `${journal.name(topic)}/${partition}@${offset}`;
+      logger.warn(`The ${this.#definition.name} view passes over the record at ${where}: ${messageOf(error)}`);
+    }
+  }
+}

@@ -1,0 +1,99 @@
+import type { Place } from "../connectors/log/log.ts";
+import type { TopicName } from "../schemas/topics.ts";
+import type { Received } from "./attempts.ts";
+import type { Committer } from "./committer.ts";
+import { Progress } from "./progress.ts";
+import { Bell } from "./signals.ts";
+import type { Runtime } from "./stage.ts";
+
+/** Reading rests while this much is waiting, which is what keeps memory flat behind a slow processor. */
+const WAITING_RECORDS = 1024;
+const WAITING_BYTES = 4 * 1024 * 1024;
+
+export interface Waiting<N extends TopicName> extends Received<N> {
+  arrivedAt: number;
+  /** Lets the partition's offset move past this record. */
+  finish(): void;
+}
+
+/** The records that a stage has read from its partitions and not yet started on. */
+export class Inbox<N extends TopicName> {
+  /** Rings when records arrive or are taken. */
+  readonly bell = new Bell();
+  readonly #runtime: Runtime;
+  readonly #committer: Committer<N>;
+  readonly #waiting: Waiting<N>[] = [];
+  #bytes = 0;
+
+  constructor(runtime: Runtime, committer: Committer<N>) {
+    this.#runtime = runtime;
+    this.#committer = committer;
+  }
+
+  /** How long until a batch should be launched: 0 when one is full, and for ever when nothing waits. */
+  readyIn({ size, waitMs }: { size: number; waitMs: number }): number {
+    const first = this.#waiting[0];
+    if (!first) return Number.POSITIVE_INFINITY;
+    return this.#waiting.length >= size || this.#isFull ? 0 : first.arrivedAt + waitMs - performance.now();
+  }
+
+  take(count: number): Waiting<N>[] {
+    const taken = this.#waiting.splice(0, count);
+    for (const { bytes } of taken) this.#bytes -= bytes.length;
+    this.bell.ring();
+    return taken;
+  }
+
+  /** Reads one partition from `start` until the signal aborts. */
+  async fill(
+    place: Place<N>,
+    { start, generation, replayedUntil }: { start: number; generation: number; replayedUntil: number },
+    signal: AbortSignal,
+  ): Promise<void> {
+    const reader = this.#runtime.journal.reader(place);
+    signal.addEventListener("abort", reader.close);
+    const progress = new Progress(start);
+    let reported = start;
+    const report = (): void => {
+      if (progress.offset === reported) return;
+      reported = progress.offset;
+      this.#committer.advance({ ...place, offset: reported, generation });
+    };
+    for (let from = start; !signal.aborted; ) {
+      if (this.#isFull) {
+        await this.bell.wait(signal);
+        continue;
+      }
+      const { records, next } = await this.#runtime.patience.waitOut(() => reader.read(from), signal);
+      from = next;
+      progress.read(
+        records.map(({ offset }) => offset),
+        next,
+      );
+      const arrivedAt = performance.now();
+      for (const { offset, value: bytes } of records) {
+        const finish = (): void => {
+          progress.finish(offset);
+          report();
+        };
+        this.#waiting.push({
+          ...place,
+          offset,
+          bytes,
+          generation,
+          replayed: offset < replayedUntil,
+          arrivedAt,
+          finish,
+        });
+        this.#bytes += bytes.length;
+      }
+      report();
+      if (records.length > 0) this.bell.ring();
+    }
+    reader.close();
+  }
+
+  get #isFull(): boolean {
+    return this.#waiting.length >= WAITING_RECORDS || this.#bytes >= WAITING_BYTES;
+  }
+}

@@ -1,0 +1,80 @@
+import type { Bounds, Claim, Log, Message, Place, Position, Reader } from "../connectors/log/log.ts";
+import { type Codec, topicCodec } from "../schemas/codec.ts";
+import { type RecordOf, type TopicName, topicNamed } from "../schemas/topics.ts";
+import type { Outputs } from "./processor.ts";
+
+/** One project's part of a log: topics and groups by their short names, and records as values rather than bytes. */
+export class Journal {
+  readonly log: Log;
+  readonly prefix: string;
+  readonly #codecs = new Map<TopicName, Codec<unknown>>();
+
+  constructor(log: Log, prefix: string) {
+    this.log = log;
+    this.prefix = prefix;
+  }
+
+  /** The full name of a topic or a group. */
+  name(short: string): string {
+    return `${this.prefix}.${short}`;
+  }
+
+  codec<N extends TopicName>(topic: N): Codec<RecordOf<N>> {
+    if (!this.#codecs.has(topic)) this.#codecs.set(topic, topicCodec(topic));
+    return this.#codecs.get(topic) as Codec<RecordOf<N>>;
+  }
+
+  encode<N extends TopicName>(topic: N, values: RecordOf<N>[]): Message[] {
+    const [name, codec, definition] = [this.name(topic), this.codec(topic), topicNamed(topic)];
+    return values.map((value) => ({ topic: name, key: definition.key(value), value: codec.encode(value) }));
+  }
+
+  /** Appends topic by topic, each durable before the next. */
+  async append(outputs: Outputs<TopicName>): Promise<void> {
+    for (const [topic, values] of Object.entries(outputs) as [TopicName, RecordOf<TopicName>[]][]) {
+      if (values.length > 0) await this.log.append(this.encode(topic, values));
+    }
+  }
+
+  reader(place: Place<TopicName>): Reader {
+    return this.log.reader(this.#lengthen(place));
+  }
+
+  async bounds<N extends TopicName>(topics: N[]): Promise<Bounds<N>[]> {
+    return this.#shorten(await this.log.bounds(this.#names(topics)), topics);
+  }
+
+  async committed<N extends TopicName>(group: string, topics: N[]): Promise<Position<N>[]> {
+    return this.#shorten(await this.log.committed(this.name(group), this.#names(topics)), topics);
+  }
+
+  member<N extends TopicName>(group: string, topics: N[]): { claim(): Promise<Claim<N>>; leave(): Promise<void> } {
+    const member = this.log.member(this.name(group), this.#names(topics));
+    return {
+      claim: async () => {
+        const claim = await member.claim();
+        return {
+          partitions: this.#shorten(claim.partitions, topics),
+          revoked: claim.revoked,
+          commit: (positions) => claim.commit(positions.map((position) => this.#lengthen(position))),
+        };
+      },
+      leave: () => member.leave(),
+    };
+  }
+
+  #names(topics: TopicName[]): string[] {
+    return topics.map((topic) => this.name(topic));
+  }
+
+  #lengthen<P extends Place>(place: P): P {
+    return { ...place, topic: this.name(place.topic) };
+  }
+
+  #shorten<P extends Place, N extends TopicName>(places: P[], topics: N[]): (P & Place<N>)[] {
+    return places.flatMap((place) => {
+      const topic = topics.find((short) => this.name(short) === place.topic);
+      return topic ? { ...place, topic } : [];
+    });
+  }
+}

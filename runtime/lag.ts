@@ -1,0 +1,53 @@
+import { placeKey } from "../connectors/log/log.ts";
+import type { TopicName } from "../schemas/topics.ts";
+import type { Runtime, Stage } from "./stage.ts";
+
+export interface Lag {
+  processor: string;
+  topic: TopicName;
+  records: number;
+}
+
+export interface Sweep {
+  lags: Lag[];
+  /** Equal in two sweeps only if nothing was appended between them. */
+  appended: number;
+}
+
+/** Lag is `end − max(committed, start)`, so a processor that has never run lags by all that its input holds. */
+export async function sweep(
+  stages: Stage[],
+  { journal, settings }: Pick<Runtime, "journal" | "settings">,
+): Promise<Sweep> {
+  // Offsets first: whatever a committed record produced is then within the ends.
+  const committed = await Promise.all(stages.map(({ name, inputs }) => journal.committed(name, inputs)));
+  const bounds = await journal.bounds([...new Set(stages.flatMap(({ inputs }) => inputs))]);
+  const lags = stages.flatMap(({ name, inputs }, at) => {
+    const current = (committed[at] ?? []).filter(({ generation }) => generation >= settings.generation(name));
+    const offsets = new Map(current.map((position) => [placeKey(position), position.offset]));
+    return inputs.map((topic) => ({
+      processor: name,
+      topic,
+      records: total(
+        bounds.filter((each) => each.topic === topic),
+        (each) => Math.max(0, each.end - Math.max(offsets.get(placeKey(each)) ?? 0, each.start)),
+      ),
+    }));
+  });
+  return { lags, appended: total(bounds, ({ end }) => end) };
+}
+
+export function total<T>(items: T[], amount: (item: T) => number): number {
+  return items.reduce((sum, item) => sum + amount(item), 0);
+}
+
+/** The topics that records flow on to from `first`, short of the feedback topic where the cycle would close. */
+export function downstream(stages: Stage[], first: TopicName[], feedback: TopicName): Set<TopicName> {
+  const topics = new Set(first);
+  for (const topic of topics) {
+    for (const { outputs } of stages.filter(({ inputs }) => inputs.includes(topic))) {
+      for (const output of outputs) if (output !== feedback) topics.add(output);
+    }
+  }
+  return topics;
+}

@@ -1,0 +1,36 @@
+import { once } from "node:events";
+import type { Claim } from "../connectors/log/log.ts";
+import type { TopicName } from "../schemas/topics.ts";
+import { unlessInterrupted } from "./patience.ts";
+import { withScope } from "./signals.ts";
+import type { Runtime, Stage } from "./stage.ts";
+
+/**
+ * Keeps a stage in its consumer group until `stopping` aborts. `work` gets each claim, and a scope that aborts when it
+ * must end. If `work` aborts that scope itself, it is called again with the same claim.
+ */
+export async function whileMember<In extends TopicName>(
+  { name, inputs }: Stage<In>,
+  { journal, patience, logger }: Runtime,
+  stopping: AbortSignal,
+  work: (claim: Claim<In>, scope: AbortController) => Promise<void>,
+): Promise<void> {
+  const member = journal.member(name, inputs);
+  const stopped = once(stopping, "abort").then(() => null);
+  const participate = async (): Promise<void> => {
+    while (!stopping.aborted) {
+      // Joining can wait for a dead member's session to end, which must not hold up a stop.
+      const claim = await Promise.race([patience.waitOut(() => member.claim(), stopping), stopped]);
+      if (!claim) return;
+      logger.debug({ processor: name, partitions: claim.partitions }, "Claimed partitions");
+      while (!stopping.aborted && !claim.revoked.aborted) {
+        await withScope([stopping, claim.revoked], (scope) => unlessInterrupted(work(claim, scope)));
+      }
+    }
+  };
+  try {
+    await unlessInterrupted(participate());
+  } finally {
+    await member.leave();
+  }
+}

@@ -1,0 +1,54 @@
+import { type Place, placeKey } from "../connectors/log/log.ts";
+import type { SettingsChange } from "../schemas/records/settings.ts";
+import { DEFAULT_SETTINGS, keptIn, SETTING_LIST, type Settings } from "../schemas/settings/index.ts";
+import { siteOf } from "../schemas/url.ts";
+import type { Entry } from "./processor.ts";
+import type { ViewDefinition } from "./view.ts";
+
+/** What the settings topic says. It is small, so every process folds it into memory from the start. */
+export class ProjectSettings {
+  founded: SettingsChange["founded"] = null;
+  /** The stored values over this process's own. The object is replaced on every change, never altered. */
+  current: Settings;
+  readonly #trustedSites = new Set<string>();
+  readonly #replays = new Map<string, { generation: number; reached: Record<string, number> }>();
+
+  constructor(local: Partial<Settings>) {
+    this.current = { ...DEFAULT_SETTINGS, ...keptIn("folder", local), ...keptIn("never", local) };
+  }
+
+  fold({ value: { founded, values, trustedSites, replay }, offset }: Entry<"settings">): void {
+    this.founded ??= founded;
+    const changed = SETTING_LIST.flatMap(([name, { parser, kept }]) => {
+      const json = values[name];
+      return json !== undefined && kept === "project" ? [[name, parser.parse(JSON.parse(json))]] : [];
+    });
+    if (changed.length > 0) this.current = { ...this.current, ...Object.fromEntries(changed) };
+    for (const site of trustedSites) this.#trustedSites.add(site);
+    if (replay) this.#replays.set(replay.processor, { generation: offset, reached: replay.reached });
+  }
+
+  generation(processor: string): number {
+    return this.#replays.get(processor)?.generation ?? 0;
+  }
+
+  /** How far the processor had come when its latest replay began. */
+  replayedUntil(processor: string, place: Place): number {
+    return this.#replays.get(processor)?.reached[placeKey(place)] ?? 0;
+  }
+
+  trusts(site: string): boolean {
+    return this.#trustedSites.has(site);
+  }
+
+  /** Whether the operator seeded this URL's site, or allowed its host on any port or on this one. */
+  mayBePrivate(url: string): boolean {
+    const { hostname, port, protocol } = new URL(url);
+    const names = [hostname, `${hostname}:${port || (protocol === "https:" ? 443 : 80)}`];
+    return this.trusts(siteOf(url)) || this.current.allowHost.some((host) => names.includes(host.toLowerCase()));
+  }
+}
+
+export function settingsView(local: Partial<Settings>): ViewDefinition<"settings", ProjectSettings> {
+  return { name: "settings", version: 1, topics: ["settings"], tables: "", open: () => new ProjectSettings(local) };
+}

@@ -1,0 +1,56 @@
+import { setMaxListeners } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+
+/** Sleeps, and returns false at once if the signal aborts. */
+export function pause(ms: number, signal: AbortSignal): Promise<boolean> {
+  return sleep(ms, true, { signal }).catch(() => false);
+}
+
+/** Runs `work` with a controller that also aborts when any of the signals does, and unhooks it afterwards. */
+export async function withScope<T>(signals: AbortSignal[], work: (scope: AbortController) => Promise<T>): Promise<T> {
+  const scope = new AbortController();
+  setMaxListeners(0, scope.signal, ...signals);
+  const abort = (): void => scope.abort();
+  for (const signal of signals) signal.addEventListener("abort", abort);
+  if (signals.some(({ aborted }) => aborted)) abort();
+  try {
+    return await work(scope);
+  } finally {
+    for (const signal of signals) signal.removeEventListener("abort", abort);
+  }
+}
+
+/** Waits for all the tasks. The first to fail aborts the scope, and its error is thrown once the others have ended. */
+export async function together(scope: AbortController, tasks: Promise<unknown>[]): Promise<void> {
+  const errors: unknown[] = [];
+  const noting = (error: unknown): void => {
+    errors.push(error);
+    scope.abort();
+  };
+  await Promise.all(tasks.map((task) => task.catch(noting)));
+  if (errors.length > 0) throw errors[0];
+}
+
+/** Lets loops sleep until something that they care about may have changed. */
+export class Bell {
+  readonly #waiting = new Set<() => void>();
+
+  ring(): void {
+    for (const wake of [...this.#waiting]) wake();
+  }
+
+  wait(signal: AbortSignal, atMostMs = Number.POSITIVE_INFINITY): Promise<void> {
+    if (signal.aborted) return Promise.resolve();
+    return new Promise((resolve) => {
+      const wake = (): void => {
+        clearTimeout(timer);
+        this.#waiting.delete(wake);
+        signal.removeEventListener("abort", wake);
+        resolve();
+      };
+      const timer = setTimeout(wake, Math.min(Math.max(0, atMostMs), 3_600_000));
+      this.#waiting.add(wake);
+      signal.addEventListener("abort", wake);
+    });
+  }
+}

@@ -1,0 +1,32 @@
+import type { Logger } from "../connectors/logger.ts";
+import type { Metrics } from "../connectors/metrics.ts";
+import type { TopicName } from "../schemas/topics.ts";
+import type { Journal } from "./journal.ts";
+import type { Patience } from "./patience.ts";
+import type { ProjectSettings } from "./settings-view.ts";
+import type { Bell } from "./signals.ts";
+
+/** A processor's place in the graph. Its name is also its consumer group's. */
+export interface Stage<In extends TopicName = TopicName, Out extends TopicName = TopicName> {
+  name: string;
+  inputs: In[];
+  /** In the order in which they are written. */
+  outputs: Out[];
+  /** Its inputs are leases, which are committed on receipt: the frontier alone asks for a URL again. */
+  leases?: true;
+  /** `replay` may start it afresh. That rules out a stage that fetches. */
+  replayable?: true;
+  /** It may lag without slowing a crawl or holding up its end. */
+  background?: true;
+}
+
+/** What the runner needs of the process around it. */
+export interface Runtime {
+  journal: Journal;
+  settings: ProjectSettings;
+  /** Rings when `settings` has folded a record. */
+  settingsChanged: Bell;
+  metrics: Metrics;
+  logger: Logger;
+  patience: Patience;
+}

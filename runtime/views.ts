@@ -1,0 +1,80 @@
+import { readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import type { Logger } from "../connectors/logger.ts";
+import { codeOf } from "../schemas/errors.ts";
+import { idOf } from "../schemas/ids.ts";
+import type { TopicName } from "../schemas/topics.ts";
+import { CachedView } from "./cached-view.ts";
+import type { Journal } from "./journal.ts";
+import type { Folding, ViewDefinition } from "./view.ts";
+
+/** Opens the views of one project, each once, and throws away any cache that cannot be trusted. */
+export class Views {
+  readonly #journal: Journal;
+  readonly #logger: Logger;
+  readonly #folder: string;
+  readonly #projectId: string;
+  readonly #open = new Map<string, Promise<{ close(): void }>>();
+
+  constructor(journal: Journal, logger: Logger, folder: string, projectId: string) {
+    this.#journal = journal;
+    this.#logger = logger;
+    this.#folder = folder;
+    this.#projectId = projectId;
+  }
+
+  /** The view as its cache left it; `catchUp` brings it level. */
+  open<N extends TopicName, State extends Folding<N>>(
+    definition: ViewDefinition<N, State>,
+    partition?: number,
+  ): Promise<CachedView<N, State>> {
+    const name = partition === undefined ? definition.name : `${definition.name}-${partition}`;
+    if (!this.#open.has(name)) {
+      const opening = this.#load(name, definition, partition);
+      opening.catch(() => this.#open.delete(name));
+      this.#open.set(name, opening);
+    }
+    return this.#open.get(name) as Promise<CachedView<N, State>>;
+  }
+
+  async close(): Promise<void> {
+    for (const view of await Promise.allSettled(this.#open.values())) {
+      if (view.status === "fulfilled") view.value.close();
+    }
+  }
+
+  async #load<N extends TopicName, State extends Folding<N>>(
+    name: string,
+    definition: ViewDefinition<N, State>,
+    partition: number | undefined,
+  ): Promise<CachedView<N, State>> {
+    // The name is the cache's stamp. It covers the schemas, since an older gleaner passes over a newer one's records.
+    const schemas = definition.topics.map((topic) => this.#journal.codec(topic).fingerprint);
+    const stem = `${name}.v${definition.version}.${idOf(this.#projectId, definition.tables, ...schemas).slice(0, 12)}`;
+    const source = { journal: this.#journal, logger: this.#logger, file: join(this.#folder, `${stem}.db`), partition };
+    let view = null;
+    try {
+      const opened = new CachedView(definition, source);
+      view = opened;
+      this.#remove((file) => file.startsWith(`${name}.`) && !file.startsWith(stem));
+      // A power cut can take the last records of the embedded log and leave a cache that has folded them.
+      const places = await this.#journal.bounds(definition.topics);
+      const folded = places.map((place) => opened.next(place));
+      const ends = folded.some((next, at) => next > (places[at]?.end ?? 0))
+        ? await this.#journal.bounds(definition.topics)
+        : places;
+      if (ends.every(({ end }, at) => (folded[at] ?? 0) <= end)) return view;
+      view.close();
+    } catch (error) {
+      view?.close();
+      if (!/^SQLITE_(CORRUPT|NOTADB)/.test(codeOf(error) ?? "")) throw error;
+    }
+    this.#logger.warn(`The cache ${source.file} does not match the log, so it is built again.`);
+    this.#remove((file) => file.startsWith(stem));
+    return new CachedView(definition, source);
+  }
+
+  #remove(matches: (file: string) => boolean): void {
+    for (const file of readdirSync(this.#folder).filter(matches)) rmSync(join(this.#folder, file), { force: true });
+  }
+}

@@ -1,0 +1,59 @@
+import avsc from "avsc";
+import { fingerprint } from "./fingerprint.ts";
+import { parseSeedText } from "./seed.ts";
+import shipped from "./shipped.json" with { type: "json" };
+import { type RecordOf, TOPICS, type TopicName } from "./topics.ts";
+
+/** Avro single-object encoding: this marker, the fingerprint of the writer's schema, then the record. */
+const MARKER = Buffer.from([0xc3, 0x01]);
+const HEADER_BYTES = 10;
+
+export interface Codec<T> {
+  /** Names the schema that this codec writes. */
+  fingerprint: string;
+  encode(value: T): Buffer;
+  decode(bytes: Buffer): T;
+}
+
+export function compile(schema: unknown): avsc.Type {
+  return avsc.Type.forSchema(schema as avsc.Schema);
+}
+
+/** avsc's `schema()` is the Parsing Canonical Form. */
+export function fingerprintOf(type: avsc.Type): string {
+  return fingerprint(JSON.stringify(type.schema())).toString("hex");
+}
+
+/** Writes `schema`, and reads it and every schema in `older`, which is by fingerprint. */
+export function avroCodec<T>(schema: unknown, older: Record<string, unknown>): Codec<T> {
+  const type = compile(schema);
+  const own = fingerprintOf(type);
+  const header = Buffer.concat([MARKER, Buffer.from(own, "hex")]);
+  const resolvers = new Map<string, avsc.Resolver | undefined>([[own, undefined]]);
+  return {
+    fingerprint: own,
+    encode: (value) => Buffer.concat([header, type.toBuffer(value)]),
+    decode(bytes) {
+      if (!isAvro(bytes)) throw new Error("The record is not in Avro single-object encoding");
+      const writer = bytes.toString("hex", MARKER.length, HEADER_BYTES);
+      if (!resolvers.has(writer)) {
+        if (!older[writer]) throw new Error(`The record has a schema that this gleaner does not know (${writer})`);
+        resolvers.set(writer, type.createResolver(compile(older[writer])));
+      }
+      return type.fromBuffer(bytes.subarray(HEADER_BYTES), resolvers.get(writer));
+    },
+  };
+}
+
+function isAvro(bytes: Buffer): boolean {
+  return bytes[0] === MARKER[0] && bytes[1] === MARKER[1];
+}
+
+export function topicCodec<N extends TopicName>(name: N): Codec<RecordOf<N>> {
+  const codec = avroCodec<RecordOf<N>>(TOPICS[name].schema.json, Reflect.get(shipped, name) ?? {});
+  if (name !== "seeds") return codec;
+  // The marker is not valid UTF-8, so text can never be mistaken for Avro.
+  const decode = (bytes: Buffer): RecordOf<N> =>
+    isAvro(bytes) ? codec.decode(bytes) : (parseSeedText(new TextDecoder().decode(bytes)) as RecordOf<N>);
+  return { ...codec, decode };
+}
