@@ -38,7 +38,7 @@ export class Attempts<In extends TopicName, Out extends TopicName> {
     for (const { bytes, ...place } of records) {
       try {
         const value: unknown = this.#runtime.journal.codec(place.topic).decode(bytes);
-        deliveries.push({ ...place, value } as Delivery<In>);
+        deliveries.push({ ...place, value } as unknown as Delivery<In>);
       } catch (error) {
         await this.#bury(place, error, { subject: null, excerpt: bytes.subarray(0, EXCERPT_BYTES) }, {}, signal);
       }
