@@ -1,0 +1,62 @@
+import { execFile } from "node:child_process";
+import { accessSync, constants, existsSync } from "node:fs";
+import { mkdir, mkdtemp, rename, rm } from "node:fs/promises";
+import { delimiter, dirname, resolve } from "node:path";
+import { stripVTControlCharacters } from "node:util";
+import { UserError } from "../../schemas/errors.ts";
+
+/** The path of the first of these programs that is on the PATH. */
+export function findProgram(names: string[], env: NodeJS.ProcessEnv): string | undefined {
+  const folders = (env.PATH ?? "").split(delimiter).filter(Boolean);
+  return names.flatMap((name) => folders.map((folder) => resolve(folder, name))).find(isExecutable);
+}
+
+function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export function lastLines(output: string): string {
+  const lines = stripVTControlCharacters(output).split("\n");
+  return lines
+    .filter((line) => line.trim() && !/^\s+(at |\.\.\. )/.test(line))
+    .slice(-10)
+    .map((line) => `  ${line.slice(0, 400)}`)
+    .join("\n");
+}
+
+/** Runs a program to its end and gives all that it printed. `purpose` completes "Could not …". */
+export function run(
+  purpose: string,
+  program: string,
+  args: string[],
+  options: { cwd?: string; env: NodeJS.ProcessEnv },
+): Promise<string> {
+  return new Promise((done, fail) => {
+    execFile(program, args, { ...options, maxBuffer: 64 * 1024 * 1024 }, (error, stdout, stderr) => {
+      const output = `${stdout}\n${stderr}`;
+      if (error) fail(new UserError(`Could not ${purpose}. ${program} said:\n${lastLines(output) || error.message}`));
+      else done(output);
+    }).stdin?.end();
+  });
+}
+
+/** Builds a folder beside its place and then moves it there, so that one that exists is complete. */
+export async function buildOnce(folder: string, build: (partial: string) => Promise<unknown>): Promise<void> {
+  if (existsSync(folder)) return;
+  await mkdir(dirname(folder), { recursive: true });
+  const partial = await mkdtemp(`${folder}.partial-`);
+  try {
+    await build(partial);
+    await rename(partial, folder);
+  } catch (error) {
+    // Another project's command may have won the race.
+    if (!existsSync(folder)) throw error;
+  } finally {
+    await rm(partial, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,94 @@
+import { existsSync } from "node:fs";
+import { mkdir, realpath } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { UserError } from "../../schemas/errors.ts";
+import { halt, launch, logFile, runningPid, textOf } from "./daemon.ts";
+import { lastLines } from "./install.ts";
+import { kafka } from "./kafka.ts";
+import { withLock } from "./lock.ts";
+import { isFree, LOOPBACK } from "./ports.ts";
+import { s3 } from "./s3.ts";
+import type { Command, Machine, Server } from "./server.ts";
+import { createState, forgetState, readState, type Stack, type State, stackOf } from "./state.ts";
+import { waitFor } from "./wait.ts";
+
+export { readStack, type Stack } from "./state.ts";
+
+const SERVERS = { kafka, s3 };
+export type ServerName = keyof typeof SERVERS;
+const ALL = Object.keys(SERVERS) as ServerName[];
+
+const READY_MS = 180_000;
+/** A killed server's ports close a moment after its process has gone. */
+const PORT_RELEASE_MS = 3000;
+
+export interface StackOptions extends Omit<Machine, "env"> {
+  /** Holds the servers' data, logs, ports and credentials. */
+  folder: string;
+  only?: ServerName[];
+  env?: NodeJS.ProcessEnv;
+}
+
+/** Starts the servers that are not running, and waits until all are ready. After a failure, those it started are stopped. */
+export async function startStack(options: StackOptions): Promise<Stack> {
+  const { only = ALL, env = process.env, log } = options;
+  if (process.platform === "win32") throw new UserError("The local servers need Linux or macOS. On Windows, use WSL.");
+  const machine = { cache: resolve(options.cache), env, log };
+  await mkdir(options.folder, { recursive: true });
+  const folder = await realpath(options.folder);
+
+  return withLock(folder, async () => {
+    const stopped = only.filter((name) => !runningPid(SERVERS[name], join(folder, name)));
+    const missing = (await Promise.all(stopped.map((name) => SERVERS[name].missing(machine)))).flat();
+    if (missing.length > 0) throw new UserError(missing.join("\n"));
+    const known = readState(folder);
+    const state = known ?? (await createState(folder));
+    const results = await Promise.allSettled(
+      only.map((name) => bringUp(SERVERS[name], join(folder, name), state, machine)),
+    );
+    const failure = results.find((result) => result.status === "rejected");
+    if (!failure) return stackOf(state);
+    await haltAll(folder, stopped, "SIGTERM");
+    // Later commands take the state as a sign to use these servers, and nothing has been stored in them yet.
+    if (!known) await forgetState(folder);
+    throw failure.reason;
+  });
+}
+
+/** Stops the servers, keeps their data, and names those that were running. `SIGKILL` stands in for a crash. */
+export async function stopStack(
+  folder: string,
+  { only = ALL, signal = "SIGTERM" }: { only?: ServerName[]; signal?: NodeJS.Signals } = {},
+): Promise<ServerName[]> {
+  if (!only.some((name) => existsSync(join(folder, name)))) return [];
+  const real = await realpath(folder);
+  return withLock(real, () => haltAll(real, only, signal));
+}
+
+async function haltAll(folder: string, names: ServerName[], signal: NodeJS.Signals): Promise<ServerName[]> {
+  const wereRunning = await Promise.all(names.map((name) => halt(SERVERS[name], join(folder, name), signal)));
+  return names.filter((_, index) => wereRunning[index]);
+}
+
+async function bringUp(server: Server, home: string, state: State, machine: Machine): Promise<void> {
+  const isAlive = runningPid(server, home)
+    ? () => runningPid(server, home) !== null
+    : await launch(server, home, await prepare(server, home, state, machine));
+  const inTime = await waitFor(async () => !isAlive() || (await server.isReady(home, state)), READY_MS);
+  if (inTime && isAlive()) return;
+  const what = inTime ? "stopped while starting" : `was not ready after ${READY_MS / 1000} s`;
+  throw new UserError(`${server.title} ${what}. ${logFile(home)} ends:\n${lastLines(textOf(logFile(home)))}`);
+}
+
+async function prepare(server: Server, home: string, state: State, machine: Machine): Promise<Command> {
+  for (const port of server.ports(state)) {
+    if (await waitFor(() => isFree(port), PORT_RELEASE_MS)) continue;
+    throw new UserError(
+      `${server.title} needs ${LOOPBACK}:${port}, which another program is using. Stop that one first.`,
+    );
+  }
+  await mkdir(home, { recursive: true, mode: 0o700 });
+  const command = await server.prepare(home, state, machine);
+  machine.log(`Starting ${server.title}`);
+  return command;
+}
