@@ -1,17 +1,14 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { Outage } from "../schemas/errors.ts";
-import { unlessAborted } from "./visitor-stopping.ts";
+import type { Patience } from "./patience.ts";
+import { Bell } from "./signals.ts";
 
-const FIRST_PAUSE_MS = 100;
-const LONGEST_PAUSE_MS = 3000;
-
-/** Holds on to answers that cannot be stored yet, and keeps new requests from leaving meanwhile. */
+/** Holds on to answers that cannot be stored yet, so that no new request leaves meanwhile. */
 export class Outages {
-  readonly #held = new Set<Promise<unknown>>();
-  readonly #report: (outage: Outage) => void;
+  readonly #patience: Patience;
+  readonly #held = new Set<object>();
+  readonly #released = new Bell();
 
-  constructor(report: (outage: Outage) => void) {
-    this.#report = report;
+  constructor(patience: Patience) {
+    this.#patience = patience;
   }
 
   get ongoing(): boolean {
@@ -19,30 +16,16 @@ export class Outages {
   }
 
   async over(stopping: AbortSignal): Promise<void> {
-    while (this.ongoing) await unlessAborted(Promise.allSettled(this.#held), stopping);
+    while (this.ongoing && !stopping.aborted) await this.#released.wait(stopping);
   }
 
   /** Calls `store` until it throws no `Outage`. */
   async waitOut<T>(store: () => Promise<T>, stopping: AbortSignal): Promise<T> {
+    const answer = {};
     try {
-      return await store();
-    } catch (error) {
-      if (!(error instanceof Outage)) throw error;
-      if (!this.ongoing) this.#report(error);
-    }
-    const stored = persist(store, stopping).finally(() => this.#held.delete(stored));
-    this.#held.add(stored);
-    return stored;
-  }
-}
-
-async function persist<T>(store: () => Promise<T>, stopping: AbortSignal): Promise<T> {
-  for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(2 * pauseMs, LONGEST_PAUSE_MS)) {
-    await sleep(pauseMs, undefined, { signal: stopping });
-    try {
-      return await store();
-    } catch (error) {
-      if (!(error instanceof Outage)) throw error;
+      return await this.#patience.waitOut(store, stopping, () => this.#held.add(answer));
+    } finally {
+      if (this.#held.delete(answer)) this.#released.ring();
     }
   }
 }

@@ -2,12 +2,13 @@ import { LRUCache } from "lru-cache";
 import { hostOf, isLoopback } from "../connectors/http/address-guard.ts";
 import { type Answer, type Http, HttpFault, type Wanted } from "../connectors/http/http.ts";
 import { networkIsUp } from "../connectors/http/network.ts";
-import type { Outage } from "../schemas/errors.ts";
+import { createLogger } from "../connectors/logger.ts";
 import type { Refusal } from "../schemas/reasons/index.ts";
 import type { Request } from "../schemas/records/crawl.ts";
 import type { Settings } from "../schemas/settings/index.ts";
 import type { TopicName } from "../schemas/topics.ts";
 import { originOf, siteOf } from "../schemas/url.ts";
+import { Patience } from "./patience.ts";
 import { mergeOutputs, type Outputs } from "./processor.ts";
 import { Outages } from "./visitor-outages.ts";
 import { account, type Finding, judgeAnswer, judgeRefusal, ROBOTS } from "./visitor-outcomes.ts";
@@ -23,8 +24,8 @@ export interface VisitorOptions {
   mayBePrivate(url: string): Promise<boolean>;
   /** Leases of an earlier epoch are dropped. */
   voidBefore: number;
-  /** Told once when answers can no longer be stored, which halts all requests. */
-  onOutage?(outage: Outage): void;
+  /** Waits out and reports an outage of the blob store, which halts all requests. The default reports nothing. */
+  patience?: Patience;
   now?(): number;
   networkIsUp?(): boolean;
 }
@@ -50,9 +51,10 @@ export class Visitor {
   readonly #privateOrigins = new LRUCache<string, true>({ max: REMEMBERED_SITES });
 
   constructor(options: VisitorOptions) {
-    this.#options = { now: Date.now, networkIsUp, onOutage: () => {}, ...options };
+    const patience = options.patience ?? new Patience(createLogger("error", () => {}));
+    this.#options = { now: Date.now, networkIsUp, ...options, patience };
     this.#turns = new Turns(() => options.settings().hostConcurrency);
-    this.#outages = new Outages(this.#options.onOutage);
+    this.#outages = new Outages(patience);
   }
 
   /** Gives one outcome, or nothing for a lease that is dropped. A robots.txt lease uses neither `wanted` nor `keep`. */

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
-/** Polls until the condition holds, and says whether it did in time. */
-export async function waitFor(holds: () => boolean | Promise<boolean>, timeoutMs: number): Promise<boolean> {
+/** Polls until the answer is truthy or the time is up, and gives the last answer. */
+export async function waitFor<T>(ask: () => T | Promise<T>, timeoutMs: number): Promise<T> {
   const deadline = performance.now() + timeoutMs;
-  while (!(await holds())) {
-    if (performance.now() > deadline) return false;
+  for (;;) {
+    const answer = await ask();
+    if (answer || performance.now() > deadline) return answer;
     await sleep(100);
   }
-  return true;
 }

@@ -89,8 +89,7 @@ test("stopping drops waiting leases at once, lets a quick answer finish and give
 
 test("while the blob store is away, the answer is held and the site is left alone", async () => {
   const site = await startSite({ "*": "<p>" });
-  const onOutage = vi.fn();
-  const { visitor, stopping } = testFetcher({ onOutage });
+  const { visitor, stopping } = testFetcher();
   let away = true;
   const keep = vi.fn(async () => (away ? Promise.reject(new Outage("S3 is away")) : { pages: ["kept"] }));
   const serve = (path) => visitor.serve(lease(site.url(path)), HTML, stopping.signal, keep);
@@ -102,13 +101,13 @@ test("while the blob store is away, the answer is held and the site is left alon
   away = false;
   expect(await Promise.all([first, second])).toMatchObject([{ pages: ["kept"] }, { pages: ["kept"] }]);
   expect(site.paths()).toEqual(["/first", "/second"]);
-  expect(onOutage).toHaveBeenCalledOnce();
 });
 
 test("stopping ends the wait for the blob store, and any other error of keep reaches the runner", async () => {
   const site = await startSite({ "*": "<p>" });
-  const { visitor, stopping } = testFetcher({ onOutage: () => stopping.abort() });
+  const { visitor, stopping } = testFetcher();
   const serve = (error) => visitor.serve(lease(site.url()), HTML, stopping.signal, () => Promise.reject(error));
   await expect(serve(new Error("boom"))).rejects.toThrow("boom");
+  setTimeout(() => stopping.abort(), 300);
   expect(await serve(new Outage("S3 is away"))).toEqual({});
 });
