@@ -30,8 +30,8 @@ function isBusy(error: unknown): boolean {
 }
 
 /** Takes a lock that the system releases when the process ends, however it ends. Null when another process has it. */
-export function tryLock(file: string): { close(): void } | null {
-  const database = new Sqlite(file, { timeout: 0 });
+export function tryLock(file: string, waitMs = 250): { close(): void } | null {
+  const database = new Sqlite(file, { timeout: waitMs });
   try {
     database.exec("BEGIN EXCLUSIVE");
     return database;
@@ -40,6 +40,13 @@ export function tryLock(file: string): { close(): void } | null {
     if (isBusy(error)) return null;
     throw error;
   }
+}
+
+/** It holds a free lock for an instant, which is why `tryLock` waits a little. */
+export function isLocked(file: string): boolean {
+  const lock = tryLock(file, 0);
+  lock?.close();
+  return lock === null;
 }
 
 export type Prepare = <Row = unknown>(sql: string) => Statement<unknown[], Row>;

@@ -48,16 +48,18 @@ export class BackPressure {
     }
   }
 
-  /** Takes a sweep, and sets each valve by it: shut at the mark, open again at half of it. */
-  async update<S extends { lags: Lag[] }>(sweeping: () => Promise<S>, mark: number): Promise<S> {
-    const before = [...this.#valves].map(([topic, valve]) => ({ topic, valve, written: valve.written }));
-    const sweep = await sweeping();
-    for (const { topic, valve, written } of before) {
-      const lag = total(sweep.lags, (each) => (valve.downstream.has(each.topic) ? each.records : 0));
-      valve.open = valve.open ? lag < mark : lag <= mark / 2;
-      valve.ceiling = written + mark - lag;
+  /** What a sweep that starts now is sure to see. */
+  mark(): Map<TopicName, number> {
+    return new Map([...this.#valves].map(([topic, { written }]) => [topic, written]));
+  }
+
+  /** Sets each valve by a sweep: shut at `maxLag`, and open again at half of it. */
+  update(seen: Map<TopicName, number>, lags: Lag[], maxLag: number): void {
+    for (const [topic, valve] of this.#valves) {
+      const lag = total(lags, (each) => (valve.downstream.has(each.topic) ? each.records : 0));
+      valve.open = valve.open ? lag < maxLag : lag <= maxLag / 2;
+      valve.ceiling = (seen.get(topic) ?? 0) + maxLag - lag;
       this.#metrics.backPressure.set({ topic }, Number(!valve.open));
     }
-    return sweep;
   }
 }

@@ -2,7 +2,7 @@ import type { Database, Statement } from "better-sqlite3";
 import { type Place, placeKey, type Reader } from "../connectors/log/log.ts";
 import type { Logger } from "../connectors/logger.ts";
 import { openDatabase } from "../connectors/sqlite.ts";
-import { codeOf, messageOf } from "../schemas/errors.ts";
+import { BadRecord, isDiskFull, messageOf, UserError } from "../schemas/errors.ts";
 import type { TopicName } from "../schemas/topics.ts";
 import type { Journal } from "./journal.ts";
 import type { Patience } from "./patience.ts";
@@ -46,10 +46,9 @@ export class CachedView<N extends TopicName, State extends Folding<N>> implement
     this.state = definition.open(database);
     this.#next = database.prepare<[string], number>("SELECT next FROM folded WHERE place = ?").pluck();
     const advance = database.prepare("REPLACE INTO folded VALUES (?, ?)");
-    const foldOne = database.transaction((entry: Entry<N>) => this.state.fold(entry));
     this.#foldRead = database.transaction((place: Place<N>, { records, next }: Read) => {
       const from = this.next(place);
-      for (const record of records) if (record.offset >= from) this.#foldRecord(place, record, foldOne);
+      for (const record of records) if (record.offset >= from) this.#foldRecord(place, record);
       if (next > from) advance.run(placeKey(place), next);
     }).immediate;
   }
@@ -109,20 +108,18 @@ export class CachedView<N extends TopicName, State extends Folding<N>> implement
     this.#foldRead(place, await reader.read(this.next(place)));
   }
 
-  /** A record that cannot be folded is named and passed over, since it would otherwise stop the project for good. */
-  #foldRecord(
-    { topic, partition }: Place<N>,
-    { offset, value }: Read["records"][number],
-    foldOne: (entry: Entry<N>) => void,
-  ): void {
+  /** A bad record is named and passed over. Any other failure stops the process, or the view would be quietly wrong. */
+  #foldRecord({ topic, partition }: Place<N>, { offset, value: bytes }: Read["records"][number]): void {
     const { journal, logger } = this.#source;
+    let entry = null;
     try {
-      foldOne({ topic, partition, offset, value: journal.codec(topic).decode(value) } as Entry<N>);
+      entry = { topic, partition, offset, value: journal.codec(topic).decode(bytes) } as Entry<N>;
+      this.state.fold(entry);
     } catch (error) {
-      const code = codeOf(error) ?? "";
-      if (code.startsWith("SQLITE_") && !code.startsWith("SQLITE_CONSTRAINT")) throw error;
-      const where = `${journal.name(topic)}/${partition}@${offset}`;
-      logger.warn(`The ${this.#definition.name} view passes over the record at ${where}: ${messageOf(error)}`);
+      const view = `The ${this.#definition.name} view`;
+      const record = `the record at ${journal.name(topic)}/${partition}@${offset}: ${messageOf(error)}`;
+      if (!entry || error instanceof BadRecord) logger.warn(`${view} passes over ${record}`);
+      else throw isDiskFull(error) ? error : new UserError(`${view} fails on ${record}`, { cause: error });
     }
   }
 }

@@ -1,5 +1,7 @@
 import { type Place, placeKey } from "../connectors/log/log.ts";
+import { BadRecord } from "../schemas/errors.ts";
 import type { SettingsChange } from "../schemas/records/settings.ts";
+import type { Setting } from "../schemas/settings/define.ts";
 import { DEFAULT_SETTINGS, keptIn, SETTING_LIST, type Settings } from "../schemas/settings/index.ts";
 import { siteOf } from "../schemas/url.ts";
 import type { Entry } from "./processor.ts";
@@ -18,11 +20,11 @@ export class ProjectSettings {
   }
 
   fold({ value: { founded, values, trustedSites, replay }, offset }: Entry<"settings">): void {
-    this.founded ??= founded;
     const changed = SETTING_LIST.flatMap(([name, { parser, kept }]) => {
       const json = values[name];
-      return json !== undefined && kept === "project" ? [[name, parser.parse(JSON.parse(json))]] : [];
+      return json !== undefined && kept === "project" ? [[name, storedValue(name, parser, json)]] : [];
     });
+    this.founded ??= founded;
     if (changed.length > 0) this.current = { ...this.current, ...Object.fromEntries(changed) };
     for (const site of trustedSites) this.#trustedSites.add(site);
     if (replay) this.#replays.set(replay.processor, { generation: offset, reached: replay.reached });
@@ -46,6 +48,14 @@ export class ProjectSettings {
     const { hostname, port, protocol } = new URL(url);
     const names = [hostname, `${hostname}:${port || (protocol === "https:" ? 443 : 80)}`];
     return this.trusts(siteOf(url)) || this.current.allowHost.some((host) => names.includes(host.toLowerCase()));
+  }
+}
+
+function storedValue(name: string, parser: Setting<unknown>["parser"], json: string): unknown {
+  try {
+    return parser.parse(JSON.parse(json));
+  } catch {
+    throw new BadRecord(`${json.slice(0, 200)} is no value for ${name}`);
   }
 }
 

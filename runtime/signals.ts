@@ -6,10 +6,15 @@ export function pause(ms: number, signal: AbortSignal): Promise<boolean> {
   return sleep(ms, true, { signal }).catch(() => false);
 }
 
+/** Every record in flight may listen to one signal. The limit is not 0, on which Node 20's `fetch` throws. */
+export function allowManyListeners(...signals: AbortSignal[]): void {
+  setMaxListeners(Number.POSITIVE_INFINITY, ...signals);
+}
+
 /** Runs `work` with a controller that also aborts when any of the signals does, and unhooks it afterwards. */
 export async function withScope<T>(signals: AbortSignal[], work: (scope: AbortController) => Promise<T>): Promise<T> {
   const scope = new AbortController();
-  setMaxListeners(0, scope.signal, ...signals);
+  allowManyListeners(scope.signal, ...signals);
   const abort = (): void => scope.abort();
   for (const signal of signals) signal.addEventListener("abort", abort);
   if (signals.some(({ aborted }) => aborted)) abort();

@@ -1,4 +1,4 @@
-import { setMaxListeners } from "node:events";
+import { allowManyListeners } from "./signals.ts";
 
 const GRACE_MS = 2000;
 
@@ -9,7 +9,7 @@ export function graceAfter(stopping: AbortSignal): AbortSignal {
   const known = graces.get(stopping);
   if (known) return known;
   const grace = new AbortController();
-  setMaxListeners(0, stopping, grace.signal);
+  allowManyListeners(stopping, grace.signal);
   stopping.addEventListener("abort", () => setTimeout(() => grace.abort(), GRACE_MS).unref(), { once: true });
   graces.set(stopping, grace.signal);
   return grace.signal;

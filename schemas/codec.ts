@@ -40,7 +40,8 @@ export function avroCodec<T>(schema: unknown, older: Record<string, unknown>): C
         if (!older[writer]) throw new Error(`The record has a schema that this gleaner does not know (${writer})`);
         resolvers.set(writer, type.createResolver(compile(older[writer])));
       }
-      return type.fromBuffer(bytes.subarray(HEADER_BYTES), resolvers.get(writer));
+      // avsc returns an instance of a class of its own, which SQLite will not take as named parameters.
+      return { ...type.fromBuffer(bytes.subarray(HEADER_BYTES), resolvers.get(writer)) };
     },
   };
 }

@@ -4,6 +4,9 @@ export class UserError extends Error {}
 /** A service that gleaner depends on is away. The runner waits and tries again, and no record is blamed. */
 export class Outage extends Error {}
 
+/** A view's fold throws this, before it writes anything, on a record that makes no sense. The record is passed over. */
+export class BadRecord extends Error {}
+
 export function messageOf(error: unknown): string {
   if (error instanceof AggregateError && !error.message) return messageOf(error.errors[0]);
   return error instanceof Error ? error.message : String(error);

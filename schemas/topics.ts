@@ -14,6 +14,8 @@ export interface Topic<T> {
   key(value: T): string;
   /** `forever` for what replay and views read; `brief` for leases, which are worthless once past their deadline. */
   retention: "forever" | "brief";
+  /** Others produce to it and may have created it, so its partitions and retention are left to them. */
+  door?: true;
   /** One partition, so that "first" has a meaning. */
   single?: true;
   /** The URL to name when a record becomes a dead letter. */
@@ -44,7 +46,7 @@ const requests = topic(Request, {
 
 export const TOPICS = {
   settings: topic(SettingsChange, { key: () => "settings", single: true }),
-  seeds: topic(Seed, { key: ({ url }) => url }),
+  seeds: topic(Seed, { key: ({ url }) => url, door: true }),
   "crawl-events": topic(CrawlEvent, { key: ({ site }) => site }),
   "page-requests": requests,
   pages: topic(Page, { key: byUrl, subject: about("page") }),

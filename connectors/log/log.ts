@@ -15,6 +15,8 @@ export interface Log {
   /** Asks for the right to run processors. False when the log allows one such process, and another has it. */
   reserve(): boolean;
   member(group: string, topics: string[]): Member;
+  /** How many members each group has now. */
+  members(groups: string[]): Promise<number[]>;
   close(): Promise<void>;
 }
 

@@ -4,6 +4,8 @@ import type { RequestKind } from "../../schemas/records/crawl.ts";
 import { urlKey } from "../../schemas/url.ts";
 import { KINDS, type OriginRow, type SiteRow, State, UNFINISHED, URL_COLUMNS, type UrlRow } from "./tables.ts";
 
+export const MOST_COUNTED = 100_000;
+
 /** Reads the frontier's tables. */
 export class FrontierStore {
   readonly sql: Prepare;
@@ -83,10 +85,14 @@ export class FrontierStore {
     return row?.urls ?? 0;
   }
 
-  /** Counts that cost the same however many URLs wait. */
-  totals(): { pages: number; posts: number; images: number } {
-    const query = "SELECT total(pages) AS pages, total(posts) AS posts, total(images) AS images FROM sites";
-    return this.sql<{ pages: number; posts: number; images: number }>(query).get() ?? { pages: 0, posts: 0, images: 0 };
+  /** Over all sites. `waiting` counts no further than a live display needs. */
+  totals(): Record<"pages" | "posts" | "images" | "waiting", number> {
+    return this.sql(
+      `SELECT total(pages) AS pages, total(posts) AS posts, total(images) AS images, (
+         SELECT count(*) FROM (SELECT 1 FROM urls INDEXED BY urls_next WHERE ${UNFINISHED}
+           AND state <= ${State.delayed} AND kind != ${KINDS.robots} LIMIT ${MOST_COUNTED})
+       ) AS waiting FROM sites`,
+    ).get() as ReturnType<FrontierStore["totals"]>;
   }
 }
 

@@ -1,7 +1,7 @@
 import { EventEmitter } from "node:events";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Database } from "better-sqlite3";
-import { openDatabase, tryLock } from "../../sqlite.ts";
+import { isLocked, openDatabase, tryLock } from "../../sqlite.ts";
 import { GroupWriter } from "../group-writer.ts";
 import {
   type Bounds,
@@ -101,6 +101,12 @@ export class EmbeddedLog implements Log {
       }),
       leave: async () => {},
     };
+  }
+
+  /** The groups are not told apart: a process that holds the lock counts as a member of each. */
+  async members(groups: string[]): Promise<number[]> {
+    const taken = this.#lock !== null || isLocked(`${this.location}.lock`);
+    return groups.map(() => Number(taken));
   }
 
   async close(): Promise<void> {

@@ -131,6 +131,11 @@ export class KafkaLog implements Log {
     return new KafkaMember(this.#newConnection(), group, topics);
   }
 
+  async members(groupIds: string[]): Promise<number[]> {
+    const { groups } = await this.#admin.use((admin) => admin.describeGroups(groupIds));
+    return groupIds.map((id) => groups.find(({ groupId }) => groupId === id)?.members.length ?? 0);
+  }
+
   async close(): Promise<void> {
     await this.#writer.settled();
     await Promise.all([this.#admin.close(), this.#producer.close(), this.#offsets.close()]);

@@ -1,0 +1,12 @@
+#!/usr/bin/env node
+import { reportFailure } from "./failure.ts";
+import { createProgram } from "./program.ts";
+
+// Left alone, Node would print a stack trace for these.
+process.on("uncaughtException", (error) => process.exit(reportFailure(error)));
+
+try {
+  await createProgram().parseAsync();
+} catch (error) {
+  process.exitCode = reportFailure(error);
+}

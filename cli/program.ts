@@ -1,0 +1,60 @@
+import { Argument, Command, Option } from "commander";
+import manifest from "../package.json" with { type: "json" };
+import type { SettingName } from "../schemas/settings/index.ts";
+import { ALL_SETTINGS, LOCATING, withSettings } from "./flags.ts";
+
+/** Each command's code is loaded when it runs, so that `--help` and small commands start quickly. */
+export function createProgram(): Command {
+  const program = new Command("gleaner").description(manifest.description).version(manifest.version);
+  program
+    .showHelpAfterError(false)
+    .configureOutput({ outputError: (text, write) => write(text.replace(/^error/, "gleaner")) });
+  const command = (name: string, summary: string, settings: SettingName[]): Command =>
+    withSettings(program.command(name).description(summary), settings);
+  const json = (): Option => new Option("--json", "Print the result as JSON");
+  const seedFiles = (): Option =>
+    new Option("--seeds <FILE>", "A file of seed URLs; - is standard input").argParser(
+      (file, earlier: string[] = []) => [...earlier, file],
+    );
+
+  command("crawl [URL...]", "Crawl sites until done; run again, it resumes", ALL_SETTINGS)
+    .addOption(seedFiles())
+    .addOption(json())
+    .action(async (urls, flags) => (await import("./commands/crawl.ts")).crawl(urls, flags));
+
+  command("demo", "Crawl a small forum served on loopback, into gleaner-demo", ALL_SETTINGS)
+    .addOption(json())
+    .action(async (flags) => (await import("./commands/demo.ts")).demo(flags));
+
+  command("seed [URL...]", "Add seeds for running processors to crawl", ALL_SETTINGS)
+    .addOption(seedFiles())
+    .action(async (urls, flags) => (await import("./commands/seed.ts")).seed(urls, flags));
+
+  command("run [PROCESSOR...]", "Run all or some processors until stopped, and serve /metrics", ALL_SETTINGS).action(
+    async (names, flags) => (await import("./commands/run.ts")).run(names, flags),
+  );
+
+  command("replay <PROCESSOR>", "Process what is stored again, with no request to any site", ALL_SETTINGS)
+    .addOption(json())
+    .action(async (name, flags) => (await import("./commands/replay.ts")).replay(name, flags));
+
+  command("export", "Write the results", LOCATING)
+    .addArgument(new Argument("<WHAT>", "The rows to write").choices(["posts", "images", "pages", "rejections"]))
+    .addOption(new Option("--format <FORMAT>", "How to write them").choices(["jsonl"]).default("jsonl"))
+    .option("--out <FILE>", "Write to a file instead of standard output")
+    .action(async (what, flags) => (await import("./commands/export.ts")).exportRows(what, flags));
+
+  command("status", "Show each processor's lag and each site's totals", LOCATING)
+    .addOption(json())
+    .action(async (flags) => (await import("./commands/status.ts")).status(flags));
+
+  command("up", "Start local Kafka and S3 for a data folder", ["data", "prefix", "partitions", "logLevel"])
+    .addOption(json())
+    .action(async (flags) => (await import("./commands/servers.ts")).up(flags));
+
+  command("down", "Stop a data folder's local servers", ["data"]).action(async (flags) =>
+    (await import("./commands/servers.ts")).down(flags),
+  );
+
+  return program;
+}

@@ -1,0 +1,97 @@
+import { relative, resolve } from "node:path";
+import { type SiteSummary, type Summary, summarise } from "../dataset/summary.ts";
+import { DEFAULT_SETTINGS } from "../schemas/settings/index.ts";
+import type { Standing } from "../topology/sites.ts";
+import type { Invocation } from "./invocation.ts";
+import { printable } from "./terminal.ts";
+import { counted, duration, figure, quoted, table } from "./wording.ts";
+
+export interface Report extends Summary {
+  /** The speed is that of this run, and null where it fetched nothing. */
+  sites: (SiteSummary & { pagesPerSecond: number | null })[];
+  seconds: number | null;
+  data: string;
+  log: string;
+  blobs: string;
+}
+
+/** When a run began, and how its sites stood then. */
+export interface Outset {
+  at: number;
+  sites: Standing[];
+}
+
+export async function makeReport({ project }: Invocation, outset?: Outset): Promise<Report> {
+  const summary = await summarise(project);
+  const before = new Map(outset?.sites.map(({ site, pages }) => [site, pages]));
+  const speedOf = ({ site, pages, lastFetchAt }: Standing): number | null => {
+    const fetched = pages - (before.get(site) ?? 0);
+    return outset && fetched > 0 && lastFetchAt > outset.at
+      ? +((fetched * 1000) / (lastFetchAt - outset.at)).toFixed(2)
+      : null;
+  };
+  return {
+    ...summary,
+    sites: summary.sites.map((site) => ({ ...site, pagesPerSecond: speedOf(site) })),
+    seconds: outset ? (Date.now() - outset.at) / 1000 : null,
+    data: resolve(project.settings.state.current.data),
+    log: project.journal.log.location,
+    blobs: project.blobStore,
+  };
+}
+
+export function printReport({ json }: Invocation, report: Report): void {
+  console.log(json ? JSON.stringify(report, null, 2) : reportLines(report).join("\n"));
+}
+
+export function reportLines(report: Report): string[] {
+  const { sites, seconds, unexamined } = report;
+  const near = (path: string): string => (`${path}/`.startsWith(`${resolve()}/`) ? relative(".", path) || "." : path);
+  const dataFlag = report.data === resolve(DEFAULT_SETTINGS.data) ? "" : ` --data ${quoted(near(report.data))}`;
+  const [heading = "", ...rows] = table(
+    [
+      ["site", "state", "pages", "posts", "images", "duplicates", "faces", ...(seconds === null ? [] : ["pages/s"])],
+      ...sites.map((site) => [
+        ...[site.site, site.state],
+        ...[site.pages, site.posts, site.images, site.duplicates, site.faces].map(figure),
+        ...(seconds === null ? [] : [site.pagesPerSecond?.toFixed(1) ?? "-"]),
+      ]),
+    ],
+    2,
+  );
+  const notes = [
+    ...leftOut(report.rejections).map((note) => `Seeds and records ${note}`),
+    ...unexamined.map(
+      ({ cause, images }) =>
+        `${counted(images, "image")} not examined for faces: ${cause}\n` +
+        `  Once the model can be had, this completes them: gleaner replay detector${dataFlag}`,
+    ),
+  ];
+  return [
+    ...(sites.length > 0 ? [heading] : ["No sites yet."]),
+    ...sites.flatMap((site, at) => [rows[at] ?? "", ...notesOn(site).map((note) => `  ${printable(note)}`)]),
+    "",
+    ...notes,
+    `${seconds === null ? "The" : `Took ${duration(seconds * 1000)}. The`} results are in ${near(report.data)}` +
+      `${resolve(report.log).startsWith(report.data) ? "" : ` and ${report.log}`}, with image files in ${near(report.blobs)}/cas.`,
+    `Read them with: gleaner export posts${dataFlag}   (or images, pages, rejections)`,
+  ];
+}
+
+function notesOn({ trouble, limits, waiting, parked, failed, rejections, state }: SiteSummary): string[] {
+  return [
+    ...(trouble ? [`${trouble.reason}: ${trouble.detail}`] : []),
+    ...(limits.length > 0
+      ? [`stopped at ${limits.map((limit) => `--${limit}`).join(" and ")}, with ${counted(waiting, "URL")} waiting`]
+      : []),
+    ...(state === "crawling" ? [`${counted(waiting, "URL")} waiting`] : []),
+    ...(parked > 0 ? [`${counted(parked, "URL")} found by a replay, which the next crawl fetches`] : []),
+    ...(failed > 0 ? [`${counted(failed, "URL")} failed, which "gleaner crawl" tries again`] : []),
+    ...leftOut(rejections),
+  ];
+}
+
+function leftOut(rejections: Summary["rejections"]): string[] {
+  const counts = Object.entries(rejections).map(([reason, count]) => `${reason} ${figure(count)}`);
+  return counts.length > 0 ? [`left out: ${counts.join(", ")}`] : [];
+}

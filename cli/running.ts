@@ -1,0 +1,36 @@
+import { UserError } from "../schemas/errors.ts";
+import { runDataflow } from "../topology/dataflow.ts";
+import type { Project } from "../topology/project.ts";
+import type { Watching } from "../topology/watch.ts";
+import { EXIT } from "./failure.ts";
+import type { Invocation } from "./invocation.ts";
+import { progressReporter } from "./progress.ts";
+
+/** Work that has not drained by then hangs on something that is away. It is not committed, so nothing is lost. */
+const DRAIN_MS = 8000;
+
+export function reserveLog({ journal: { log } }: Project): void {
+  if (log.reserve()) return;
+  throw new UserError(
+    `Another gleaner is running the processors of ${log.location}. Give it seeds with: gleaner seed URL`,
+  );
+}
+
+/** Runs processors with progress. The first Ctrl-C lets the work in flight finish, and the second exits at once. */
+export async function runUntilStopped(invocation: Invocation, watching: Watching): Promise<"done" | "stopped"> {
+  const stopping = new AbortController();
+  const stop = (): void => {
+    if (stopping.signal.aborted) process.exit(EXIT.interrupted);
+    invocation.terminal.logger.info("Stopping. The same command goes on from here.");
+    stopping.abort();
+    setTimeout(() => process.exit(EXIT.interrupted), DRAIN_MS).unref();
+  };
+  process.on("SIGINT", stop).on("SIGTERM", stop);
+  try {
+    const onSweep = progressReporter(invocation);
+    return await runDataflow(invocation.project, { ...watching, stopping: stopping.signal, onSweep });
+  } finally {
+    process.off("SIGINT", stop).off("SIGTERM", stop);
+    invocation.terminal.showProgress("");
+  }
+}

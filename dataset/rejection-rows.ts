@@ -1,0 +1,49 @@
+import type { ProjectSettings } from "../runtime/settings-view.ts";
+import type { Reason } from "../schemas/reasons/index.ts";
+import { TOPOLOGY } from "../topology/index.ts";
+import type { Catalog } from "./catalog.ts";
+
+export interface RejectionRow {
+  url: string;
+  reason: Reason;
+  detail: string;
+  site: string;
+  /** `page`, `image`, `seed`, or `record` for a dead letter that could not be decoded. */
+  kind: string;
+}
+
+/**
+ * A rejection stands while its subject has no result. That of an image also lapses when no post shows the image any
+ * more. A dead letter stands until its processor is replayed, or its subject is fetched again.
+ */
+const STANDING = `
+  SELECT url, reason, detail, site, kind FROM rejections r
+  WHERE CASE kind
+    WHEN 'page' THEN NOT EXISTS (SELECT 1 FROM pages WHERE id = subject AND posts > 0)
+    WHEN 'image' THEN NOT EXISTS (SELECT 1 FROM images WHERE id = subject)
+      AND EXISTS (SELECT 1 FROM shown WHERE image = subject)
+    ELSE 1 END
+  UNION ALL
+  SELECT url, 'dead-letter', processor || ': ' || error, site, kind FROM dead_letters d
+  WHERE generation >= coalesce(:generations ->> ('$."' || processor || '"'), 0)
+    AND NOT EXISTS (SELECT 1 FROM pages WHERE id = d.subject AND fetchedAt > d.fetchedAt)
+    AND NOT EXISTS (SELECT 1 FROM images WHERE id = d.subject AND fetchedAt > d.fetchedAt)
+    AND NOT EXISTS (SELECT 1 FROM rejections WHERE subject = d.subject AND fetchedAt > d.fetchedAt)`;
+
+function replays(settings: ProjectSettings): { generations: string } {
+  const generations = TOPOLOGY.stages.map(({ name }) => [name, settings.generation(name)]);
+  return { generations: JSON.stringify(Object.fromEntries(generations)) };
+}
+
+export function rejectionRows({ sql }: Catalog, settings: ProjectSettings): Iterable<RejectionRow> {
+  return sql<RejectionRow>(`${STANDING} ORDER BY site, url, reason, kind`).iterate(replays(settings));
+}
+
+export function rejectionCounts(
+  { sql }: Catalog,
+  settings: ProjectSettings,
+): { site: string; reason: Reason; count: number }[] {
+  return sql<{ site: string; reason: Reason; count: number }>(
+    `SELECT site, reason, count(*) AS count FROM (${STANDING}) GROUP BY site, reason ORDER BY count DESC, reason`,
+  ).all(replays(settings));
+}

@@ -1,0 +1,63 @@
+import type { Reason } from "../schemas/reasons/index.ts";
+import type { Project } from "../topology/project.ts";
+import { type Standing, standings } from "../topology/sites.ts";
+import { openCatalog } from "./catalog.ts";
+import { rejectionCounts } from "./rejection-rows.ts";
+
+type Counts = Partial<Record<Reason, number>>;
+
+export interface SiteSummary extends Standing {
+  posts: number;
+  /** Distinct image URLs. */
+  images: number;
+  /** Those of the images that are an exact or a near copy of another. */
+  duplicates: number;
+  /** In the images that are not duplicates. */
+  faces: number;
+  rejections: Counts;
+}
+
+export interface Summary {
+  sites: SiteSummary[];
+  /** Of seeds and records that belong to no site. */
+  rejections: Counts;
+  /** Images that the detector could not examine, by cause. */
+  unexamined: { cause: string; images: number }[];
+}
+
+export async function summarise(project: Project): Promise<Summary> {
+  const catalog = await openCatalog(project);
+  const bySite = <Row extends { site: string }>(query: string): Map<string, Row> =>
+    new Map(
+      catalog
+        .sql<Row>(query)
+        .all()
+        .map((row) => [row.site, row]),
+    );
+  const posts = bySite<{ site: string; posts: number }>(
+    "SELECT site, count(DISTINCT posts.id) AS posts FROM pages JOIN posts ON page = pages.row GROUP BY site",
+  );
+  const images = bySite<{ site: string; images: number; duplicates: number; faces: number }>(
+    `SELECT site, sum(urls) AS images, sum(urls) - total(duplicateOf IS NULL) AS duplicates, total(faceCount) AS faces
+     FROM (SELECT site, count(DISTINCT image) AS urls, duplicateOf, faceCount FROM kept_images GROUP BY site, sha256)
+     GROUP BY site`,
+  );
+  const rejections = new Map<string, Counts>();
+  for (const { site, reason, count } of rejectionCounts(catalog, project.settings.state)) {
+    rejections.set(site, { ...rejections.get(site), [reason]: count });
+  }
+  return {
+    sites: (await standings(project)).map((standing) => ({
+      ...standing,
+      posts: posts.get(standing.site)?.posts ?? 0,
+      ...{ images: 0, duplicates: 0, faces: 0, ...images.get(standing.site) },
+      rejections: rejections.get(standing.site) ?? {},
+    })),
+    rejections: rejections.get("") ?? {},
+    unexamined: catalog
+      .sql<Summary["unexamined"][number]>(
+        "SELECT unexamined AS cause, count(DISTINCT sha256) AS images FROM kept_images WHERE cause IS NOT NULL GROUP BY cause",
+      )
+      .all(),
+  };
+}

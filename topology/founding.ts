@@ -1,0 +1,91 @@
+import { randomUUID } from "node:crypto";
+import type { Blobs } from "../connectors/blobs/blobs.ts";
+import type { Journal } from "../runtime/journal.ts";
+import type { ProjectSettings } from "../runtime/settings-view.ts";
+import type { View } from "../runtime/view.ts";
+import { UserError } from "../schemas/errors.ts";
+import { PROJECT_FORMAT, type SettingsChange, settingsChange } from "../schemas/records/settings.ts";
+import { TOPIC_NAMES, TOPICS, type TopicName } from "../schemas/topics.ts";
+
+export type Founded = NonNullable<SettingsChange["founded"]>;
+
+/** Says in the blob store whose it is. */
+const MARKER_KEY = "project.json";
+
+/** Makes a new project, or finishes or joins one that another process has begun. */
+export async function found(
+  journal: Journal,
+  settings: View<ProjectSettings>,
+  blobs: Blobs,
+  partitions: number,
+): Promise<Founded> {
+  const owner = await ownerOf(blobs);
+  await createMissing(journal, ["settings"], 1);
+  await settings.catchUp();
+  if (!settings.state.founded) {
+    if (owner) throw foreignBlobs(blobs);
+    const founded = { id: randomUUID(), format: PROJECT_FORMAT, blobStore: blobs.location, partitions };
+    await journal.append({ settings: [settingsChange({ founded })] });
+    await settings.catchUp();
+  }
+  const founded = checkFormat(settings.state.founded as Founded, journal);
+  await createMissing(journal, TOPIC_NAMES, founded.partitions);
+  if (owner && owner !== founded.id) throw foreignBlobs(blobs);
+  if (!owner) await claimBlobs(journal, blobs, founded);
+  return founded;
+}
+
+export function checkFormat(founded: Founded, { log }: Journal): Founded {
+  if (founded.format <= PROJECT_FORMAT) return founded;
+  throw new UserError(`The project in ${log.location} was made by a newer gleaner. Upgrade gleaner.`);
+}
+
+/** Also refuses topics that would lose what replay reads, or send one key to two partitions. */
+async function createMissing(journal: Journal, topics: TopicName[], partitions: number): Promise<void> {
+  const wanted = topics.map((topic) => ({
+    name: journal.name(topic),
+    partitions: TOPICS[topic].single ? 1 : partitions,
+    forever: TOPICS[topic].retention === "forever",
+    door: TOPICS[topic].door,
+  }));
+  const present = await journal.log.describeTopics(wanted.map(({ name }) => name));
+  for (const { name, partitions, forever, door } of wanted) {
+    const actual = present.find((topic) => topic.name === name);
+    if (!actual || door) continue;
+    if (forever && actual.dropsRecords) {
+      throw new UserError(
+        `The topic ${name} has ${actual.dropsRecords}, so it would drop records that gleaner reads again. ` +
+          "Give it cleanup.policy=delete, retention.ms=-1 and retention.bytes=-1.",
+      );
+    }
+    if (actual.partitions !== partitions) {
+      throw new UserError(
+        `The topic ${name} has ${actual.partitions} partitions and this project needs ${partitions}. ` +
+          "Use another --prefix, or delete the topic if it is empty.",
+      );
+    }
+  }
+  const missing = wanted.filter(({ name }) => !present.some((topic) => topic.name === name));
+  if (missing.length > 0) await journal.log.createTopics(missing);
+}
+
+async function ownerOf(blobs: Blobs): Promise<string | null> {
+  const marker = await blobs.get(MARKER_KEY);
+  return marker && (/"id":\s*"([^"]+)"/.exec(marker.toString())?.[1] ?? "unknown");
+}
+
+/** A store with no marker is the project's only if the project was founded on it and has crawled nothing yet. */
+async function claimBlobs(journal: Journal, blobs: Blobs, founded: Founded): Promise<void> {
+  const stored = await journal.bounds(["pages", "images"]);
+  if (blobs.location !== founded.blobStore || stored.some(({ end }) => end > 0)) {
+    throw new UserError(
+      `This project keeps its blobs in ${founded.blobStore}, and ${blobs.location} does not hold them. ` +
+        "Every worker must reach the same store: set --s3, or share --data.",
+    );
+  }
+  await blobs.put(MARKER_KEY, Buffer.from(JSON.stringify({ format: founded.format, id: founded.id })));
+}
+
+function foreignBlobs({ location }: Blobs): UserError {
+  return new UserError(`${location} holds the blobs of another project. Use another --prefix, --s3 or --data.`);
+}

@@ -1,0 +1,61 @@
+import { HASH_INDEX } from "../processors/dedup/hash-index.ts";
+import { createDedup } from "../processors/dedup/processor.ts";
+import { createDetector } from "../processors/detector/processor.ts";
+import { createDownloader } from "../processors/downloader/processor.ts";
+import { createFetcher } from "../processors/fetcher/processor.ts";
+import { createFrontier } from "../processors/frontier/scheduler.ts";
+import { createIntake } from "../processors/intake/processor.ts";
+import { createMiner } from "../processors/miner/processor.ts";
+import { LATEST_VIEW } from "../processors/sinks/latest.ts";
+import { createS3Sink } from "../processors/sinks/s3-sink.ts";
+import { TOPICS } from "../schemas/topics.ts";
+import { processor, source } from "./wiring.ts";
+
+/** The whole system. Topic creation, replay, lag, back-pressure and the diagram in the docs all derive from it. */
+export const TOPOLOGY = {
+  topics: TOPICS,
+  /** Where the graph closes into a cycle. */
+  feedback: "crawl-events" as const,
+  stages: [
+    processor({ name: "intake", inputs: ["seeds"], outputs: ["rejections", "crawl-events"] }, () =>
+      createIntake(Date.now),
+    ),
+    source(
+      {
+        name: "frontier",
+        inputs: ["crawl-events"],
+        outputs: ["page-requests", "image-requests", "rejections", "crawl-events"],
+      },
+      ({ settings }) => createFrontier(settings),
+    ),
+    processor(
+      { name: "fetcher", inputs: ["page-requests"], outputs: ["pages", "rejections", "crawl-events"], leases: true },
+      async (parts) => createFetcher({ ...parts, visitor: await parts.visitor() }),
+    ),
+    processor(
+      { name: "miner", inputs: ["pages"], outputs: ["posts", "rejections", "crawl-events"], replayable: true },
+      (parts) => createMiner({ ...parts, mine: parts.task("mine") }),
+    ),
+    processor(
+      {
+        name: "downloader",
+        inputs: ["image-requests"],
+        outputs: ["images", "rejections", "crawl-events"],
+        leases: true,
+      },
+      async (parts) => createDownloader({ ...parts, visitor: await parts.visitor(), inspect: parts.task("inspect") }),
+    ),
+    processor(
+      { name: "dedup", inputs: ["images"], outputs: ["verdicts", "unique-images"], replayable: true },
+      async (parts) =>
+        createDedup({ ...parts, index: await parts.views.open(HASH_INDEX), compare: parts.task("compare") }),
+    ),
+    processor({ name: "detector", inputs: ["unique-images"], outputs: ["detections"], replayable: true }, (parts) =>
+      createDetector({ ...parts, detect: parts.task("detect") }),
+    ),
+    processor(
+      { name: "s3-sink", inputs: ["posts", "detections"], outputs: [], replayable: true },
+      async ({ blobs, views }) => createS3Sink(blobs, await views.open(LATEST_VIEW)),
+    ),
+  ],
+};

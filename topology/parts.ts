@@ -1,0 +1,58 @@
+import { availableParallelism } from "node:os";
+import type { Blobs } from "../connectors/blobs/blobs.ts";
+import { cacheFolder } from "../connectors/cache-folder.ts";
+import type { Http } from "../connectors/http/http.ts";
+import type { Runtime } from "../runtime/stage.ts";
+import { Visitor } from "../runtime/visitor.ts";
+import type { Settings } from "../schemas/settings/index.ts";
+import { TaskPool } from "./pool.ts";
+import type { Project } from "./project.ts";
+import type { Parts } from "./wiring.ts";
+
+export interface Workshop {
+  partsFor(processor: string): Parts;
+  close(): Promise<void>;
+}
+
+/** Makes what the processors of one process share. Leases from before `voidBefore` are dropped. */
+export function openWorkshop(
+  project: Project,
+  blobs: Blobs,
+  { metrics, patience }: Runtime,
+  { voidBefore, stopping }: { voidBefore: number; stopping: AbortSignal },
+): Workshop {
+  const { views, logger, settings: stored } = project;
+  const settings = (): Settings => stored.state.current;
+  const threads = settings().workers ?? availableParallelism();
+  const pool = new TaskPool(threads);
+  let http: Http | undefined;
+  let visitor: Promise<Visitor> | undefined;
+
+  /** A seed can get here before the settings record that allows its host, so a "no" is checked against the log. */
+  async function mayBePrivate(url: string): Promise<boolean> {
+    if (!stored.state.mayBePrivate(url)) await patience.waitOut(() => stored.catchUp(), stopping);
+    return stored.state.mayBePrivate(url);
+  }
+
+  async function createVisitor(): Promise<Visitor> {
+    http = (await import("../connectors/http/client.ts")).createHttp();
+    return new Visitor({ http, settings, mayBePrivate, voidBefore, patience });
+  }
+
+  return {
+    partsFor: (processor) => ({
+      settings,
+      blobs,
+      views,
+      visitor: () => (visitor ??= createVisitor()),
+      task: pool.task,
+      threads,
+      cache: cacheFolder(process.env),
+      count: (event, label) => metrics.events.inc({ processor, event, label }),
+      warn: (message) => logger.warn({ processor }, message),
+    }),
+    async close() {
+      await Promise.all([http?.close(), pool.close()]);
+    },
+  };
+}

@@ -1,0 +1,32 @@
+import { Piscina } from "piscina";
+import type { Task, TaskName } from "./tasks.ts";
+
+type Pooled<N extends TaskName> = (job: Parameters<Task<N>>[0]) => Promise<Awaited<ReturnType<Task<N>>>>;
+
+/** Worker threads, started when the first processor asks for a task. */
+export class TaskPool {
+  readonly #threads: number;
+  #pool: Piscina | null = null;
+
+  constructor(threads: number) {
+    this.#threads = threads;
+  }
+
+  task = <N extends TaskName>(name: N): Pooled<N> => {
+    this.#pool ??= new Piscina({
+      filename: new URL("./tasks.js", import.meta.url).href,
+      minThreads: this.#threads,
+      maxThreads: this.#threads,
+      // A second task waits at the thread, which would otherwise idle while the main thread hands it the next one.
+      concurrentTasksPerWorker: 2,
+      recordTiming: false,
+    });
+    const pool = this.#pool;
+    return (job) => pool.run({ name, job });
+  };
+
+  /** Waits for running tasks, because ending a thread in the middle of an inference aborts the process. */
+  async close(): Promise<void> {
+    await this.#pool?.close();
+  }
+}

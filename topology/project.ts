@@ -1,0 +1,94 @@
+import { existsSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
+import type { Blobs } from "../connectors/blobs/blobs.ts";
+import type { Logger } from "../connectors/logger.ts";
+import { IN_MEMORY } from "../connectors/sqlite.ts";
+import { readStack } from "../infra/stack/state.ts";
+import { CachedView } from "../runtime/cached-view.ts";
+import { Journal } from "../runtime/journal.ts";
+import { type ProjectSettings, settingsView } from "../runtime/settings-view.ts";
+import { Views } from "../runtime/views.ts";
+import { Outage, UserError } from "../schemas/errors.ts";
+import { DEFAULT_SETTINGS, keptIn, type Settings } from "../schemas/settings/index.ts";
+import { openBlobs, openLog } from "./backends.ts";
+import { type FolderRecord, layout, readFolder, writeFolder } from "./folder.ts";
+import { checkFormat, type Founded, found } from "./founding.ts";
+
+export interface Project {
+  journal: Journal;
+  settings: CachedView<"settings", ProjectSettings>;
+  views: Views;
+  /** Opened on first use, so that reading results needs no credentials. */
+  blobs(): Promise<Blobs>;
+  /** Where the blob store was when the project was founded. */
+  blobStore: string;
+  logger: Logger;
+}
+
+/** `read` a project, `write` to one that exists, or `create` it if need be. */
+export type Access = "read" | "write" | "create";
+
+/** Opens the project that the settings name, checks that its parts belong together, and closes it after `work`. */
+export async function withProject<T>(
+  given: Partial<Settings>,
+  access: Access,
+  logger: Logger,
+  work: (project: Project) => Promise<T>,
+): Promise<T> {
+  const data = given.data ?? DEFAULT_SETTINGS.data;
+  const record = readFolder(data);
+  const stack = readStack(layout(data).stack);
+  const servers = stack && !record ? { kafka: [stack.kafka], s3: stack.s3 } : {};
+  const remembered = { ...servers, ...record?.settings, ...keptIn("folder", given) };
+  const local = { ...DEFAULT_SETTINGS, ...given, ...remembered };
+  const isEmbedded = local.kafka.length === 0;
+  if (isEmbedded && !existsSync(layout(data).log) && (record || access !== "create")) throw noProject(local, record);
+
+  const journal = new Journal(await openLog(local), local.prefix);
+  const settings = new CachedView(settingsView(local), { journal, logger, file: IN_MEMORY });
+  let opening: Promise<Blobs> | undefined;
+  const blobs = (): Promise<Blobs> => (opening ??= openBlobs(local, stack));
+  let views: Views | undefined;
+
+  async function identify(): Promise<Founded> {
+    if ((await journal.log.describeTopics([journal.name("settings")])).length > 0) await settings.catchUp();
+    const existing = settings.state.founded;
+    if (record ? record.projectId !== existing?.id : !existing && access !== "create") throw noProject(local, record);
+    if (existing && access === "read") return checkFormat(existing, journal);
+    const founded = await found(journal, settings, await blobs(), isEmbedded ? 1 : local.partitions);
+    const current = {
+      projectId: founded.id,
+      log: isEmbedded ? "the folder itself" : journal.log.location,
+      settings: remembered,
+    };
+    if (!isDeepStrictEqual(current, record)) writeFolder(data, current);
+    return founded;
+  }
+
+  try {
+    const { id, blobStore } = await identify().catch((error: unknown) => {
+      if (!(error instanceof Outage)) throw error;
+      const advice = stack
+        ? `Start the servers with: gleaner up --data ${data}`
+        : "Check the address, and that it is running.";
+      throw new UserError(`${error.message}. ${advice}`, { cause: error });
+    });
+    views = new Views(journal, logger, layout(data).views, id);
+    return await work({ journal, settings, views, blobs, blobStore, logger });
+  } finally {
+    await views?.close();
+    settings.close();
+    (await opening)?.close();
+    await journal.log.close();
+  }
+}
+
+function noProject({ data, kafka, prefix }: Settings, record: FolderRecord | null): UserError {
+  const asked = kafka.length > 0 ? `Kafka at ${kafka.join(",")}` : data;
+  if (!record) return new UserError(`${asked} holds no project "${prefix}". Start one with: gleaner crawl URL`);
+  const own = record.settings.prefix ?? DEFAULT_SETTINGS.prefix;
+  return new UserError(
+    `${data} belongs to a project with the prefix "${own}" and its log in ${record.log}, and ${asked} does not hold ` +
+      `that project under "${prefix}". A project cannot move: leave out --kafka and --prefix, or use another --data.`,
+  );
+}

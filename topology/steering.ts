@@ -1,0 +1,88 @@
+import { isDeepStrictEqual } from "node:util";
+import { placeKey } from "../connectors/log/log.ts";
+import { downstream } from "../runtime/lag.ts";
+import { UserError } from "../schemas/errors.ts";
+import { crawlEvent, type Seed } from "../schemas/records/crawl.ts";
+import { type SettingsChange, settingsChange } from "../schemas/records/settings.ts";
+import { flagName, keptIn, SETTINGS, type SettingName, type Settings } from "../schemas/settings/index.ts";
+import { siteOf } from "../schemas/url.ts";
+import { TOPOLOGY } from "./index.ts";
+import type { Project } from "./project.ts";
+import type { WiredStage } from "./wiring.ts";
+
+const SEEDS_PER_APPEND = 5000;
+
+export function stageNamed(name: string): WiredStage {
+  const stage = TOPOLOGY.stages.find((each) => each.name === name);
+  if (stage) return stage;
+  throw new UserError(
+    `There is no processor "${name}". There are: ${TOPOLOGY.stages.map((each) => each.name).join(", ")}`,
+  );
+}
+
+async function change({ journal, settings }: Project, members: Partial<SettingsChange>): Promise<void> {
+  await journal.append({ settings: [settingsChange(members)] });
+  await settings.catchUp();
+}
+
+/** Stores the given settings that differ, and names any replay, other than the one under way, that they call for. */
+export async function storeSettings(project: Project, given: Partial<Settings>, replaying?: string): Promise<void> {
+  const before = project.settings.state.current;
+  const changed = (Object.entries(keptIn("project", given)) as [SettingName, unknown][]).filter(
+    ([name, value]) => !isDeepStrictEqual(value, before[name]),
+  );
+  if (changed.length === 0) return;
+  await change(project, { values: Object.fromEntries(changed.map(([name, value]) => [name, JSON.stringify(value)])) });
+  for (const [name, value] of changed) {
+    const { replay } = SETTINGS[name];
+    if (!replay || replay === replaying) continue;
+    const done = await project.journal.committed(replay, stageNamed(replay).inputs);
+    if (!done.some(({ offset }) => offset > 0)) continue;
+    const [was, is] = [before[name], value].map((each) => JSON.stringify(each));
+    project.logger.warn(
+      `--${flagName(name)} changes from ${was} to ${is}. To apply that to what is stored, run: gleaner replay ${replay}`,
+    );
+  }
+}
+
+/** Seeds from the operator, whose sites may therefore have private addresses. The URLs must be clean. */
+export async function addSeeds(project: Project, seeds: Seed[]): Promise<void> {
+  for (let at = 0; at < seeds.length; at += SEEDS_PER_APPEND) {
+    const some = seeds.slice(at, at + SEEDS_PER_APPEND);
+    const sites = new Set(some.map(({ url }) => siteOf(url)));
+    const trustedSites = [...sites].filter((site) => !project.settings.state.trusts(site));
+    if (trustedSites.length > 0) await change(project, { trustedSites });
+    await project.journal.append({ seeds: some });
+  }
+}
+
+/** Takes up what a replay has parked and what had failed. */
+export async function resumeSites({ journal }: Project, sites: string[]): Promise<void> {
+  await journal.append({ "crawl-events": sites.map((site) => crawlEvent(site, { resumedAt: Date.now() })) });
+}
+
+/** The processor and everything that its outputs reach, none of which fetches. */
+export function replayedStages(name: string): WiredStage[] {
+  const first = stageNamed(name);
+  if (!first.replayable) {
+    const names = TOPOLOGY.stages.filter(({ replayable }) => replayable).map((stage) => stage.name);
+    throw new UserError(`Replaying ${name} would send requests to sites. These can be replayed: ${names.join(", ")}`);
+  }
+  const outputs = first.outputs.filter((topic) => topic !== TOPOLOGY.feedback);
+  const reached = downstream(TOPOLOGY.stages, outputs, TOPOLOGY.feedback);
+  return TOPOLOGY.stages.filter(
+    (stage) => stage === first || (!stage.background && stage.inputs.some((topic) => reached.has(topic))),
+  );
+}
+
+/** Raises the processor's generation, on which the owners of its partitions start again from the beginning. */
+export async function beginReplay(project: Project, processor: string): Promise<void> {
+  const { journal, settings } = project;
+  const { inputs } = stageNamed(processor);
+  const committed = new Map((await journal.committed(processor, inputs)).map((at) => [placeKey(at), at.offset]));
+  const reached = (await journal.bounds(inputs)).map((place) => [
+    placeKey(place),
+    Math.max(committed.get(placeKey(place)) ?? 0, settings.state.replayedUntil(processor, place)),
+  ]);
+  await change(project, { replay: { processor, reached: Object.fromEntries(reached) } });
+}

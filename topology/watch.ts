@@ -1,0 +1,76 @@
+import type { BackPressure } from "../runtime/back-pressure.ts";
+import { downstream, type Lag, type Sweep, sweep } from "../runtime/lag.ts";
+import { pause } from "../runtime/signals.ts";
+import type { Runtime } from "../runtime/stage.ts";
+import type { TopicName } from "../schemas/topics.ts";
+import { TOPOLOGY } from "./index.ts";
+import type { Project } from "./project.ts";
+import { anythingToFetch } from "./sites.ts";
+import type { WiredStage } from "./wiring.ts";
+
+const BUSY_SWEEP_MS = 100;
+const IDLE_SWEEP_MS = 400;
+
+/** The stages that a crawl waits for. */
+export const REQUIRED_STAGES = TOPOLOGY.stages.filter(({ background }) => !background);
+
+export interface Watching {
+  /** What this process runs. */
+  stages: WiredStage[];
+  /** Ends once these have caught up, wherever they run; with the frontier among them, once nothing is left to fetch. */
+  until?: WiredStage[];
+  onSweep?(state: { lags: Lag[]; held: TopicName[] }): Promise<void>;
+}
+
+/** For each topic of requests, the topics along which its results flow. */
+export function requestPaths(): Map<TopicName, Set<TopicName>> {
+  const requests = REQUIRED_STAGES.filter(({ leases }) => leases).flatMap(({ inputs }) => inputs);
+  return new Map(requests.map((topic) => [topic, downstream(REQUIRED_STAGES, [topic], TOPOLOGY.feedback)]));
+}
+
+/** Feeds back-pressure and the lag gauges. True when the work is done, false when the signal aborts first. */
+export async function watchLag(
+  project: Project,
+  runtime: Runtime & { backPressure: BackPressure },
+  { stages, until, onSweep }: Watching,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const { settings, metrics, patience, backPressure } = runtime;
+  const named = [...REQUIRED_STAGES, ...stages, ...(until ?? [])];
+  const watched = [...new Map(named.map((stage) => [stage.name, stage])).values()];
+
+  async function look(): Promise<Sweep & { done: boolean }> {
+    const seen = backPressure.mark();
+    const { lags, appended } = await sweep(watched, runtime);
+    backPressure.update(seen, lagsOf(REQUIRED_STAGES, lags), settings.current.maxLag);
+    for (const { records, ...labels } of lags) metrics.lag.set(labels, records);
+    await onSweep?.({ lags, held: backPressure.held });
+    const done = until !== undefined && isLevel(lagsOf(until, lags)) && (await isDone(project, runtime, until));
+    return { lags, appended, done };
+  }
+
+  for (let before = -1; !signal.aborted; ) {
+    const { lags, appended, done } = await patience.waitOut(look, signal);
+    if (done) return true;
+    await pause(!until && appended === before && isLevel(lags) ? IDLE_SWEEP_MS : BUSY_SWEEP_MS, signal);
+    before = appended;
+  }
+  return false;
+}
+
+/** Whatever is in flight leaves lag, or work in the frontier, or moves an end between the two sweeps. */
+async function isDone(project: Project, runtime: Runtime, stages: WiredStage[]): Promise<boolean> {
+  const first = await sweep(stages, runtime);
+  if (!isLevel(first.lags)) return false;
+  if (stages.some(({ schedules }) => schedules) && (await anythingToFetch(project))) return false;
+  const second = await sweep(stages, runtime);
+  return isLevel(second.lags) && second.appended === first.appended;
+}
+
+function lagsOf(stages: WiredStage[], lags: Lag[]): Lag[] {
+  return lags.filter(({ processor }) => stages.some(({ name }) => name === processor));
+}
+
+function isLevel(lags: Lag[]): boolean {
+  return lags.every(({ records }) => records === 0);
+}

@@ -1,0 +1,61 @@
+import type { Blobs } from "../connectors/blobs/blobs.ts";
+import type { BackPressure } from "../runtime/back-pressure.ts";
+import { unlessInterrupted } from "../runtime/patience.ts";
+import type { Processor } from "../runtime/processor.ts";
+import { runProcessor } from "../runtime/runner.ts";
+import { runSource, type Source } from "../runtime/source.ts";
+import type { Runtime, Stage } from "../runtime/stage.ts";
+import type { Folding } from "../runtime/view.ts";
+import type { Views } from "../runtime/views.ts";
+import type { Visitor } from "../runtime/visitor.ts";
+import type { Settings } from "../schemas/settings/index.ts";
+import type { TopicName } from "../schemas/topics.ts";
+import type { TaskPool } from "./pool.ts";
+
+/** What a processor can be handed. Each takes only what it names. */
+export interface Parts {
+  settings(): Settings;
+  blobs: Blobs;
+  views: Views;
+  /** One for the process, so that a host's pace covers pages and images. */
+  visitor(): Promise<Visitor>;
+  /** A function that runs on a worker thread. */
+  task: TaskPool["task"];
+  threads: number;
+  /** The folder for downloaded models. */
+  cache: string;
+  count(event: string, label: string): void;
+  warn(message: string): void;
+}
+
+export interface WiredStage extends Stage {
+  /** It decides what is requested, so starting it voids the leases that are out. */
+  schedules: boolean;
+  run(
+    parts: Parts,
+    runtime: Runtime & { views: Views; backPressure: BackPressure },
+    stopping: AbortSignal,
+  ): Promise<void>;
+}
+
+export function processor<const In extends TopicName, const Out extends TopicName = never>(
+  stage: Stage<In, Out>,
+  create: (parts: Parts) => Processor<NoInfer<In>, NoInfer<Out>> | Promise<Processor<NoInfer<In>, NoInfer<Out>>>,
+): WiredStage {
+  const run: WiredStage["run"] = async (parts, runtime, stopping) => {
+    const created = await runtime.patience.waitOut<Processor<In, Out>>(async () => create(parts), stopping);
+    await runProcessor(stage, created, runtime, stopping);
+  };
+  return { ...stage, schedules: false, run: (...given) => unlessInterrupted(run(...given)) };
+}
+
+export function source<const In extends TopicName, const Out extends TopicName, State extends Folding<In>>(
+  stage: Stage<In, Out>,
+  create: (parts: Parts) => Source<NoInfer<In>, NoInfer<Out>, State>,
+): WiredStage {
+  return {
+    ...stage,
+    schedules: true,
+    run: (parts, runtime, stopping) => runSource(stage, create(parts), runtime, stopping),
+  };
+}
