@@ -12,16 +12,39 @@ function open(bytes: Uint8Array): Sharp {
   return sharp(bytes, { autoOrient: true, ignoreIcc: true, limitInputPixels: false, failOn: "error" });
 }
 
-/** The upright size, from the header alone. */
-export async function measure(bytes: Uint8Array): Promise<Size> {
-  return (await open(bytes).metadata()).autoOrient;
+export interface Header extends Size {
+  cmyk: boolean;
 }
 
-/** The first frame, upright and on white, scaled to `size`. With `cover`, what overhangs is cut off evenly. */
-export async function decode(bytes: Uint8Array, size: Size, fit: "fill" | "cover" = "fill"): Promise<Pixels> {
-  const { width, height } = size;
-  const data = await open(bytes).flatten({ background: "white" }).resize({ width, height, fit }).raw().toBuffer();
+/** What the header says. The size is upright. */
+export async function measure(bytes: Uint8Array): Promise<Header> {
+  const { autoOrient, space } = await open(bytes).metadata();
+  return { ...autoOrient, cmyk: space === "cmyk" };
+}
+
+export interface Decoding {
+  /** With `cover`, what overhangs is cut off evenly. */
+  fit?: "fill" | "cover";
+  /** Converts inks as Pillow does, by plain arithmetic. libvips would assume a printing press. */
+  cmyk?: boolean;
+}
+
+/** The first frame, upright and on white, scaled to a size. */
+export async function decode(bytes: Uint8Array, { width, height }: Size, how: Decoding = {}): Promise<Pixels> {
+  const image = open(bytes).resize({ width, height, fit: how.fit ?? "fill" });
+  const data = how.cmyk
+    ? fromInks(await image.pipelineColourspace("cmyk").toColourspace("cmyk").raw().toBuffer())
+    : await image.flatten({ background: "white" }).raw().toBuffer();
   return { width, height, data };
+}
+
+function fromInks(inks: Uint8Array): Uint8Array {
+  const rgb = new Uint8Array((inks.length / 4) * 3);
+  for (let from = 0, to = 0; from < inks.length; from += 4) {
+    const light = 1 - (inks[from + 3] as number) / 255;
+    for (let ink = 0; ink < 3; ink++) rgb[to++] = Math.round((255 - (inks[from + ink] as number)) * light);
+  }
+  return rgb;
 }
 
 export function encodeThumbnail({ data, width, height }: Pixels, size: Size): Promise<Buffer> {

@@ -8,7 +8,7 @@ import type { HashIndex } from "./hash-index.ts";
 import type { compare } from "./task.ts";
 
 /** Sketches that differ by more grey levels than this, on average, show different pictures. */
-const MOST_SKETCH_DISTANCE = 12;
+const MOST_SKETCH_DISTANCE = 8;
 /** How many of the closest look-alikes are decoded. */
 const SECOND_LOOKS = 3;
 

@@ -1,10 +1,10 @@
 import { decode, measure } from "../../connectors/images/codec.ts";
 import { fitInside } from "../../connectors/images/pixels.ts";
-import { difference } from "./difference.ts";
+import { type Difference, difference } from "./difference.ts";
 
 /** Large enough that the text of a screenshot can still be told apart. */
-const LONGEST_SIDE = 1280;
-const MOST = { brightness: 32, colour: 40 };
+const LONGEST_SIDE = 2048;
+const MOST: Difference = { wear: 0.22, edit: 24, colour: 44 };
 
 export interface CompareJob {
   first: Uint8Array;
@@ -18,6 +18,6 @@ export async function compare({ first, second }: CompareJob): Promise<boolean> {
   const rounding = 1 / small.width + 1 / small.height;
   if (Math.abs((small.width * large.height) / (small.height * large.width) - 1) > rounding + 0.005) return false;
   const size = fitInside(small, LONGEST_SIDE);
-  const { brightness, colour } = difference(...(await Promise.all([decode(first, size), decode(second, size)])));
-  return brightness <= MOST.brightness && colour <= MOST.colour;
+  const { wear, edit, colour } = difference(...(await Promise.all([decode(first, size, a), decode(second, size, b)])));
+  return wear <= MOST.wear && edit <= MOST.edit && colour <= MOST.colour;
 }

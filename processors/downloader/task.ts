@@ -22,11 +22,11 @@ export async function inspect({ bytes, minSide, maxPixels }: InspectJob): Promis
   const format = formatOf(bytes);
   if (!format) return { reason: "not-an-image", detail: `${bytes.length} bytes of another kind` };
   try {
-    const { width, height } = await measure(bytes);
+    const { width, height, cmyk } = await measure(bytes);
     const detail = `${width} by ${height} pixels`;
     if (width * height > maxPixels) return { reason: "too-many-pixels", detail };
     if (Math.min(width, height) < minSide) return { reason: "image-too-small", detail };
-    const pixels = await decode(bytes, fitInside({ width, height }, WORKING_SIDE));
+    const pixels = await decode(bytes, fitInside({ width, height }, WORKING_SIDE), { cmyk });
     const thumbnail = await encodeThumbnail(pixels, fitInside(pixels, THUMBNAIL_SIDE));
     return { format, width, height, thumbnail, ...fingerprint(pixels) };
   } catch (error) {
