@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import kafkajs, { type Admin, type Cluster, type Kafka, type Producer } from "kafkajs";
+import kafkajs, { type Admin, type Cluster, type Producer } from "kafkajs";
 import { Outage } from "../../../schemas/errors.ts";
 import { GroupWriter } from "../group-writer.ts";
 import {
@@ -28,8 +28,7 @@ const NEW_TOPIC_WAIT_MS = 30_000;
 
 export class KafkaLog implements Log {
   readonly location: string;
-  readonly #address: string;
-  readonly #kafka: Kafka;
+  readonly #brokers: string[];
   readonly #admin: Connection<Admin>;
   readonly #producer: Connection<Producer>;
   readonly #offsets: Connection<Cluster>;
@@ -39,24 +38,12 @@ export class KafkaLog implements Log {
 
   constructor(brokers: string[]) {
     registerCodecs();
-    this.#address = brokers.join(",");
-    this.location = `Kafka at ${this.#address}`;
-    // Enough retries to try each broker. Longer waits belong to the runner, which can be told to stop.
-    const retry = { retries: brokers.length + 1, initialRetryTime: 50, maxRetryTime: 500 };
-    this.#kafka = new kafkajs.Kafka({
-      clientId: "gleaner",
-      brokers,
-      retry,
-      connectionTimeout: 5000,
-      logLevel: kafkajs.logLevel.NOTHING,
-    });
-    const producing = {
-      retry,
-      allowAutoTopicCreation: false,
-      createPartitioner: kafkajs.Partitioners.DefaultPartitioner,
-    };
-    this.#admin = new Connection(this.#address, () => this.#kafka.admin({ retry }));
-    this.#producer = new Connection(this.#address, () => this.#kafka.producer(producing));
+    this.#brokers = brokers;
+    this.location = `Kafka at ${brokers.join(",")}`;
+    this.#admin = new Connection(brokers, (kafka) => kafka.admin());
+    this.#producer = new Connection(brokers, (kafka) =>
+      kafka.producer({ allowAutoTopicCreation: false, createPartitioner: kafkajs.Partitioners.DefaultPartitioner }),
+    );
     this.#offsets = this.#newConnection();
   }
 
@@ -138,11 +125,11 @@ export class KafkaLog implements Log {
 
   async close(): Promise<void> {
     await this.#writer.settled();
-    await Promise.all([this.#admin.close(), this.#producer.close(), this.#offsets.close()]);
+    for (const connection of [this.#admin, this.#producer, this.#offsets]) connection.close();
   }
 
   #newConnection(): Connection<Cluster> {
-    return new Connection(this.#address, () => createCluster(this.#kafka));
+    return new Connection(this.#brokers, createCluster);
   }
 
   async #send(messages: Message[]): Promise<void> {

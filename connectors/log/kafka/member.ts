@@ -59,7 +59,7 @@ export class KafkaMember implements Member {
     const member = { groupId: this.#groupId, memberId: this.#memberId };
     // A join in progress holds up the connection. A member that cannot say goodbye is dropped when its session ends.
     if (!this.#joining && member.memberId) await this.#ask((to) => to.leaveGroup(member)).catch(() => {});
-    await this.#connection.close();
+    this.#connection.close();
   }
 
   /** Null when the answer is that this member must join again. */

@@ -24,7 +24,7 @@ export function kafkaReader(connection: Connection<Cluster>, place: Place): Read
     close() {
       closed = true;
       interrupt();
-      void connection.close();
+      connection.close();
     },
   };
 }
