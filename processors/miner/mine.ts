@@ -1,80 +1,115 @@
-import { idOf, sha256, urlId } from "../../schemas/ids.ts";
 import type { Refusal } from "../../schemas/reasons/index.ts";
-import type { ImageLink, Link } from "../../schemas/records/links.ts";
-import type { Post } from "../../schemas/records/posts.ts";
+import type { ImageLink, Link, PageKind } from "../../schemas/records/links.ts";
+import type { Post, Way } from "../../schemas/records/posts.ts";
 import type { Settings } from "../../schemas/settings/index.ts";
-import { cleanUrl, siteOf } from "../../schemas/url.ts";
-import { Hint } from "./html/hints.ts";
-import { parse } from "./html/parse.ts";
-import { lineOf, proseOf } from "./html/text.ts";
-import type { Node } from "./html/tree.ts";
+import { MINING_SETTINGS } from "../../schemas/settings/mining.ts";
+import { siteOf } from "../../schemas/url.ts";
+import { extract, type Found, type Trial } from "./extract.ts";
+import { distinctImages, galleryOf } from "./fields/images.ts";
+import { titleOf } from "./fields/title.ts";
+import { matcher, selectAll } from "./html/select.ts";
+import { lineOf } from "./html/text.ts";
+import { identified, threadIdOf } from "./identity.ts";
 import { keywordMatcher } from "./keywords.ts";
+import { linksOf, type Unfollowed } from "./links.ts";
+import { type Teasers, teasersOf } from "./listing.ts";
+import { ParsedPage, type Source } from "./page.ts";
+import { byModule } from "./ways/module.ts";
 
-export type MiningSettings = Pick<Settings, "keywords" | "images">;
+export type MiningSettings = Pick<Settings, keyof typeof MINING_SETTINGS>;
+
+/** Only the settings that the miner reads, since they cross to a thread with every page. */
+export function miningSettings(settings: Settings): MiningSettings {
+  return Object.fromEntries(Object.entries(settings).filter(([name]) => name in MINING_SETTINGS)) as MiningSettings;
+}
 
 export interface MineResult {
-  pageKind: string;
+  pageKind: PageKind;
   threadId: string;
   title: string | null;
+  /** The kept posts. */
   posts: Post[];
   links: Link[];
   images: ImageLink[];
   /** Why no post is kept. */
   refusal: Refusal | null;
+  trials: Trial[];
+  unfollowed: Partial<Record<Unfollowed, number>>;
 }
 
-/** Takes the page's articles, or failing that its main text, as posts. */
-export function minePage(page: { url: string; html: string; fetchedAt: number }, settings: MiningSettings): MineResult {
-  const tree = parse(page.html);
-  const base = cleanUrl(tree.tagged("base")[0]?.attr("href") ?? "", page.url) ?? page.url;
-  const urlOf = (node: Node, name: string): string[] => {
-    const url = node.attr(name) && cleanUrl(node.attr(name) ?? "", base);
-    return url ? [url] : [];
-  };
-  const [heading] = tree.tagged("h1");
-  const title = heading ? lineOf(heading) : null;
-  const threadId = urlId(page.url);
-  const matches = keywordMatcher(settings.keywords);
-  const articles = tree.tagged("article").filter((node) => !node.parent?.closest(({ tag }) => tag === "article"));
-  const found = new Map<string, Post>();
-  for (const node of articles.length > 0 ? articles : [tree.tagged("main")[0] ?? tree.root]) {
-    const { text } = proseOf(node, (part) => part.tag === "nav" || (part.hints & Hint.signature) !== 0);
-    const name = node.find((part) => (part.hints & Hint.author) !== 0 && part.chars > 0 && part.chars < 40);
-    const time = node.find(({ tag }) => tag === "time");
-    const id = idOf(threadId, node.id, text);
-    const shown = tree
-      .tagged("img")
-      .filter((image) => node.contains(image) && !(image.hints & (Hint.avatar | Hint.smiley)));
-    if (!text) continue;
-    found.set(id, {
-      id,
-      position: found.size + 1,
-      text,
-      author: name ? lineOf(name) : null,
-      authorUrl: null,
-      date: time?.attr("datetime") ?? null,
-      dateText: time ? lineOf(time) : null,
-      keywords: matches(`${title ?? ""}\n${text}`),
-      images: shown.flatMap((image) => urlOf(image, "src").map((url) => ({ url, alt: image.attr("alt") || null }))),
-      contentHash: sha256(text),
-    });
-  }
-  const all = [...found.values()];
-  const posts = settings.keywords.length === 0 || all.some((post) => post.keywords.length > 0) ? all : [];
-  const links = [...new Set(tree.tagged("a").flatMap((anchor) => urlOf(anchor, "href")))]
-    .filter((url) => siteOf(url) === siteOf(page.url))
-    .map((url) => ({ url, nextPage: false, target: "other", priority: 0 }));
-  const imageUrls = new Set(
-    settings.images === "none" ? [] : posts.flatMap((post) => post.images.map(({ url }) => url)),
-  );
-  return {
-    pageKind: all.length > 1 ? "thread" : "other",
-    threadId,
+/** Everything that one page gives. It depends on the arguments alone, and reads no clock. */
+export async function minePage(source: Source, settings: MiningSettings, without: Way[] = []): Promise<MineResult> {
+  const page = new ParsedPage(source);
+  const recipe = settings.recipes[siteOf(page.url)];
+  const [named] = recipe?.title ? selectAll(page.tree.root, matcher(recipe.title)) : [];
+  const title = named ? { text: lineOf(named), node: named } : titleOf(page);
+  let teasers: Teasers | undefined;
+  const {
+    kind,
+    posts: found,
+    trials,
+  } = extract(page, {
     title,
-    posts,
-    links,
-    images: [...imageUrls].map((url) => ({ url, fallbackUrl: null })),
-    refusal:
-      posts.length > 0 ? null : { reason: all.length > 0 ? "no-keyword" : "no-posts", detail: `${all.length} posts` },
+    recipe,
+    without,
+    teasers: () => (teasers ??= teasersOf(page)),
+    custom: settings.minerModule ? await byModule(page, settings.minerModule) : undefined,
+  });
+
+  const threadId = threadIdOf(page, title);
+  const matches = keywordMatcher(settings.keywords);
+  const inTitle = matches(title.text ?? "");
+  const all = identified(threadId, found).map((post, at) => ({
+    ...post,
+    position: at + 1,
+    // The title is the opening post's own words.
+    keywords: [...new Set([...(at === 0 || settings.match === "page" ? inTitle : []), ...matches(post.text)])],
+  }));
+  if (settings.images === "all" && all[0]) all[0].images = withGallery(page, all);
+  const matching = settings.keywords.length === 0 ? all : all.filter(({ keywords }) => keywords.length > 0);
+  const kept = settings.match === "page" && matching.length > 0 ? all : matching;
+  const images = settings.images === "none" ? [] : distinctImages(kept.flatMap((post) => post.images));
+
+  return {
+    pageKind: kind,
+    threadId,
+    title: title.text,
+    posts: kept.map(({ nativeId, dateIsRelative, ...post }) => ({
+      ...post,
+      images: post.images.map(({ fallbackUrl, ...image }) => image),
+    })),
+    ...linksOf(page, {
+      kind,
+      titles: kind === "listing" ? (teasers ?? teasersOf(page)).links : [],
+      permalinks: found.map(({ permalink }) => permalink),
+      matches: (text) => matches(text).length > 0,
+    }),
+    images: images.map(({ url, fallbackUrl }) => ({ url, fallbackUrl })),
+    refusal: kept.length > 0 ? null : refusalOf(kind, all.length, trials),
+    trials,
   };
+}
+
+/** The first post's images, with those of the page that no post shows. */
+function withGallery(page: ParsedPage, posts: Found[]): Found["images"] {
+  const shown = new Set(posts.flatMap(({ images }) => images.map(({ url }) => url)));
+  return [...(posts[0]?.images ?? []), ...galleryOf(page).filter(({ url }) => !shown.has(url))];
+}
+
+function refusalOf(kind: PageKind, posts: number, trials: Trial[]): Refusal {
+  if (posts > 0)
+    return {
+      reason: "no-keyword",
+      detail: `No keyword is in the title or in the ${posts === 1 ? "post" : `${posts} posts`}`,
+    };
+  if (kind === "listing") return { reason: "listing", detail: "Its links were taken" };
+  return { reason: "no-posts", detail: trials.findLast(({ way }) => way !== "json-ld")?.note ?? "" };
+}
+
+/** A warning if the site's recipe found nothing on a page where another way found posts. */
+export function recipeMiss(url: string, { trials }: Pick<MineResult, "trials">): string | null {
+  const missed = trials.find(({ way, found }) => way === "recipe" && !found);
+  const instead = trials.find(({ found }) => found);
+  if (!missed || !instead) return null;
+  return `The recipe for ${siteOf(url)} no longer fits ${url}: ${missed.note}. The posts were found by ${instead.way}; run gleaner learn again, or edit the recipe.`;
 }

@@ -4,6 +4,7 @@ import { type Delivery, eachRecord, type Processor } from "../../runtime/process
 import { type CrawlEvent, crawlEvent } from "../../schemas/records/crawl.ts";
 import type { Mined } from "../../schemas/records/links.ts";
 import type { Settings } from "../../schemas/settings/index.ts";
+import { miningSettings, recipeMiss } from "./mine.ts";
 import type { MineResult, MineTask } from "./task.ts";
 
 export interface MinerNeeds {
@@ -17,6 +18,7 @@ export interface MinerNeeds {
 }
 
 export function createMiner(needs: MinerNeeds): Processor<"pages", "posts" | "rejections" | "crawl-events"> {
+  const report = reporter(needs);
   return {
     // A second task for each thread keeps it busy while a result travels.
     concurrency: needs.threads * 2,
@@ -25,10 +27,16 @@ export function createMiner(needs: MinerNeeds): Processor<"pages", "posts" | "re
       const stored = delivery.value.body ?? (await getContent(needs.blobs, bodySha256 ?? ""));
       // A view would take the whole buffer that it lies in across to the thread.
       const body = new Uint8Array(stored);
-      const { keywords, images } = needs.settings();
-      const result = await needs.mine({ url, fetchedAt, headers, compression, body, settings: { keywords, images } });
+      const result = await needs.mine({
+        url,
+        fetchedAt,
+        headers,
+        compression,
+        body,
+        settings: miningSettings(needs.settings()),
+      });
       const { pageKind, threadId, title, posts, links, refusal } = result;
-      needs.count("page-kind", pageKind);
+      report(site, url, result);
       const subject = { site, url, fetchedAt, generation: delivery.generation };
       return {
         posts: [{ ...subject, threadId, title, posts }],
@@ -44,4 +52,21 @@ export function createMiner(needs: MinerNeeds): Processor<"pages", "posts" | "re
 
 function minedEvent({ value, replayed }: Delivery<"pages">, found: Omit<Mined, "url" | "replayed">): CrawlEvent {
   return crawlEvent(value.site, { mined: { url: value.url, replayed, ...found } });
+}
+
+/** Counts what became of each page, and warns once for each site whose recipe misses posts that another way finds. */
+function reporter({ count, warn }: MinerNeeds): (site: string, url: string, result: MineResult) => void {
+  const warned = new Set<string>();
+  return (site, url, { pageKind, trials, unfollowed }) => {
+    count("page-kind", pageKind);
+    for (const { way, found } of trials) count(found ? "found-by" : "fell-through", way);
+    for (const [reason, links] of Object.entries(unfollowed)) {
+      for (let counted = 0; counted < links; counted++) count("link-unfollowed", reason);
+    }
+    const miss = recipeMiss(url, { trials });
+    if (!miss) return;
+    count("recipe-missed", pageKind);
+    if (!warned.has(site)) warn(miss);
+    warned.add(site);
+  };
 }

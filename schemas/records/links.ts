@@ -1,5 +1,7 @@
 import { array, boolean, type Infer, int, nullable, record, string } from "../avro.ts";
 
+export type PageKind = "listing" | "thread" | "article" | "other";
+
 export const Link = record("Link", {
   url: string,
   /** The next page of the same thread or listing, which costs no depth. */

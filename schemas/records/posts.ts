@@ -1,8 +1,13 @@
-import { array, type Infer, int, long, nullable, record, string, timestamp } from "../avro.ts";
+import { array, type Infer, int, long, nullable, record, string, timestamp, withDefault } from "../avro.ts";
+
+/** The ways of finding posts, in the order in which their evidence counts. */
+export const WAYS = ["module", "recipe", "json-ld", "microdata", "engine", "induction", "article"] as const;
+export type Way = (typeof WAYS)[number];
 
 export const PostImage = record("PostImage", {
   url: string,
   alt: nullable(string),
+  caption: nullable(string),
 });
 export type PostImage = Infer<typeof PostImage>;
 
@@ -15,14 +20,20 @@ export const Post = record("Post", {
   id: string,
   position: int,
   text: string,
+  quotes: array(Quote),
   author: nullable(string),
   authorUrl: nullable(string),
   /** ISO 8601. */
   date: nullable(string),
   dateText: nullable(string),
+  permalink: nullable(string),
   keywords: array(string),
   images: array(PostImage),
+  /** Video and audio, which are not downloaded. */
+  media: array(string),
   contentHash: string,
+  /** Which way found it: one of `WAYS`. */
+  foundBy: withDefault(string, ""),
 });
 export type Post = Infer<typeof Post>;
 

@@ -1,4 +1,4 @@
-import { HINT_PATTERNS } from "../tables/hints.ts";
+import { HINT_PATTERNS, UNTELLING_NAME } from "../tables/hints.ts";
 
 type HintName = keyof typeof HINT_PATTERNS;
 
@@ -25,7 +25,9 @@ export function hintsOf(name: string): number {
     .replace(/[_\d-]+/g, "-")
     .replace(/^-|-$/g, "")
     .toLowerCase();
-  const hints = PATTERNS.reduce((bits, pattern, bit) => (pattern.test(words) ? bits | (1 << bit) : bits), 0);
+  const hints = UNTELLING_NAME.test(words)
+    ? 0
+    : PATTERNS.reduce((bits, pattern, bit) => (pattern.test(words) ? bits | (1 << bit) : bits), 0);
   if (remembered.size >= REMEMBERED_NAMES) remembered.clear();
   // A substring keeps its whole page alive, so the key is a copy.
   remembered.set(structuredClone(name), hints);

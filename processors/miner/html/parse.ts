@@ -10,6 +10,7 @@ const MAX_DEPTH = 512;
 /** What the parser knows about one tag name on one page. */
 interface Tag {
   name: string;
+  number: number;
   isVoid: boolean;
   isSilent: boolean;
   endsParagraph: boolean;
@@ -21,7 +22,7 @@ interface Tag {
 export function parse(html: string): Tree {
   const builder = new Builder(html);
   // Entities are decoded later, and only in the runs that have any, which lets the tokenizer skip ahead.
-  const tokenizer = new Tokenizer({ decodeEntities: false }, builder);
+  const tokenizer = new Tokenizer({ decodeEntities: false, recognizeSelfClosing: true }, builder);
   tokenizer.write(html);
   tokenizer.end();
   return builder.tree;
@@ -59,6 +60,7 @@ class Builder implements TokenizerCallbacks {
     if (this.current.depth >= MAX_DEPTH) this.pop();
     this.opening = this.add(tag.name);
     this.opening.firstSpan = this.opening.endSpan = this.tree.spans.length;
+    this.opening.path = (Math.imul(this.current.path, 8191) + tag.number) & 0x3fffffff;
     tag.all.push(this.opening);
     if (tag.isVoid) return;
     this.current = this.opening;
@@ -85,13 +87,15 @@ class Builder implements TokenizerCallbacks {
     } else if (isNamed(html, from, to, "itemprop")) {
       node.itemprop = html.slice(start, end);
       node.hints |= hintsOf(node.itemprop);
+      this.tree.withItemprop.push(node);
     } else if (isNamed(html, from, to, "role")) node.hints |= hintsOf(html.slice(start, end));
     else if (isNamed(html, from, to, "style") && /display:\s*none/i.test(html.slice(start, end)))
       node.hints |= Hint.hidden;
   }
 
   onselfclosingtag(): void {
-    if (this.svgs.length > 0 && this.current === this.opening) this.pop();
+    // Taken as open, a `<textarea/>` would swallow the rest of the page.
+    if (this.silence > 0 && this.current === this.opening) this.pop();
   }
 
   onclosetag(start: number, end: number): void {
@@ -182,6 +186,7 @@ class Builder implements TokenizerCallbacks {
     const name = spelled.toLowerCase();
     tag = this.tags.get(name) ?? {
       name,
+      number: this.tags.size + 1,
       isVoid: VOID_TAGS.has(name),
       isSilent: SILENT_TAGS.has(name),
       endsParagraph: SECTION_TAGS.has(name),
@@ -197,7 +202,7 @@ class Builder implements TokenizerCallbacks {
   private setClasses(node: Node, value: string): void {
     let list = this.classLists.get(value);
     if (!list) {
-      list = { names: value.match(/\S+/g) ?? [], hints: 0, nodes: [] };
+      list = { source: value, names: value.match(/\S+/g) ?? [], hints: 0, nodes: [] };
       for (const name of list.names) {
         list.hints |= hintsOf(name);
         addTo(this.tree.byClass, name, list);

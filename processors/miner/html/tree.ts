@@ -2,12 +2,13 @@ import { decodeHTMLAttribute } from "entities/decode";
 
 /** The elements of a page that share one `class` attribute. */
 export interface ClassList {
+  source: string;
   names: string[];
   hints: number;
   nodes: Node[];
 }
 
-export const NO_CLASSES: ClassList = { names: [], hints: 0, nodes: [] };
+export const NO_CLASSES: ClassList = { source: "", names: [], hints: 0, nodes: [] };
 
 /**
  * A page as one array in document order. A subtree is a range of it, so nothing recurses, and attributes stay in the
@@ -20,6 +21,7 @@ export class Tree {
   readonly spans: number[] = [];
   readonly byTag = new Map<string, Node[]>();
   readonly byClass = new Map<string, ClassList[]>();
+  readonly withItemprop: Node[] = [];
   readonly root: Node;
 
   constructor(html: string) {
@@ -29,6 +31,13 @@ export class Tree {
 
   tagged(tag: string): Node[] {
     return this.byTag.get(tag) ?? [];
+  }
+
+  /** The elements with a class, in document order. */
+  classed(name: string): Node[] {
+    const lists = this.byClass.get(name) ?? [];
+    if (lists.length === 1) return lists[0]?.nodes ?? [];
+    return [...new Set(lists)].flatMap(({ nodes }) => nodes).sort((a, b) => a.index - b.index);
   }
 
   at(index: number): Node {
@@ -56,6 +65,8 @@ export class Node {
   /** Visible characters in the subtree, and how many of them are in links. */
   chars = 0;
   linkChars = 0;
+  /** A hash of the tags from the root down to it, which the same part of each repeated record shares. */
+  path = 0;
   firstSpan = 0;
   endSpan = 0;
 

@@ -1,16 +1,45 @@
 /**
  * What the words of a class, id, role or itemprop say about an element. Each pattern is tested against one name,
- * lower-cased and with its words parted by hyphens: `postAuthor_name` is `post-author-name`.
+ * lower-cased and with its words parted by hyphens: `postAuthor_name` is `post-author-name`. There is room for 31.
  */
 export const HINT_PATTERNS = {
   author:
-    /author|user-?name|poster|\bnick|byline|pseudo|auteur|\bautor|creator|member-?name|display-?name|^(user|fn|by)$/,
-  date: /(?<!up|vali|candi)date|time(?!line|r)|publish|posted|created|datum|fecha/,
-  signature: /signat|\bsig\b|\bsigs?-?(line|text|block|nature)|firma\b/,
-  quote: /quote|zitat|citation|\bcita\b/,
-  avatar: /avatar|user-?(pic|photo|image|icon)|profile-?(pic|photo|image|img)|author-?(pic|photo|image|img)/,
-  smiley: /smil(ie|ey)|emoji|emoticon/,
-  comment: /comment(?!ary)|disqus|kommentar|comentario/,
-  hidden: /^(hidden|hide|d-none|invisible)$|sr-only|screen-reader|visually-?hidden|hidden-?visually|sr-?text/,
+    /author(?!i[tz])|user-?name|poster\b|\bnick|by-?line|pseudo|auteur|\bautor|creator|writer|(member|display)-?name|^(fn|by)$|(posted|written)-?by/,
+  person: /user|member|profil|name\b|\bvcard|\bmembre|benutzer/,
+  rank: /rank|(user|member|author)-?(title|group|level|banner|role|status|job|label)|badge|location|reputation|flair|\bjob|\brole\b|position/,
+  date: /(?<!up|vali|candi)date|time(?!line|r|s\b)|publish(?!er)|posted|created|datum|fecha|\bage\b|\bago\b/,
+  joined: /join|regist|since|last-?(seen|active|visit|post|reply)|(user|author|member)-?(extra|stat)/,
+  edited: /edited|last-?edit|edit-?(by|note|reason|info|time|date|message)|modified|updated/,
+  signature: /signat|\b(user|post|forum)?sig(s|line|text|block)?\b|firma\b/,
+  quote: /quote(?!-?(container|able))(?<!to-quote|select-quote)|zitat|citation|\bcita\b/,
+  spoiler: /spoiler|collaps|accordion|\bfaq|\btab-?(pane|content)/,
+  avatar: /avatar|(user|profile|author|member)-?(pic|photo|image|img|icon)|userphoto/,
+  icon: /smil(ie|ey)|emoji|emoticon|logo\b|\bicons?\b|spinner|spacer|\bflag\b/,
+  attachment: /attach|anhang|adjunto/,
+  control:
+    /\bbtn|button|toolbar|\bcontrols?\b|actions?\b|expand(-?link|$)|shrink-?link|\bvot(e|es|ing)\b|\blikes?\b|thanks|\breport\b|\breply-?link|dropdown|tooltip|toggle/,
+  share: /\bshar(e|ing)|social|addthis|addtoany|\bfollow\b/,
+  body: /content|body|\btext\b|text$|message|\bmsg|\bentry|cooked|prose|wrapper$|nachricht|\btexte?o?\b/,
+  post: /post(?!er|al)|message|\bmsg|\brepl(y|ies)|answer|beitrag|mensaje|topic|thread|discussion/,
+  article:
+    /(article|entry|post|story|blog|news|rich|main)-?(body|content|text|inner)|^(article|story|prose|main)$|rte\b|wysiwyg|richtext/,
+  comment: /comment(?!ary|s-(open|closed))|disqus|kommentar|comentario/,
+  title: /title|headline|heading|subject|titre|titel/,
+  meta: /\bmeta|\binfo\b|details|\btags?\b|categor/,
+  caption: /caption|credit|copyright|legend/,
+  navigation: /\bnav|menu|breadcrumb|paginat|pager|page-?nav|\btoc\b|table-of-content|\bskip\b/,
+  aside:
+    /(?<!(with|has|no|and|content|left|right)-)side-?bar|\baside|widget(?!-(container|wrap))(?<!elementor-widget)|complementary|\brail\b/,
+  header: /header|masthead|\bhero|banner/,
+  footer: /footer|contentinfo|colophon|disclaim|disclos|\blegal/,
+  related:
+    /related|recommend|similar|popular|trending|\bmore\b|latest|recent|teaser|\bcard|excerpt|preview|\bnext\b|\bprev/,
+  promotion: /newsletter|subscri|sign-?up|\bcta\b|promo|call-?(out|to)|opt-?in|donat|\bform\b|login|paywall/,
+  overlay: /cookie|consent|modal|popup|dialog|gdpr|overlay|notice|alert/,
+  biography: /\bbio|about|author-?(box|desc|info|card|profile)/,
+  hidden: /^(hidden|hide|d-none|invisible)$|sr-only|screen-?reader|visually-?hidden|hidden-?visually|sr-?text/,
   advert: /\b(ads?|adv|dfp|gpt)\b|advert|adsense|adsby|sponsor|taboola|outbrain/,
 };
+
+/** Names that describe what an element has or is filed under, and not what it is. */
+export const UNTELLING_NAME = /^(has|no|with|without|is|tag|category|format|status)-|[:[]/;

@@ -1,0 +1,71 @@
+import { type Draft, type DraftImage, EMPTY_DRAFT } from "../draft.ts";
+import { distinctImages, imageAt, picturesIn } from "../fields/images.ts";
+import { Hint } from "../html/hints.ts";
+import { proseOf } from "../html/text.ts";
+import type { Node } from "../html/tree.ts";
+import { ARTICLE_TYPE, imagesOf, isOfType, THREAD_TYPE } from "../json-ld.ts";
+import type { ParsedPage } from "../page.ts";
+import { IMAGE_META } from "../tables/metadata.ts";
+import { NUMBERED_THREAD } from "../tables/urls.ts";
+import type { Block } from "./blocks.ts";
+import { articleAuthor, articleDate, type Extent, ownItems } from "./byline.ts";
+
+const BESIDE_TEXT =
+  Hint.related |
+  Hint.aside |
+  Hint.share |
+  Hint.promotion |
+  Hint.author |
+  Hint.biography |
+  Hint.navigation |
+  Hint.comment;
+
+export function declaresArticle(page: ParsedPage): boolean {
+  if (
+    page.items.some((item) => isOfType(item, THREAD_TYPE)) ||
+    NUMBERED_THREAD.some((pattern) => pattern.test(page.url))
+  )
+    return false;
+  return page.meta.has("article:published_time") || page.items.some((item) => isOfType(item, ARTICLE_TYPE));
+}
+
+function extentOf(blocks: Block[], heading: Node | undefined, before: number): Extent {
+  const start = blocks[0]?.runs[0]?.index ?? 0;
+  const end = (blocks.at(-1)?.runs.at(-1)?.index ?? 0) + 1;
+  return { head: heading && heading.index < end ? heading.index : start, start, end, before };
+}
+
+/** The picture that stands for the page, unless the text already shows it at some size. */
+function coverOf(page: ParsedPage, shown: DraftImage[]): DraftImage | null {
+  const reference = ownItems(page).flatMap((item) => imagesOf(item, page.items))[0] ?? page.firstMeta(IMAGE_META);
+  const cover = imageAt(page.resolve(reference));
+  const fileOf = ({ url }: DraftImage): string | undefined => url.split("?")[0];
+  return cover && !shown.some((image) => fileOf(image) === fileOf(cover)) ? cover : null;
+}
+
+/** The post that some blocks of main text make. `before` is where the replies to it begin. */
+export function readArticle(page: ParsedPage, blocks: Block[], heading: Node | undefined, before: number): Draft {
+  const { tree } = page;
+  const extent = extentOf(blocks, heading, before);
+  const kept = new Set(blocks.flatMap(({ runs }) => runs));
+  const holders = new Set<Node>();
+  for (const { element } of blocks) element.closest((node) => holders.size === holders.add(node).size);
+  const around = (index: number): Node =>
+    tree.at(index).parent?.closest(({ end, tag }) => end >= extent.end && tag !== "p") ?? tree.root;
+  const body = around(extent.start);
+  const isBeside = (node: Node): boolean =>
+    node.end <= Math.min(extent.head, body.index) ||
+    node.index >= Math.min(before, body.parent && body.tag !== "body" ? body.end : extent.end + 10) ||
+    (!holders.has(node) && ((node.hints & BESIDE_TEXT) !== 0 || node.tag === "aside" || node.tag === "nav"));
+  const { images, media } = picturesIn(page, [around(Math.min(extent.head, extent.start))], isBeside);
+  const isWhole = declaresArticle(page) || page.meta.get("og:type") === "article";
+  return {
+    ...EMPTY_DRAFT,
+    ...proseOf(body, (node) => !node.tag && !kept.has(node)),
+    ...articleAuthor(page, extent),
+    ...articleDate(page, extent),
+    permalink: page.url,
+    images: distinctImages([isWhole ? coverOf(page, images) : null, ...images]),
+    media,
+  };
+}

@@ -1,0 +1,36 @@
+import type { Draft, Region } from "../draft.ts";
+import { Hint } from "../html/hints.ts";
+import { outermost, type Test } from "../html/select.ts";
+import { proseOf } from "../html/text.ts";
+import type { Node } from "../html/tree.ts";
+import type { ParsedPage } from "../page.ts";
+import { eachAround } from "../thread/regions.ts";
+import { picturesIn } from "./images.ts";
+
+const NOT_PROSE = Hint.control | Hint.share | Hint.advert | Hint.edited;
+const LONGEST_CONTROL = 200;
+
+function isFurniture(node: Node, body: Node): boolean {
+  if (node.tag === "button" || node.hints & Hint.signature) return node.chars < body.chars;
+  // A name such as `post-actions-enabled` may sit on the text itself, which its size gives away.
+  if (node.chars > LONGEST_CONTROL || node.chars === body.chars) return false;
+  if (node.hints & Hint.hidden) return !node.closest(({ hints }) => (hints & Hint.spoiler) !== 0, 3);
+  return (node.hints & NOT_PROSE) !== 0 && !node.closest(({ tag }) => tag === "pre" || tag === "code", 3);
+}
+
+/** What the writer of a post put in it, with the attachments that the template shows beside it. */
+export function contentOf(
+  page: ParsedPage,
+  region: Region,
+  isTemplate: Test = () => false,
+): Pick<Draft, "text" | "quotes" | "images" | "media"> {
+  const { body, remove } = region;
+  const removed = (node: Node): boolean => node.tag !== "" && remove?.(node) === true;
+  const attachments: Node[] = [];
+  eachAround(region, (node) => {
+    if (node.hints & Hint.attachment && !node.contains(body)) attachments.push(node);
+  });
+  const skip = (node: Node): boolean =>
+    isTemplate(node) || (node.tag !== "" && (node.tag === "noscript" || isFurniture(node, body) || removed(node)));
+  return { ...proseOf(body, skip), ...picturesIn(page, [body, ...outermost(attachments)], removed) };
+}

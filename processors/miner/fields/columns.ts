@@ -1,0 +1,46 @@
+import { addTo, type Node } from "../html/tree.ts";
+
+export interface Candidate<T> {
+  node: Node;
+  value: T;
+  score: number;
+}
+
+/**
+ * Chooses one candidate for each post. A template puts a field in the same place in every post, so candidates in one
+ * place form a column, and what `judge` makes of the whole column is added to each of them.
+ */
+export function chooseInColumns<T>(
+  posts: Candidate<T>[][],
+  judge: (column: Candidate<T>[]) => number,
+  least: number,
+): (Candidate<T> | undefined)[] {
+  const columns = new Map<string, Candidate<T>[]>();
+  for (const candidates of posts) {
+    const taken = new Map<number, number>();
+    for (const candidate of candidates) {
+      const { path } = candidate.node.tag ? candidate.node : (candidate.node.parent as Node);
+      taken.set(path, (taken.get(path) ?? 0) + 1);
+      addTo(columns, `${path}/${taken.get(path)}`, candidate);
+    }
+  }
+  for (const column of columns.values()) {
+    const bonus = judge(column) + column.length / posts.length;
+    for (const candidate of column) candidate.score += bonus;
+  }
+  return posts.map((candidates) => best(candidates.filter(({ score }) => score >= least)));
+}
+
+/** The first of those with the highest score. */
+export function best<T extends { score: number }>(all: T[]): T | undefined {
+  return all.reduce<T | undefined>((top, next) => (top && top.score >= next.score ? top : next), undefined);
+}
+
+/** The short run of text just before a node, which may be its label. */
+export function textBefore(node: Node): string {
+  for (let at = node.index - 1; at > 0 && at >= node.index - 5; at--) {
+    const before = node.tree.at(at);
+    if (!before.tag && before.chars > 0) return before.chars <= 40 ? before.text : "";
+  }
+  return "";
+}

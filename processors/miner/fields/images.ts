@@ -1,0 +1,143 @@
+import type { DraftImage } from "../draft.ts";
+import { Hint } from "../html/hints.ts";
+import type { Test } from "../html/select.ts";
+import { lineOf, oneLine } from "../html/text.ts";
+import type { Node } from "../html/tree.ts";
+import type { ParsedPage } from "../page.ts";
+import * as table from "../tables/media.ts";
+import { best } from "./columns.ts";
+import { parseSrcset } from "./srcset.ts";
+
+const FURNITURE = Hint.avatar | Hint.advert | Hint.signature;
+const PICTURE_SOURCES = 12;
+
+function firstUrl(page: ParsedPage, references: (string | undefined)[]): string | null {
+  for (const reference of references) {
+    const url = reference?.startsWith("data:") ? null : page.resolve(reference);
+    if (url && !table.PLACEHOLDER_URL.test(url)) return url;
+  }
+  return null;
+}
+
+const valuesOf = (node: Node, names: string[]): (string | undefined)[] => names.map((name) => node.attr(name));
+
+/** The largest copy in the image's `srcset` and in those of its `<picture>`. */
+function largest(image: Node): string | undefined {
+  const picture = image.closest(({ tag, end, index }) => tag === "picture" && end - index <= PICTURE_SOURCES, 2);
+  const holders = [image, ...(picture?.children().filter(({ tag }) => tag === "source") ?? [])];
+  const sources = holders.flatMap((node) => parseSrcset(valuesOf(node, table.SRCSET_ATTRIBUTES).find(Boolean) ?? ""));
+  return best(sources.filter(({ url }) => !url.startsWith("data:")).map(({ url, size }) => ({ url, score: size })))
+    ?.url;
+}
+
+function linkedOriginal(page: ParsedPage, node: Node): string | null {
+  const url = page.resolve(node.closest(({ tag }) => tag === "a", 3)?.attr("href"));
+  return url && (table.IMAGE_FILE.test(url) || table.ATTACHMENT_URL.test(url)) && !table.IMAGE_PAGE.test(url)
+    ? url
+    : null;
+}
+
+function captionOf(node: Node): string | null {
+  const isFigure = (around: Node): boolean => around.tag === "figure" || (around.hints & Hint.caption) !== 0;
+  const figure = node.parent?.closest(
+    (around) => isFigure(around) && around.chars > 0 && around.end - around.index < 60,
+    4,
+  );
+  const caption = figure?.find(
+    (part) => part.tag === "figcaption" || (part !== figure && part.chars > 0 && (part.hints & Hint.caption) !== 0),
+  );
+  return (caption && lineOf(caption)) || null;
+}
+
+function isIconSized(node: Node): boolean {
+  const sides = valuesOf(node, ["width", "height"]).flatMap((side) =>
+    /^\d+(px)?$/.test(side ?? "") ? [Number.parseInt(side ?? "", 10)] : [],
+  );
+  return sides.length > 0 && Math.max(...sides) <= table.ICON_SIDE;
+}
+
+/** An image known only by its URL. Null for furniture. */
+export function imageAt(shown: string | null, original: string | null = null): DraftImage | null {
+  const known = original ?? shown;
+  if (!known) return null;
+  const url = original ?? table.FULL_SIZE_GUESSES.reduce((guess, [scaled, full]) => guess.replace(scaled, full), known);
+  if (table.FURNITURE_URL.test(url)) return null;
+  return { url, fallbackUrl: url === shown ? null : shown, alt: null, caption: null };
+}
+
+function imageOf(page: ParsedPage, node: Node): DraftImage | null {
+  if (node.tag === "img") {
+    const shown = firstUrl(page, [largest(node), ...valuesOf(node, table.SOURCE_ATTRIBUTES)]);
+    const original = linkedOriginal(page, node) ?? firstUrl(page, valuesOf(node, table.FULL_SIZE_ATTRIBUTES));
+    const isLazy = shown !== page.resolve(node.attr("src"));
+    // A lazy image may be sized as its one-pixel stand-in.
+    if (!original && isIconSized(node) && !(isLazy && node.attr("width") === "1")) return null;
+    return node.hints & Hint.icon || /^:\S+$/.test(node.attr("alt") ?? "") ? null : imageAt(shown, original);
+  }
+  if (node.tag === "a" && node.end <= node.index + 2 && node.chars > 0) {
+    const url = linkedOriginal(page, node);
+    if (url && (table.IMAGE_FILE.test(url) || table.IMAGE_FILE.test(lineOf(node)))) return imageAt(url);
+  }
+  const background = /background(?:-image)?\s*:[^;(]{0,80}url\(\s*["']?([^"')]+)/i.exec(node.attr("style") ?? "")?.[1];
+  if (node.hints & Hint.icon) return null;
+  return imageAt(firstUrl(page, [background, ...valuesOf(node, table.BACKGROUND_ATTRIBUTES)]));
+}
+
+function mediaOf(page: ParsedPage, node: Node): string | null {
+  const isPlayer =
+    node.tag === "video" || node.tag === "audio" || (node.tag === "source" && node.parent?.tag !== "picture");
+  if (!isPlayer && node.tag !== "iframe" && node.tag !== "embed" && node.tag !== "a") return null;
+  const url = firstUrl(page, valuesOf(node, node.tag === "a" ? ["href"] : ["data-src", "src"]));
+  return url && (isPlayer || table.MEDIA_FILE.test(url) || table.PLAYER_URL.test(url)) ? url : null;
+}
+
+/** One of each URL. A later copy fills in the words that the first lacks. */
+export function distinctImages(images: (DraftImage | null)[]): DraftImage[] {
+  const byUrl = new Map<string, DraftImage>();
+  for (const image of images) {
+    if (!image) continue;
+    const first = byUrl.get(image.url) ?? image;
+    byUrl.set(image.url, { ...first, alt: first.alt ?? image.alt, caption: first.caption ?? image.caption });
+  }
+  return [...byUrl.values()];
+}
+
+/** The images, at full size, and the video and audio in some subtrees. */
+export function picturesIn(page: ParsedPage, roots: Node[], skip: Test): { images: DraftImage[]; media: string[] } {
+  const images: DraftImage[] = [];
+  const media = new Set<string>();
+  for (const root of roots) {
+    for (let at = root.index; at < root.end; at++) {
+      const node = root.tree.at(at);
+      if (!node.tag) continue;
+      if (
+        node !== root &&
+        ((node.hints & FURNITURE && node.chars * 2 <= root.chars) || node.tag === "svg" || skip(node))
+      )
+        at = node.end - 1;
+      else if (node.firstSpan < node.endSpan) {
+        const image = imageOf(page, node);
+        if (image) images.push({ ...image, alt: oneLine(node.attr("alt") ?? "") || null, caption: captionOf(node) });
+        const url = mediaOf(page, node);
+        if (url) media.add(url);
+      }
+    }
+  }
+  return { images: distinctImages(images), media: [...media] };
+}
+
+/** Every picture of the page that is not furniture, with those that only its scripts name. */
+export function galleryOf(page: ParsedPage): DraftImage[] {
+  const isChrome = ({ tag }: Node): boolean => tag === "nav" || tag === "footer";
+  const named = page.tree
+    .tagged("script")
+    .flatMap(
+      ({ text }) =>
+        text.replace(/\\\/|\\u002f/gi, "/").match(/(?<=["'])(?:https?:)?\/[^\s"'<>\\]{1,500}(?=\\?["'])/g) ?? [],
+    )
+    .filter((reference) => table.IMAGE_FILE.test(reference));
+  return distinctImages([
+    ...picturesIn(page, [page.tree.root], isChrome).images,
+    ...named.map((reference) => imageAt(firstUrl(page, [reference]))),
+  ]);
+}

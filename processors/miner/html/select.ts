@@ -1,0 +1,55 @@
+import { compile, type Options } from "css-select";
+import { lineOf } from "./text.ts";
+import type { Node } from "./tree.ts";
+
+const adapter: NonNullable<Options<Node, Node>["adapter"]> = {
+  isTag: (node): node is Node => node.tag !== "" && node.parent !== null,
+  getName: (node) => node.tag,
+  getParent: (node) => node.parent,
+  getChildren: (node) => node.children(),
+  getSiblings: (node) => node.parent?.children() ?? [node],
+  getAttributeValue: (node, name) =>
+    name === "class" ? node.classes.source : name === "id" ? node.id : node.attr(name),
+  hasAttrib: (node, name) => node.attr(name) !== undefined,
+  getText: lineOf,
+  removeSubsets: (nodes) => nodes,
+};
+
+export type Test = (node: Node) => boolean;
+
+const compiled = new Map<string, Test>();
+
+/** A CSS selector as a test of one node. It throws on one that is not valid. */
+export function matcher(selector: string): Test {
+  let test = compiled.get(selector);
+  if (!test) {
+    test = compile<Node, Node>(selector, { adapter, cacheResults: false });
+    compiled.set(selector, test);
+  }
+  return test;
+}
+
+/** The nodes of a subtree that pass a test, in document order. */
+export function selectAll(root: Node, test: Test): Node[] {
+  const found: Node[] = [];
+  for (let at = root.index; at < root.end; at++) {
+    const node = root.tree.at(at);
+    if (node.tag && test(node)) found.push(node);
+  }
+  return found;
+}
+
+/** Of nodes in document order, those that lie in no other. */
+export function outermost(nodes: Node[]): Node[] {
+  let end = 0;
+  return nodes.filter((node) => {
+    if (node.index < end) return false;
+    end = node.end;
+    return true;
+  });
+}
+
+/** Of nodes in document order, those that hold no other. */
+export function innermost(nodes: Node[]): Node[] {
+  return nodes.filter((node, at) => (nodes[at + 1]?.index ?? node.end) >= node.end);
+}

@@ -1,0 +1,131 @@
+import type { Link, PageKind } from "../../schemas/records/links.ts";
+import { originOf, siteOf } from "../../schemas/url.ts";
+import { Hint } from "./html/hints.ts";
+import { lineOf } from "./html/text.ts";
+import type { Node } from "./html/tree.ts";
+import { pageNumber, seriesKey } from "./identity.ts";
+import type { ParsedPage } from "./page.ts";
+import { ACTION_TEXT, LISTING_URL, NEXT_TEXT, NUMBERED_THREAD, THREAD_URL, UNFOLLOWED } from "./tables/urls.ts";
+
+export type Unfollowed = keyof typeof UNFOLLOWED;
+
+const PRIORITY = { other: 0, listing: 1, thread: 2, keyword: 4, nextPage: 8 };
+const REASONS = Object.entries(UNFOLLOWED) satisfies [string, RegExp][] as [Unfollowed, RegExp][];
+
+/** Why a link must not be followed, by its path and query. */
+export function whyUnfollowed(path: string): Unfollowed | undefined {
+  return REASONS.find(([, pattern]) => pattern.test(path))?.[0];
+}
+
+function acts(anchor: Node, text: string): boolean {
+  return (
+    ACTION_TEXT.test(text) ||
+    /^(post|put|patch|delete)$/i.test(anchor.attr("data-method") ?? "") ||
+    anchor.attr("data-confirm") !== undefined
+  );
+}
+
+function targetOf(path: string): "thread" | "listing" | "other" {
+  if (NUMBERED_THREAD.some((pattern) => pattern.test(path)) || THREAD_URL.test(path)) return "thread";
+  return LISTING_URL.test(path) ? "listing" : "other";
+}
+
+/** What of a forbidden path the page's own address also has: a forum under `/members/` can still be crawled. */
+function beyondShared(path: string, own: string): string {
+  if (!whyUnfollowed(own)) return path;
+  let end = 0;
+  for (let at = 0; at < path.length && path[at] === own[at]; at++) if (path[at] === "/") end = at;
+  return path.slice(end);
+}
+
+export interface LinkEvidence {
+  kind: PageKind;
+  /** Links that are the titles of rows or cards. */
+  titles: Node[];
+  /** Addresses of this page's own posts. */
+  permalinks: (string | null)[];
+  matches: (text: string) => boolean;
+}
+
+/** The links worth following within the site, ranked, and how many were left for each reason. */
+export function linksOf(
+  page: ParsedPage,
+  evidence: LinkEvidence,
+): { links: Link[]; unfollowed: Partial<Record<Unfollowed, number>> } {
+  const site = siteOf(page.url);
+  const own = {
+    path: page.url.slice(originOf(page.url).length),
+    series: seriesKey(page.url),
+    number: Math.max(1, pageNumber(page.url)),
+  };
+  const titles = new Set(evidence.titles);
+  const permalinks = new Set(evidence.permalinks);
+  const links = new Map<string, Link>();
+  const left = new Map<string, Unfollowed>();
+  let following: { link: Link; number: number } | undefined;
+
+  const linkTo = (url: string): Link | undefined => {
+    if (links.has(url) || left.has(url)) return links.get(url);
+    const path = url.slice(originOf(url).length);
+    const reason = whyUnfollowed(beyondShared(path, own.path));
+    if (reason) return void left.set(url, reason);
+    const link = {
+      url,
+      nextPage: false,
+      target: targetOf(path),
+      priority: evidence.matches(path) ? PRIORITY.keyword : 0,
+    };
+    const number = pageNumber(url);
+    if (
+      number > own.number &&
+      number < (following?.number ?? Number.POSITIVE_INFINITY) &&
+      seriesKey(url) === own.series
+    )
+      following = { link, number };
+    links.set(url, link);
+    return link;
+  };
+
+  const hostName = site.replace(/:\d+$/, "");
+  for (const anchor of [
+    ...page.tree.tagged("link").filter((node) => node.attr("rel") === "next"),
+    ...page.tree.tagged("a"),
+    ...page.tree.tagged("area"),
+  ]) {
+    const href = anchor.attr("href");
+    if (!href || href[0] === "#" || (/^https?:\/\/[!-~]+$/.test(href) && !href.toLowerCase().includes(hostName)))
+      continue;
+    const url = page.resolve(href);
+    if (!url || url === page.url || siteOf(url) !== site) continue;
+    const text = anchor.chars > 0 && anchor.chars < 300 ? lineOf(anchor) : "";
+    // A thread may well be called "Delete".
+    if (!titles.has(anchor) && acts(anchor, text)) {
+      if (!links.has(url) && !left.has(url) && whyUnfollowed(url.slice(originOf(url).length))) left.set(url, "action");
+      continue;
+    }
+    const isOwnPost =
+      permalinks.has(url) &&
+      (anchor.hints & Hint.date || /^#?\d+$/.test(text) || anchor.find(({ tag }) => tag === "time"));
+    const link = isOwnPost ? undefined : linkTo(url);
+    if (!link) continue;
+    if (titles.has(anchor) && link.target === "other") link.target = "thread";
+    if (evidence.matches(text)) link.priority = PRIORITY.keyword;
+    // On an article, "next" is another article.
+    const saysNext = /\bnext\b/.test(anchor.attr("rel") ?? "") || NEXT_TEXT.test(text);
+    if (
+      saysNext &&
+      (evidence.kind === "listing" ||
+        seriesKey(url) === own.series ||
+        (evidence.kind === "thread" && text.length !== 1))
+    )
+      link.nextPage = true;
+  }
+  if (following && ![...links.values()].some(({ nextPage }) => nextPage)) following.link.nextPage = true;
+  for (const link of links.values()) {
+    if (link.nextPage && (evidence.kind === "listing" || evidence.kind === "thread")) link.target = evidence.kind;
+    link.priority += PRIORITY[link.target as ReturnType<typeof targetOf>] + (link.nextPage ? PRIORITY.nextPage : 0);
+  }
+  const unfollowed: Partial<Record<Unfollowed, number>> = {};
+  for (const reason of left.values()) unfollowed[reason] = (unfollowed[reason] ?? 0) + 1;
+  return { links: [...links.values()], unfollowed };
+}

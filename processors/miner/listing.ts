@@ -1,0 +1,98 @@
+import { siteOf } from "../../schemas/url.ts";
+import { type Block, charsOf } from "./article/blocks.ts";
+import { declaresArticle } from "./article/read.ts";
+import type { Region } from "./draft.ts";
+import { isProfileLink } from "./fields/author.ts";
+import { Hint } from "./html/hints.ts";
+import { outermost } from "./html/select.ts";
+import { lineOf } from "./html/text.ts";
+import { addTo, type Node } from "./html/tree.ts";
+import type { ParsedPage } from "./page.ts";
+import { HEADING_TAGS } from "./tables/tags.ts";
+import { UNFOLLOWED } from "./tables/urls.ts";
+import { inherited, showsDate } from "./thread/marks.ts";
+import { wrappersOf } from "./thread/regions.ts";
+
+/** Rows and cards that each stand for another page of the site. */
+export interface Teasers {
+  /** Their title links, in document order. */
+  links: Node[];
+  /** The whole row or card of each. */
+  records: Node[];
+}
+
+const isTitle = (node: Node): boolean => HEADING_TAGS.has(node.tag) || (node.hints & Hint.title) !== 0;
+
+/** Whether the link is the title of its record: a heading, or the record's first words. */
+function leads(link: Node, record: Node): boolean {
+  if (link.closest((node) => isTitle(node) && node.chars < 2 * link.chars, 3) || link.find(isTitle)) return true;
+  const first = record.find((node) => !node.tag && node.chars > 8);
+  return record.tag !== "p" && first !== undefined && link.contains(first) && link.chars >= 15;
+}
+
+export function teasersOf(page: ParsedPage): Teasers {
+  const columns = new Map<string, Node[]>();
+  for (const link of page.tree.tagged("a")) {
+    if (link.chars >= 6 && !(link.hints & Hint.author))
+      addTo(columns, `${link.path}${link.classes.names[0] ?? ""}`, link);
+  }
+  const site = siteOf(page.url);
+  const leadsElsewhere = (link: Node): boolean => {
+    const href = link.attr("href") ?? "#";
+    const url = href.includes("#") || isProfileLink(link) || UNFOLLOWED.jump.test(href) ? null : page.resolve(href);
+    return url !== null && url !== page.url && siteOf(url) === site;
+  };
+  const found: [link: Node, record: Node][] = [];
+  for (const links of columns.values()) {
+    if (links.length < 2) continue;
+    const records = wrappersOf(links);
+    const pairs = links
+      .map((link, at): [Node, Node] => [link, records[at] as Node])
+      .filter(([link, record]) => leads(link, record) && leadsElsewhere(link));
+    // The subject line of a thread's posts is a link too, but always the same words.
+    const titles = new Set(pairs.map(([link]) => lineOf(link).replace(/^\w{2,3}: /, "")));
+    const isDate = (link: Node): boolean => link.chars < 40 && link.find((node) => showsDate(page, node)) !== undefined;
+    if (titles.size >= 2 && titles.size >= 0.7 * links.length && !pairs.slice(0, 3).every(([link]) => isDate(link))) {
+      for (const pair of pairs) found.push(pair);
+    }
+  }
+  found.sort(([a], [b]) => a.index - b.index);
+  return { links: found.map(([link]) => link), records: found.map(([, record]) => record) };
+}
+
+/** The share of some regions, in document order, that open with the title of another page. */
+export function teaserShare({ links }: Teasers, regions: Region[]): number {
+  let next = 0;
+  let count = 0;
+  for (const { start, body } of regions) {
+    next = firstFrom(links, start, next);
+    if ((links[next]?.index ?? body.end) < body.end) count++;
+  }
+  return count / regions.length;
+}
+
+function firstFrom(nodes: Node[], index: number, low: number): number {
+  let [from, to] = [low, nodes.length];
+  while (from < to) {
+    const middle = (from + to) >> 1;
+    if ((nodes[middle] as Node).index < index) from = middle + 1;
+    else to = middle;
+  }
+  return from;
+}
+
+/** Whether a page without repeated posts is there for its links, given the blocks that read most like main text. */
+export function isListing(page: ParsedPage, teasers: () => Teasers, main: Block[]): boolean {
+  if (declaresArticle(page) && main.length > 0) return false;
+  const { records } = teasers();
+  const { nodes } = page.tree;
+  const isChrome = (node: Node): boolean =>
+    ["nav", "aside", "footer"].includes(node.tag) || (node.hints & (Hint.navigation | Hint.aside | Hint.footer)) !== 0;
+  const chrome = inherited(nodes, (node) => isChrome(node) && node.chars * 2 < page.tree.root.chars);
+  const central = records.filter(({ index }) => !chrome[index]);
+  const teased = new Uint8Array(nodes.length);
+  for (const { index, end } of outermost(central.toSorted((a, b) => a.index - b.index))) teased.fill(1, index, end);
+  const own = charsOf(main.filter(({ runs }) => !teased[runs[0]?.index ?? 0]));
+  const listed = nodes.reduce((sum, { tag, index, chars }) => sum + (!tag && teased[index] ? chars : 0), 0);
+  return central.length >= 2 && own < 600 && own * 2 < listed;
+}

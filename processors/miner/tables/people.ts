@@ -1,0 +1,13 @@
+/** Words that lead in to a name. */
+export const BYLINE_LEAD =
+  /^(?:(?:written|posted|published|authored|submitted|story|words|text|article|started|created)\s+)?(?:by|author|von|par|por|door|autor|auteur)(?:\s*:\s*|\s+|$)/i;
+
+/** Words that follow a name. */
+export const BYLINE_TAIL = /(?:^|\s+)(?:says|said|wrote|writes|sagt|schrieb|dit|a écrit|dice|escribió)\s*:?$/i;
+
+/** Labels and buttons that sit where a name might. */
+export const NOT_A_NAME =
+  /^(?:(?:view |show )?profile?|posts?|messages?|reply|quote|report|share|likes?|edit|top|joined|online|offline|author|op|(?:senior |junior |new |active |well-known )?member|(?:send )?(?:pm|private message|e-?mail)|website|www|find|follow|more|by|on|at|in|from|von|par|por|re|permalink|beiträge|mensajes|(?:original poster|(?:thread|topic) starter)|about(?: the author| us| me)?|read more|member ?list|log ?in|home|contact(?: us)?|(?:see|view) all\b.*|skip to.*|facebook|twitter|linkedin|instagram|bluesky|written|posted|published|updated)\W*$|^[^\p{L}]*$|:$|^#\d|^re:|^\d[\d.,]*k? \p{L}+$|^https?:/iu;
+
+/** Lines of a byline that name someone other than the writer. */
+export const OTHER_ROLE = /review|fact.?check|edit(ed|or)|photo|illustrat|verified/i;

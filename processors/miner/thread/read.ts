@@ -1,0 +1,60 @@
+import { type Draft, hasContent, type Region } from "../draft.ts";
+import { anchorOf } from "../fields/anchor.ts";
+import { authorIn, authorNodes } from "../fields/author.ts";
+import { contentOf } from "../fields/body.ts";
+import { datesOf, UNDATED } from "../fields/date.ts";
+import { oneLine } from "../html/text.ts";
+import type { Node } from "../html/tree.ts";
+import type { ParsedPage } from "../page.ts";
+import { templateKey } from "./marks.ts";
+
+const runsIn = (body: Node): Node[] =>
+  body.tree.nodes.slice(body.index, body.end).filter(({ tag, chars }) => !tag && chars > 0);
+
+/**
+ * Some templates put a post's name, date and buttons in one element with its text. They are the runs at either end
+ * that are those fields, or that most posts have.
+ */
+function templateRuns(bodies: Node[], fields: Node[][]): Set<Node> {
+  const runs = bodies.map(runsIn);
+  const counts = new Map<string, number>();
+  for (const own of runs) for (const key of new Set(own.map(templateKey))) counts.set(key, (counts.get(key) ?? 0) + 1);
+  const template = new Set<Node>();
+  for (const [at, own] of runs.entries()) {
+    const isWritten = (run: Node): boolean =>
+      !fields[at]?.some((field) => field.contains(run)) &&
+      (counts.get(templateKey(run)) ?? 0) < Math.max(2, 0.6 * bodies.length);
+    const [first, last] = [own.findIndex(isWritten), own.findLastIndex(isWritten)];
+    for (const [index, run] of own.entries()) if (first >= 0 && (index < first || index > last)) template.add(run);
+  }
+  return template;
+}
+
+/** The posts in some regions, however those were found. */
+export function readRegions(page: ParsedPage, regions: Region[]): Draft[] {
+  const authors = authorNodes(page, regions);
+  const dates = datesOf(page, regions);
+  const inside = regions.map(({ body }, at) => {
+    const date = dates[at];
+    const isOwnLine = date && oneLine(date.node.text).length <= (date.value.dateText?.length ?? 0) + 16;
+    return [authors[at], isOwnLine ? date.node : undefined].filter(
+      (node): node is Node => node !== undefined && body.contains(node),
+    );
+  });
+  const isMixed = inside.filter((fields) => fields.length > 0).length * 2 > regions.length;
+  const template = isMixed
+    ? templateRuns(
+        regions.map(({ body }) => body),
+        inside,
+      )
+    : new Set<Node>();
+  const drafts = regions.map((region, at) => ({
+    ...contentOf(page, region, (node) => isMixed && template.has(node)),
+    ...authorIn(page, authors[at]),
+    ...(dates[at]?.value ?? UNDATED),
+    ...anchorOf(page, region, dates[at]?.node),
+  }));
+  // Some pages keep a bare copy of a post for their scripts.
+  const dated = new Set(drafts.filter(({ date }) => date).map(({ text }) => text));
+  return drafts.filter((draft) => hasContent(draft) && (draft.date !== null || !draft.text || !dated.has(draft.text)));
+}

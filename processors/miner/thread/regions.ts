@@ -1,0 +1,58 @@
+import type { Region } from "../draft.ts";
+import type { Node } from "../html/tree.ts";
+
+/** A header that is not wrapped with its post lies at most this many siblings before it. */
+const HEADER_SIBLINGS = 4;
+
+/** For each of some nodes in document order, its highest ancestor that holds no other of them. */
+export function wrappersOf(nodes: Node[]): Node[] {
+  return nodes.map((node, at) => {
+    const [before, after] = [nodes[at - 1], nodes[at + 1]];
+    let top = node;
+    while (top.parent && !(before && top.parent.contains(before)) && !(after && top.parent.contains(after)))
+      top = top.parent;
+    return top;
+  });
+}
+
+function siblingBefore(node: Node): Node | undefined {
+  let before = node.tree.nodes[node.index - 1];
+  while (before && before.depth > node.depth) before = before.parent ?? undefined;
+  return before?.depth === node.depth ? before : undefined;
+}
+
+/** Where each of the few siblings before a node starts, nearest first, going back no further than `floor`. */
+function startsBefore(node: Node, floor: number): number[] {
+  const starts: number[] = [];
+  for (let before = siblingBefore(node); before && before.index >= floor; before = siblingBefore(before)) {
+    if (starts.push(before.index) === HEADER_SIBLINGS) break;
+  }
+  return starts;
+}
+
+/**
+ * The region of each body. Tables often put a post's header in the row above, so where most wrappers lack what
+ * `isWhole` asks for, each region also takes in the siblings before it.
+ */
+export function regionsOf(bodies: Node[], isWhole: (region: Region) => boolean): Region[] {
+  const wrappers = wrappersOf(bodies);
+  const regions = wrappers.map((top, at) => ({ body: bodies[at] as Node, start: top.index, end: top.end }));
+  if (regions.filter(isWhole).length * 2 > regions.length) return regions;
+  const starts = wrappers.map((top, at) => startsBefore(top, wrappers[at - 1]?.end ?? 0));
+  if (starts[1] && wrappers[0]?.parent === wrappers[1]?.parent) starts[0]?.splice(starts[1].length);
+  return regions.map((region, at) => ({ ...region, start: starts[at]?.at(-1) ?? region.start }));
+}
+
+/** The region of a page's only post: the nearest ancestor that has what `isWhole` asks for. */
+export function loneRegion(body: Node, isWhole: (region: Region) => boolean): Region {
+  const around = (top: Node): Region => ({ body, start: top.index, end: top.end });
+  return around(body.closest((top) => isWhole(around(top)), 8) ?? body.parent ?? body);
+}
+
+/** Visits the nodes of a region that lie outside its body. */
+export function eachAround({ body, start, end }: Region, visit: (node: Node) => void): void {
+  for (let at = start; at < end; at++) {
+    if (at === body.index) at = body.end - 1;
+    else visit(body.tree.at(at));
+  }
+}

@@ -1,0 +1,101 @@
+import { type Block, charsOf } from "../article/blocks.ts";
+import { mainBlocks } from "../article/main-blocks.ts";
+import { declaresArticle, readArticle } from "../article/read.ts";
+import { type Attempt, type Draft, nothing, type Region } from "../draft.ts";
+import { Hint } from "../html/hints.ts";
+import type { Node } from "../html/tree.ts";
+import { pageNumber } from "../identity.ts";
+import { isListing, type Teasers } from "../listing.ts";
+import type { ParsedPage } from "../page.ts";
+
+/** The repeated posts that another way found. */
+export interface Replies {
+  regions: Region[];
+  drafts: Draft[];
+  /** The page names them as posts, so they are not a guess. */
+  isSure: boolean;
+}
+
+interface Main {
+  opening: Draft;
+  kind: "article" | "thread";
+  keepsReplies: boolean;
+}
+
+/** Main text shorter than this is a post only if it is signed or dated. */
+const SHORTEST_UNSIGNED = 250;
+/** Above a thread, text this long is more than the forum's notices. */
+const LONGEST_NOTICE = 1000;
+
+const startOf = ({ runs }: Block): number => runs[0]?.index ?? 0;
+
+/** The page's main text: an article, or an opening post that does not look like the replies to it. */
+export function byMainText(
+  page: ParsedPage,
+  heading: Node | undefined,
+  teasers: () => Teasers,
+  replies: Replies,
+): Attempt<Main> & { isListing?: true } {
+  const { regions, drafts, isSure } = replies;
+  const [first] = regions;
+  if (!first || drafts.length === 0) return alone(page, heading, teasers);
+  const all = mainBlocks(page.tree, heading, regions);
+  const above = all.filter((block) => startOf(block) < first.start);
+  const areComments = regions.some(({ body }) => body.closest(({ hints }) => (hints & Hint.comment) !== 0, 4));
+  const repliedChars = regions.reduce((sum, { body }) => sum + body.chars, 0);
+  // What repeats before the end of a longer text is a part of it, such as testimonials.
+  const isInterrupted = charsOf(all) - charsOf(above) > Math.max(repliedChars, LONGEST_NOTICE);
+  if (!isSure && !areComments && isInterrupted) return alone(page, heading, teasers);
+
+  const blocks =
+    heading && heading.index < first.start ? above.filter((block) => startOf(block) > heading.index) : above;
+  if (!blocks.some(({ chars, linkChars }) => chars - linkChars >= 20)) return nothing("no text stands above the posts");
+  const opening = readArticle(page, blocks, heading, first.start);
+  const isArticle = declaresArticle(page) || (areComments && charsOf(blocks) >= LONGEST_NOTICE);
+  const doubt =
+    isArticle && charsOf(blocks) >= SHORTEST_UNSIGNED
+      ? null
+      : doubtAbout(page, opening, drafts[0] as Draft, areComments);
+  if (doubt) return nothing(`the text above the posts ${doubt}`);
+  return {
+    found: { opening, kind: isArticle ? "article" : "thread", keepsReplies: true },
+    note: `${blocks.length} blocks above the posts`,
+  };
+}
+
+/** Why some text above a thread is not its opening post. */
+function doubtAbout(
+  page: ParsedPage,
+  { author, date, text }: Draft,
+  reply: Draft,
+  areComments: boolean,
+): string | null {
+  const hoursBefore = (instant(reply.date) - instant(date)) / 3_600_000;
+  // Zones differ by whole hours, and the page may give one of the two times without its zone.
+  const isSameMoment =
+    Math.abs(hoursBefore) <= 24 && (author === reply.author || date?.slice(13, 16) === reply.date?.slice(13, 16));
+  if (isSameMoment || (author !== null && author === reply.author && !date)) return "describes the first of them";
+  if (hoursBefore < -24) return "is newer than they are";
+  if (pageNumber(page.url) > 1) return "is on a later page of the thread";
+  const isSigned = author !== null && date !== null;
+  const least = isSigned ? 0 : author || date || areComments ? SHORTEST_UNSIGNED : LONGEST_NOTICE;
+  return text.length >= least ? null : "is short, and is not signed and dated";
+}
+
+const instant = (date: string | null): number => Date.parse(date && /T[\d:]+$/.test(date) ? `${date}Z` : (date ?? ""));
+
+function alone(
+  page: ParsedPage,
+  heading: Node | undefined,
+  teasers: () => Teasers,
+): Attempt<Main> & { isListing?: true } {
+  const blocks = mainBlocks(page.tree, heading, []);
+  if (isListing(page, teasers, blocks))
+    return { ...nothing("the page is a list of links to other pages"), isListing: true };
+  if (blocks.length === 0) return nothing("no block reads like main text");
+  const opening = readArticle(page, blocks, heading, page.tree.nodes.length);
+  const isShort = opening.text.length < SHORTEST_UNSIGNED && opening.images.length === 0;
+  if (isShort && !opening.author && !opening.date)
+    return nothing(`the main text is only ${opening.text.length} characters, and is not signed`);
+  return { found: { opening, kind: "article", keepsReplies: false }, note: `${blocks.length} blocks of main text` };
+}

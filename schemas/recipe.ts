@@ -1,0 +1,30 @@
+import { compile } from "css-select";
+import { z } from "zod";
+
+function isSelector(text: string): boolean {
+  try {
+    compile(text);
+    return text.trim() !== "";
+  } catch {
+    return false;
+  }
+}
+
+const selector = z
+  .string({ error: "expected a CSS selector" })
+  .refine(isSelector, { error: ({ input }) => `"${input}" is not a CSS selector` });
+
+/** Where one site keeps its posts, as CSS selectors. What is left out is found as on any other site. */
+export const Recipe = z.strictObject({
+  /** The text of one post. */
+  body: selector,
+  /** One whole post, within which `body`, `author` and `date` are sought. */
+  post: selector.optional(),
+  author: selector.optional(),
+  date: selector.optional(),
+  /** The page's title. */
+  title: selector.optional(),
+  /** Parts of the body to leave out. */
+  remove: selector.optional(),
+});
+export type Recipe = z.infer<typeof Recipe>;
