@@ -44,6 +44,18 @@ export function createProgram(): Command {
     .option("--out <FILE>", "Write to a file instead of standard output")
     .action(async (what, flags) => (await import("./commands/export.ts")).exportRows(what, flags));
 
+  const fetching: SettingName[] = ["timeoutSeconds", "rate", "logLevel"];
+  command("mine [FILE|URL]", "Print the posts of one page as JSON, with no project", ["keywords", "match", "images", "recipes", "minerModule", ...fetching])
+    .option("--jsonl", "Read {id, url, html} lines from FILE or standard input, and write a line for each")
+    .option("--explain", "Say what each way of finding posts made of the page")
+    .option("--url <URL>", "The address that FILE was saved from")
+    .option("--without <WAY,...>", "Leave out some ways of finding posts")
+    .action(async (source, flags) => (await import("./commands/mine.ts")).mine(source, flags));
+
+  command("learn <URL>", "Sample a site and print a recipe for the config file", fetching).action(async (url, flags) =>
+    (await import("./commands/learn.ts")).learn(url, flags),
+  );
+
   command("status", "Show each processor's lag and each site's totals", LOCATING)
     .addOption(json())
     .action(async (flags) => (await import("./commands/status.ts")).status(flags));

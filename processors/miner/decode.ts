@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { brotliDecompressSync, inflateRawSync, unzipSync } from "node:zlib";
+import { brotliDecompressSync, unzipSync } from "node:zlib";
 import { legacyHookDecode } from "@exodus/bytes/encoding.js";
 import sniffEncoding from "html-encoding-sniffer";
 import type { Page } from "../../schemas/records/pages.ts";
@@ -7,9 +7,7 @@ import type { Page } from "../../schemas/records/pages.ts";
 export function decompress(body: Uint8Array, compression: Page["compression"]): Buffer {
   const options = { chunkSize: 256 * 1024 };
   if (compression === "br") return brotliDecompressSync(body, options);
-  // Some servers send `deflate` without the zlib header that the name calls for.
-  const hasHeader = ((body[0] ?? 0) & 0x0f) === 8 && (((body[0] ?? 0) << 8) | (body[1] ?? 0)) % 31 === 0;
-  return compression === "deflate" && !hasHeader ? inflateRawSync(body, options) : unzipSync(body, options);
+  return unzipSync(body, options);
 }
 
 /** A byte order mark decides, then the header, then a `<meta>`. A page that names nothing is UTF-8 if it can be. */

@@ -1,6 +1,8 @@
 import type { Recipe } from "../../schemas/recipe.ts";
 import type { PageKind } from "../../schemas/records/links.ts";
 import { WAYS, type Way } from "../../schemas/records/posts.ts";
+import { articleAuthor, articleDate } from "./article/byline.ts";
+import type { Node } from "./html/tree.ts";
 import { declaresArticle } from "./article/read.ts";
 import { type Attempt, type Draft, nothing, type Region } from "./draft.ts";
 import type { Title } from "./fields/title.ts";
@@ -27,6 +29,8 @@ export interface Extraction {
   posts: Found[];
   /** Where the posts lie, if they were found in repeated markup. */
   regions: Region[];
+  /** The element around the article or opening post, if that was found as main text. */
+  mainText?: Node;
   trials: Trial[];
 }
 
@@ -58,19 +62,31 @@ export function extract(page: ParsedPage, evidence: Evidence): Extraction {
     }
     return { kind, posts, regions, trials: trials.sort((a, b) => WAYS.indexOf(a.way) - WAYS.indexOf(b.way)) };
   };
-  const kindOf = (posts: unknown[]): PageKind => (posts.length === 1 && declaresArticle(page) ? "article" : "thread");
+  const kindOf = (): PageKind => (declaresArticle(page) ? "article" : "thread");
 
   const { custom, recipe } = evidence;
   const own = custom && attempt("module", () => custom)?.found;
-  if (own) return finish(kindOf(own), by("module", own));
+  if (own) return finish(kindOf(), by("module", own));
   const named = recipe && attempt("recipe", () => byRecipe(page, recipe))?.found;
   const cooked = named ? readRegions(page, named) : [];
-  if (named && cooked.length > 0) return finish(kindOf(cooked), by("recipe", cooked), named);
+  if (named && cooked.length > 0) {
+    const [first, ...rest] = cooked as [Draft];
+    const signed = withByline(page, first, named, evidence.title.node);
+    return finish(kindOf(), by("recipe", [signed, ...rest]), named);
+  }
 
   const shown = fromMarkup(page, evidence, attempt);
   const declared = shown.kind === "listing" ? undefined : attempt("json-ld", () => byJsonLd(page, shown.posts));
   if (declared?.found) return finish(declared.isThread ? "thread" : "article", by("json-ld", declared.found));
-  return finish(shown.kind, shown.posts, shown.regions);
+  return { ...shown, ...finish(shown.kind, shown.posts, shown.regions) };
+}
+
+/** An article's author and date are in its byline or metadata, unless the recipe has found them. */
+function withByline(page: ParsedPage, draft: Draft, regions: Region[], heading: Node | undefined): Draft {
+  const [{ body, author, date }, reply] = regions as [Region, Region?];
+  if (!declaresArticle(page)) return draft;
+  const extent = { head: heading?.index ?? body.index, start: body.index, end: body.end, before: reply?.start ?? page.tree.nodes.length };
+  return { ...draft, ...(!author && articleAuthor(page, extent)), ...(!date && articleDate(page, extent)) };
 }
 
 type Attempter = <A extends Attempt<unknown>>(way: Way, run: () => A) => A | undefined;
@@ -96,7 +112,7 @@ function fromMarkup(page: ParsedPage, evidence: Evidence, attempt: Attempter): S
     if (preloaded.length > 0) return { kind: "thread", posts: by("engine", preloaded), regions: [] };
     if (listing) return { kind: "listing", posts: [], regions: [] };
   }
-  const induced = attempt("induction", () => byInduction(page, evidence.teasers()))?.found;
+  const induced = attempt("induction", () => byInduction(page, evidence.teasers(), evidence.title.node))?.found;
   return withOpening(page, evidence, attempt, "induction", induced ?? []);
 }
 
@@ -116,7 +132,7 @@ function withOpening(page: ParsedPage, evidence: Evidence, attempt: Attempter, w
   );
   if (!main?.found)
     return replies.posts.length > 0 ? replies : { kind: main?.isListing ? "listing" : "other", posts: [], regions: [] };
-  const { opening, kind, keepsReplies } = main.found;
+  const { opening, body, kind, keepsReplies } = main.found;
   const first = by("article", [opening]);
-  return keepsReplies ? { kind, posts: [...first, ...replies.posts], regions } : { kind, posts: first, regions: [] };
+  return keepsReplies ? { kind, posts: [...first, ...replies.posts], regions, mainText: body } : { kind, posts: first, regions: [], mainText: body };
 }

@@ -2,6 +2,7 @@ import { idOf, sha256 } from "../../schemas/ids.ts";
 import { originOf, siteOf, urlKey } from "../../schemas/url.ts";
 import type { Draft } from "./draft.ts";
 import { type Title, wordsOf } from "./fields/title.ts";
+import { lineOf } from "./html/text.ts";
 import type { ParsedPage } from "./page.ts";
 import { NUMBERED_THREAD, PAGE_MARKERS, UNFOLLOWED } from "./tables/urls.ts";
 
@@ -45,8 +46,16 @@ export function threadIdOf(page: ParsedPage, title: Title): string {
     wordsOf(url.slice(originOf(url).length)).filter((word) => titleWords.has(word)).length >=
     Math.max(2, titleWords.size / 2);
   const url =
-    [page.url, ...declared].find((each) => numberedKey(urlKey(each))) ?? declared.find(spellsTitle) ?? page.url;
+    [page.url, ...declared].find((each) => numberedKey(urlKey(each))) ?? firstPageOf(page) ?? declared.find(spellsTitle) ?? page.url;
   return idOf(seriesKey(url));
+}
+
+/** For `/a-thread-3.html`, the link "1" to `/a-thread.html`: a way of numbering pages that no table foresees. */
+function firstPageOf(page: ParsedPage): string | undefined {
+  const stem = /^(.*[^/])[-/_,.]p?\d{1,4}(\.html?|\/)?$/.exec(page.url)?.[1];
+  if (!stem) return undefined;
+  const ones = page.tree.tagged("a").filter((link) => link.chars === 1 && lineOf(link) === "1");
+  return ones.flatMap((link) => page.resolve(link.attr("href")) ?? []).find((url) => url.startsWith(stem) && /^([-/_,.]p?1)?(\.html?|\/)?$/.test(url.slice(stem.length)));
 }
 
 /** A number this short may only count the posts of one page, so by itself it could name two posts of a thread. */

@@ -89,7 +89,10 @@ export function isListing(page: ParsedPage, teasers: () => Teasers, main: Block[
   const isChrome = (node: Node): boolean =>
     ["nav", "aside", "footer"].includes(node.tag) || (node.hints & (Hint.navigation | Hint.aside | Hint.footer)) !== 0;
   const chrome = inherited(nodes, (node) => isChrome(node) && node.chars * 2 < page.tree.root.chars);
-  const central = records.filter(({ index }) => !chrome[index]);
+  const sizes = records.map(({ chars }) => chars).sort((a, b) => a - b);
+  // The last link of a column has no neighbour to bound its record, which may then take in the page's own text.
+  const largest = Math.max(600, 5 * (sizes[(sizes.length - 1) >> 1] ?? 0));
+  const central = records.filter(({ index, chars }) => !chrome[index] && chars <= largest);
   const teased = new Uint8Array(nodes.length);
   for (const { index, end } of outermost(central.toSorted((a, b) => a.index - b.index))) teased.fill(1, index, end);
   const own = charsOf(main.filter(({ runs }) => !teased[runs[0]?.index ?? 0]));

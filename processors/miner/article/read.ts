@@ -2,7 +2,7 @@ import { type Draft, type DraftImage, EMPTY_DRAFT } from "../draft.ts";
 import { distinctImages, imageAt, picturesIn } from "../fields/images.ts";
 import { Hint } from "../html/hints.ts";
 import { proseOf } from "../html/text.ts";
-import type { Node } from "../html/tree.ts";
+import type { Node, Tree } from "../html/tree.ts";
 import { ARTICLE_TYPE, imagesOf, isOfType, THREAD_TYPE } from "../json-ld.ts";
 import type { ParsedPage } from "../page.ts";
 import { IMAGE_META } from "../tables/metadata.ts";
@@ -35,6 +35,11 @@ function extentOf(blocks: Block[], heading: Node | undefined, before: number): E
   return { head: heading && heading.index < end ? heading.index : start, start, end, before };
 }
 
+/** The smallest element around a range of nodes, other than a paragraph. */
+function containerOf(tree: Tree, start: number, end: number): Node {
+  return tree.at(start).parent?.closest((node) => node.end >= end && node.tag !== "p") ?? tree.root;
+}
+
 /** The picture that stands for the page, unless the text already shows it at some size. */
 function coverOf(page: ParsedPage, shown: DraftImage[]): DraftImage | null {
   const reference = ownItems(page).flatMap((item) => imagesOf(item, page.items))[0] ?? page.firstMeta(IMAGE_META);
@@ -44,22 +49,20 @@ function coverOf(page: ParsedPage, shown: DraftImage[]): DraftImage | null {
 }
 
 /** The post that some blocks of main text make. `before` is where the replies to it begin. */
-export function readArticle(page: ParsedPage, blocks: Block[], heading: Node | undefined, before: number): Draft {
+export function readArticle(page: ParsedPage, blocks: Block[], heading: Node | undefined, before: number): { opening: Draft; body: Node } {
   const { tree } = page;
   const extent = extentOf(blocks, heading, before);
   const kept = new Set(blocks.flatMap(({ runs }) => runs));
   const holders = new Set<Node>();
   for (const { element } of blocks) element.closest((node) => holders.size === holders.add(node).size);
-  const around = (index: number): Node =>
-    tree.at(index).parent?.closest(({ end, tag }) => end >= extent.end && tag !== "p") ?? tree.root;
-  const body = around(extent.start);
+    const body = containerOf(tree, extent.start, extent.end);
   const isBeside = (node: Node): boolean =>
     node.end <= Math.min(extent.head, body.index) ||
     node.index >= Math.min(before, body.parent && body.tag !== "body" ? body.end : extent.end + 10) ||
     (!holders.has(node) && ((node.hints & BESIDE_TEXT) !== 0 || node.tag === "aside" || node.tag === "nav"));
-  const { images, media } = picturesIn(page, [around(Math.min(extent.head, extent.start))], isBeside);
+  const { images, media } = picturesIn(page, [containerOf(tree, Math.min(extent.head, extent.start), extent.end)], isBeside);
   const isWhole = declaresArticle(page) || page.meta.get("og:type") === "article";
-  return {
+  const opening = {
     ...EMPTY_DRAFT,
     ...proseOf(body, (node) => !node.tag && !kept.has(node)),
     ...articleAuthor(page, extent),
@@ -68,4 +71,5 @@ export function readArticle(page: ParsedPage, blocks: Block[], heading: Node | u
     images: distinctImages([isWhole ? coverOf(page, images) : null, ...images]),
     media,
   };
+  return { opening, body };
 }

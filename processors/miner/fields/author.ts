@@ -76,7 +76,8 @@ function candidates(page: ParsedPage, region: Region): Candidate<string>[] {
 
 /** A label is the same on every post, and names are not. */
 function variety(column: Candidate<string>[]): number {
-  return column.length >= 3 && column.every(({ value }) => value === column[0]?.value) ? -1.5 : 0;
+  const isLabel = column.every(({ node, value }) => value === column[0]?.value && !node.closest(isProfileLink, 3));
+  return column.length >= 3 && isLabel ? -1.5 : 0;
 }
 
 /** The element that holds the whole of a name, which styling may have cut into several runs. */

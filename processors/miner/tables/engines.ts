@@ -6,7 +6,7 @@ export interface Engine {
   markers: string[];
   /** Without `author` or `date`, or where they match nothing, those are found as on an unknown site. */
   recipe: Recipe;
-  /** Classes that only its lists of threads or boards have. */
+  /** Classes of the rows in its lists of threads or boards. */
   listing?: string[];
   /** Its posts answer an article, which is found separately. */
   comments?: true;
@@ -28,7 +28,7 @@ export const ENGINES: Engine[] = [
       author: ".userText .username",
       date: ".datePermalink .DateTime",
     },
-    listing: ["discussionListItem", "nodeList"],
+    listing: ["discussionListItem", "nodeLastPost"],
   },
   {
     name: "phpBB 3",
@@ -44,7 +44,7 @@ export const ENGINES: Engine[] = [
     name: "vBulletin 5",
     markers: ["js-post__content-text"],
     recipe: { post: ".b-post", body: ".js-post__content-text", author: ".author" },
-    listing: ["topic-list-container", "forum-list-container"],
+    listing: ["js-topic-item"],
   },
   {
     name: "vBulletin 3 and 4",
@@ -56,7 +56,7 @@ export const ENGINES: Engine[] = [
     name: "Discourse, crawler view",
     markers: ["crawler-post"],
     recipe: { post: ".crawler-post", body: ".post", author: ".creator", date: "time", remove: ".lightbox .meta" },
-    listing: ["topic-list", "category-list"],
+    listing: ["raw-topic-link"],
   },
   {
     name: "Discourse",
@@ -73,7 +73,7 @@ export const ENGINES: Engine[] = [
     name: "Invision",
     markers: ["cPost_contentWrap", "ipsEntry__post"],
     recipe: { post: "article", body: "[data-role=commentContent]", remove: ".ipsEdited, .ipsType_reset.ipsType_light" },
-    listing: ["cTopicList", "cForumList"],
+    listing: ["cForumRow"],
   },
   {
     name: "Invision 3",
@@ -90,13 +90,13 @@ export const ENGINES: Engine[] = [
     name: "Vanilla",
     markers: ["ItemDiscussion", "ItemComment"],
     recipe: { post: ".ItemDiscussion, .ItemComment", body: ".Message", author: ".Username", date: ".DateCreated time" },
-    listing: ["Discussions", "CategoryList"],
+    listing: ["DiscussionName", "Meta-Discussion"],
   },
   {
     name: "SMF",
     markers: ["postarea", "post_wrapper"],
     recipe: { body: ".post > .inner", author: ".poster h4 a, .poster h4" },
-    listing: ["board_icon", "topic_table"],
+    listing: ["board_icon"],
   },
   {
     name: "bbPress",
@@ -123,7 +123,6 @@ export const ENGINES: Engine[] = [
       author: "a[data-username]",
       date: ".timeago",
     },
-    listing: ["topics-list"],
   },
   {
     name: "Flarum",
@@ -134,7 +133,7 @@ export const ENGINES: Engine[] = [
   {
     name: "Stack Exchange",
     markers: ["js-post-body", "post-text"],
-    recipe: { post: ".question, .answer", body: ".js-post-body, .post-text", remove: ".js-post-notice" },
+    recipe: { post: ".question, .answer", body: ".js-post-body, .post-text", author: ".post-signature.owner .user-details a, .post-signature:last-child .user-details a", remove: ".js-post-notice" },
     listing: ["s-post-summary", "question-summary"],
   },
   {
@@ -146,7 +145,7 @@ export const ENGINES: Engine[] = [
   {
     name: "Kunena",
     markers: ["kmsgtext", "kmsg"],
-    recipe: { body: ".kmsgtext, .kmsg" },
+    recipe: { body: ".kmsgtext, div.kmsg" },
   },
   {
     name: "WordPress comments",

@@ -56,5 +56,8 @@ export function readRegions(page: ParsedPage, regions: Region[]): Draft[] {
   }));
   // Some pages keep a bare copy of a post for their scripts.
   const dated = new Set(drafts.filter(({ date }) => date).map(({ text }) => text));
-  return drafts.filter((draft) => hasContent(draft) && (draft.date !== null || !draft.text || !dated.has(draft.text)));
+  const mostAreSigned = drafts.filter(({ author, date }) => author && date).length * 2 >= drafts.length;
+  // Nor is a column's heading a post, though it has the same class.
+  const isStray = ({ text, author, date }: Draft): boolean => !date && text !== "" && (dated.has(text) || (mostAreSigned && !author && text.length < 20));
+  return drafts.filter((draft) => hasContent(draft) && !isStray(draft));
 }

@@ -5,6 +5,7 @@ import { innermost, outermost } from "../html/select.ts";
 import type { Node } from "../html/tree.ts";
 import { type Teasers, teaserShare } from "../listing.ts";
 import type { ParsedPage } from "../page.ts";
+import { HEADING_TAGS } from "../tables/tags.ts";
 import { repeatedGroups } from "../thread/groups.ts";
 import { inherited, showsAuthor, showsDate, Tally, templateKey } from "../thread/marks.ts";
 import { regionsOf } from "../thread/regions.ts";
@@ -24,6 +25,8 @@ interface Tallies {
   prose: Tally;
   /** Runs that the template wrote: labels, buttons, names, dates and signatures. */
   furniture: Tally;
+  /** Headings that are more than a name or a date. */
+  headlines: Tally;
   sidelined: Uint8Array;
 }
 
@@ -56,6 +59,7 @@ function talliesOf(page: ParsedPage): Tallies {
   return {
     dates,
     furniture,
+    headlines: new Tally(nodes, (node) => Number(HEADING_TAGS.has(node.tag) && node.chars > 0 && furniture.within(node) === 0)),
     authors: new Tally(nodes, (node) => Number(!quoted[node.index] && showsAuthor(node))),
     prose: new Tally(nodes, (node) => (node.tag || furniture.within(node) ? 0 : node.chars - 0.7 * node.linkChars)),
     sidelined: inherited(
@@ -90,12 +94,21 @@ function alike(regions: Region[], marks: Tally): number {
   return most;
 }
 
+/** An excerpt of a text that is on another page. */
+function isCutShort(body: Node): boolean {
+  const last = body.tree.nodes.slice(Math.max(body.index, body.end - 6), body.end).filter(({ tag }) => !tag);
+  return last.slice(-2).some(({ text }) => /(\.\.\.|…)\]?$/.test(text.slice(-4)));
+}
+
+/** Products, events and the sections of an article each have a heading of their own, and replies seldom do. */
+function areHeadlined(regions: Region[], headlines: Tally): boolean {
+  return regions.filter(({ start, body }) => headlines.between(start, Math.min(body.end, body.index + 6)) > 0).length > 0.7 * regions.length;
+}
+
 /** How well a group of elements would do as the bodies of posts: all the prose, none of the furniture, each signed. */
 function scoreGroup(
   bodies: Node[],
-  { dates, authors, prose, furniture, sidelined }: Tallies,
-  teasers: Teasers,
-): Scored {
+  { dates, authors, prose, furniture, sidelined, headlines }: Tallies, teasers: Teasers, heading: Node | undefined): Scored {
   const evidence = (region: Region): number => Number(dates.around(region) > 0) + Number(authors.around(region) > 0);
   const isSigned = ({ start, end }: Region): boolean =>
     dates.between(start, end) > 0 && authors.between(start, end) > 0;
@@ -113,6 +126,8 @@ function scoreGroup(
   const isTerse = regions.filter(({ body }) => prose.within(body) >= 15).length * 3 < regions.length;
   // Dates alone will do for a long row of them, since an article has no such row.
   if (isTerse || (signs < 2 && !(isMost(dated) && dated >= 4))) return { regions, score: 0 };
+  if (regions.filter(({ body }) => isCutShort(body)).length >= Math.max(3, 0.6 * regions.length) || (signs < 3 && areHeadlined(regions, headlines))) return { regions, score: 0 };
+  if (regions.filter(({ body }) => heading && body.contains(heading)).length * 3 > regions.length) return { regions, score: 0 };
   let score = 0;
   for (const region of regions) {
     const { body } = region;
@@ -126,7 +141,7 @@ function scoreGroup(
 }
 
 /** Finds posts on an unknown site: the repeated element that holds prose and has a date and an author beside it. */
-export function byInduction(page: ParsedPage, teasers: Teasers): Attempt<Region[]> {
+export function byInduction(page: ParsedPage, teasers: Teasers, heading: Node | undefined): Attempt<Region[]> {
   const { root } = page.tree;
   const groups = repeatedGroups(page.tree, Math.min(400, (root.chars - root.linkChars) / 50));
   if (groups.length === 0) return nothing("no element that holds text repeats");
@@ -135,7 +150,7 @@ export function byInduction(page: ParsedPage, teasers: Teasers): Attempt<Region[
     const outer = outermost(nodes);
     return outer.length === nodes.length ? [nodes] : [outer, innermost(nodes)];
   });
-  const winner = best(variants.map((bodies) => scoreGroup(bodies, tallies, teasers)));
+  const winner = best(variants.map((bodies) => scoreGroup(bodies, tallies, teasers, heading)));
   if (!winner || winner.score < 4)
     return nothing(`none of ${groups.length} repeated structures is prose with a date or an author beside it`);
   const [{ body }] = winner.regions as [Region];

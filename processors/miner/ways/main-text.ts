@@ -18,6 +18,7 @@ export interface Replies {
 
 interface Main {
   opening: Draft;
+  body: Node;
   kind: "article" | "thread";
   keepsReplies: boolean;
 }
@@ -45,20 +46,20 @@ export function byMainText(
   const repliedChars = regions.reduce((sum, { body }) => sum + body.chars, 0);
   // What repeats before the end of a longer text is a part of it, such as testimonials.
   const isInterrupted = charsOf(all) - charsOf(above) > Math.max(repliedChars, LONGEST_NOTICE);
-  if (!isSure && !areComments && isInterrupted) return alone(page, heading, teasers);
+  const areAboveTitle = heading !== undefined && (regions.at(-1)?.end ?? 0) <= heading.index;
+  const isDoubtful = isInterrupted || (declaresArticle(page) && drafts.filter(({ author, date }) => author && date).length * 2 < drafts.length);
+  if (!isSure && ((areAboveTitle && charsOf(all) > repliedChars) || (!areComments && isDoubtful))) return alone(page, heading, teasers);
 
   const blocks =
     heading && heading.index < first.start ? above.filter((block) => startOf(block) > heading.index) : above;
   if (!blocks.some(({ chars, linkChars }) => chars - linkChars >= 20)) return nothing("no text stands above the posts");
-  const opening = readArticle(page, blocks, heading, first.start);
+  const { opening, body } = readArticle(page, blocks, heading, first.start);
   const isArticle = declaresArticle(page) || (areComments && charsOf(blocks) >= LONGEST_NOTICE);
   const doubt =
-    isArticle && charsOf(blocks) >= SHORTEST_UNSIGNED
-      ? null
-      : doubtAbout(page, opening, drafts[0] as Draft, areComments);
+    charsOf(blocks) >= (isArticle ? SHORTEST_UNSIGNED : 3 * LONGEST_NOTICE) ? null : doubtAbout(page, opening, drafts, areComments);
   if (doubt) return nothing(`the text above the posts ${doubt}`);
   return {
-    found: { opening, kind: isArticle ? "article" : "thread", keepsReplies: true },
+    found: { body, opening, kind: isArticle ? "article" : "thread", keepsReplies: true },
     note: `${blocks.length} blocks above the posts`,
   };
 }
@@ -67,20 +68,22 @@ export function byMainText(
 function doubtAbout(
   page: ParsedPage,
   { author, date, text }: Draft,
-  reply: Draft,
-  areComments: boolean,
-): string | null {
+  replies: Draft[], areComments: boolean): string | null {
+  const [reply] = replies as [Draft];
+  if (replies.some((other) => date && other.date === date && date.includes("T"))) return "describes one of them";
   const hoursBefore = (instant(reply.date) - instant(date)) / 3_600_000;
   // Zones differ by whole hours, and the page may give one of the two times without its zone.
   const isSameMoment =
-    Math.abs(hoursBefore) <= 24 && (author === reply.author || date?.slice(13, 16) === reply.date?.slice(13, 16));
+    Math.abs(hoursBefore) <= 38 && (minutesOf(date) && minutesOf(reply.date) ? minutesOf(date) === minutesOf(reply.date) : author === reply.author);
   if (isSameMoment || (author !== null && author === reply.author && !date)) return "describes the first of them";
   if (hoursBefore < -24) return "is newer than they are";
   if (pageNumber(page.url) > 1) return "is on a later page of the thread";
   const isSigned = author !== null && date !== null;
-  const least = isSigned ? 0 : author || date || areComments ? SHORTEST_UNSIGNED : LONGEST_NOTICE;
+  const least = isSigned ? 0 : date && areComments ? SHORTEST_UNSIGNED : LONGEST_NOTICE;
   return text.length >= least ? null : "is short, and is not signed and dated";
 }
+
+const minutesOf = (date: string | null): string | undefined => date?.slice(14, 16);
 
 const instant = (date: string | null): number => Date.parse(date && /T[\d:]+$/.test(date) ? `${date}Z` : (date ?? ""));
 
@@ -93,9 +96,9 @@ function alone(
   if (isListing(page, teasers, blocks))
     return { ...nothing("the page is a list of links to other pages"), isListing: true };
   if (blocks.length === 0) return nothing("no block reads like main text");
-  const opening = readArticle(page, blocks, heading, page.tree.nodes.length);
+  const { opening, body } = readArticle(page, blocks, heading, page.tree.nodes.length);
   const isShort = opening.text.length < SHORTEST_UNSIGNED && opening.images.length === 0;
   if (isShort && !opening.author && !opening.date)
     return nothing(`the main text is only ${opening.text.length} characters, and is not signed`);
-  return { found: { opening, kind: "article", keepsReplies: false }, note: `${blocks.length} blocks of main text` };
+  return { found: { body, opening, kind: "article", keepsReplies: false }, note: `${blocks.length} blocks of main text` };
 }

@@ -53,7 +53,7 @@ export function byRecipe(page: ParsedPage, recipe: Recipe): Attempt<Region[]> {
   };
 }
 
-const hasClass = (page: ParsedPage, names: string[] = []): boolean => names.some((name) => page.tree.byClass.has(name));
+const hasClass = (page: ParsedPage, names: string[]): boolean => names.some((name) => page.tree.byClass.has(name));
 
 const isSignature = (node: Node): boolean => (node.hints & Hint.signature) !== 0;
 
@@ -68,7 +68,7 @@ export function byEngine(page: ParsedPage): Attempt<Region[]> & { engine?: Engin
 }
 
 export function engineListing(page: ParsedPage): Engine | undefined {
-  return ENGINES.find(({ listing }) => hasClass(page, listing));
+  return ENGINES.find(({ listing }) => listing?.some((name) => page.tree.classed(name).length > 1));
 }
 
 const POST_TYPE = /\/(DiscussionForumPosting|SocialMediaPosting|Question|Answer|Comment|UserComments)$/;
