@@ -45,7 +45,14 @@ export function createProgram(): Command {
     .action(async (what, flags) => (await import("./commands/export.ts")).exportRows(what, flags));
 
   const fetching: SettingName[] = ["timeoutSeconds", "rate", "logLevel"];
-  command("mine [FILE|URL]", "Print the posts of one page as JSON, with no project", ["keywords", "match", "images", "recipes", "minerModule", ...fetching])
+  command("mine [FILE|URL]", "Print the posts of one page as JSON, with no project", [
+    "keywords",
+    "match",
+    "images",
+    "recipes",
+    "minerModule",
+    ...fetching,
+  ])
     .option("--jsonl", "Read {id, url, html} lines from FILE or standard input, and write a line for each")
     .option("--explain", "Say what each way of finding posts made of the page")
     .option("--url <URL>", "The address that FILE was saved from")

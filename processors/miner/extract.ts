@@ -2,10 +2,10 @@ import type { Recipe } from "../../schemas/recipe.ts";
 import type { PageKind } from "../../schemas/records/links.ts";
 import { WAYS, type Way } from "../../schemas/records/posts.ts";
 import { articleAuthor, articleDate } from "./article/byline.ts";
-import type { Node } from "./html/tree.ts";
-import { declaresArticle } from "./article/read.ts";
+import { declaresArticle, declaresThread } from "./article/read.ts";
 import { type Attempt, type Draft, nothing, type Region } from "./draft.ts";
 import type { Title } from "./fields/title.ts";
+import type { Node } from "./html/tree.ts";
 import type { Teasers } from "./listing.ts";
 import type { ParsedPage } from "./page.ts";
 import { readRegions } from "./thread/read.ts";
@@ -85,7 +85,12 @@ export function extract(page: ParsedPage, evidence: Evidence): Extraction {
 function withByline(page: ParsedPage, draft: Draft, regions: Region[], heading: Node | undefined): Draft {
   const [{ body, author, date }, reply] = regions as [Region, Region?];
   if (!declaresArticle(page)) return draft;
-  const extent = { head: heading?.index ?? body.index, start: body.index, end: body.end, before: reply?.start ?? page.tree.nodes.length };
+  const extent = {
+    head: heading?.index ?? body.index,
+    start: body.index,
+    end: body.end,
+    before: reply?.start ?? page.tree.nodes.length,
+  };
   return { ...draft, ...(!author && articleAuthor(page, extent)), ...(!date && articleDate(page, extent)) };
 }
 
@@ -104,7 +109,7 @@ function fromMarkup(page: ParsedPage, evidence: Evidence, attempt: Attempter): S
   }
   if (known) {
     const preloaded = preloadedPosts(page);
-    const listing = preloaded.length === 0 && !declaresArticle(page) && engineListing(page);
+    const listing = preloaded.length === 0 && !declaresArticle(page) && !declaresThread(page) && engineListing(page);
     const note = listing ? `a list of threads or boards of ${listing.name}` : known.note;
     attempt("engine", () =>
       preloaded.length > 0 ? { found: preloaded, note: "Discourse, preloaded posts" } : nothing(note),
@@ -134,5 +139,7 @@ function withOpening(page: ParsedPage, evidence: Evidence, attempt: Attempter, w
     return replies.posts.length > 0 ? replies : { kind: main?.isListing ? "listing" : "other", posts: [], regions: [] };
   const { opening, body, kind, keepsReplies } = main.found;
   const first = by("article", [opening]);
-  return keepsReplies ? { kind, posts: [...first, ...replies.posts], regions, mainText: body } : { kind, posts: first, regions: [], mainText: body };
+  return keepsReplies
+    ? { kind, posts: [...first, ...replies.posts], regions, mainText: body }
+    : { kind, posts: first, regions: [], mainText: body };
 }

@@ -46,7 +46,10 @@ export function threadIdOf(page: ParsedPage, title: Title): string {
     wordsOf(url.slice(originOf(url).length)).filter((word) => titleWords.has(word)).length >=
     Math.max(2, titleWords.size / 2);
   const url =
-    [page.url, ...declared].find((each) => numberedKey(urlKey(each))) ?? firstPageOf(page) ?? declared.find(spellsTitle) ?? page.url;
+    [page.url, ...declared].find((each) => numberedKey(urlKey(each))) ??
+    firstPageOf(page) ??
+    declared.find(spellsTitle) ??
+    page.url;
   return idOf(seriesKey(url));
 }
 
@@ -55,7 +58,9 @@ function firstPageOf(page: ParsedPage): string | undefined {
   const stem = /^(.*[^/])[-/_,.]p?\d{1,4}(\.html?|\/)?$/.exec(page.url)?.[1];
   if (!stem) return undefined;
   const ones = page.tree.tagged("a").filter((link) => link.chars === 1 && lineOf(link) === "1");
-  return ones.flatMap((link) => page.resolve(link.attr("href")) ?? []).find((url) => url.startsWith(stem) && /^([-/_,.]p?1)?(\.html?|\/)?$/.test(url.slice(stem.length)));
+  return ones
+    .flatMap((link) => page.resolve(link.attr("href")) ?? [])
+    .find((url) => url.startsWith(stem) && /^([-/_,.]p?1)?(\.html?|\/)?$/.test(url.slice(stem.length)));
 }
 
 /** A number this short may only count the posts of one page, so by itself it could name two posts of a thread. */

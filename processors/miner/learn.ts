@@ -27,7 +27,10 @@ function namesOf({ tag, id, itemprop, classes }: Node): string[] {
   const isPlain = (name: string): boolean => /^[a-z_][\w-]*$/i.test(name) && !/\d\d|-\d/.test(name);
   const idStem = /^([a-z][a-z_-]*)\d+$/i.exec(id)?.[1];
   return [
-    ...classes.names.filter(isPlain).slice(0, 4).map((name) => `${tag}.${name}`),
+    ...classes.names
+      .filter(isPlain)
+      .slice(0, 4)
+      .map((name) => `${tag}.${name}`),
     ...(isPlain(itemprop) ? [`${tag}[itemprop=${itemprop}]`] : []),
     ...(idStem ? [`${tag}[id^=${idStem}]`] : isPlain(id) ? [`${tag}#${id}`] : []),
     ...(isPlain(tag) ? [tag] : []),
@@ -65,29 +68,47 @@ function cover(wanted: Node[], picks: (selector: string) => Node[]): string | un
   return chosen.join(", ") || undefined;
 }
 
-const elementOf = (node: Node | undefined): Node[] => (!node ? [] : node.tag ? [node] : node.parent?.chars === node.chars ? [node.parent] : []);
+const elementOf = (node: Node | undefined): Node[] =>
+  !node ? [] : node.tag ? [node] : node.parent?.chars === node.chars ? [node.parent] : [];
 
-const bodiesOf = ({ mainText, regions }: Sample): Node[] => [...(mainText ? [mainText] : []), ...regions.map(({ body }) => body)];
+const bodiesOf = ({ mainText, regions }: Sample): Node[] => [
+  ...(mainText ? [mainText] : []),
+  ...regions.map(({ body }) => body),
+];
 
 /** Turns what the miner finds by itself on some pages of a site into selectors. Null if no page has posts in markup. */
 export function learnRecipe(sources: Source[]): Lesson | null {
   const samples = sources.map((source): Sample => {
     const page = new ParsedPage(source);
     const title = titleOf(page);
-    return { page, heading: title.node, ...extract(page, { title, teasers: () => teasersOf(page), without: ["json-ld"] }) };
+    return {
+      page,
+      heading: title.node,
+      ...extract(page, { title, teasers: () => teasersOf(page), without: ["json-ld"] }),
+    };
   });
-  const everywhere = (selector: string): Node[][] => samples.map(({ page }) => outermost(selectAll(page.tree.root, matcher(selector))));
+  const everywhere = (selector: string): Node[][] =>
+    samples.map(({ page }) => outermost(selectAll(page.tree.root, matcher(selector))));
   const bodies = samples.flatMap(bodiesOf);
   const body = cover(bodies, (selector) => everywhere(selector).flat());
   if (!body) return null;
   const regionsBy = (recipe: Recipe) => samples.flatMap(({ page }) => byRecipe(page, recipe).found ?? []);
   const field = (name: "author" | "date", nodesOf: (sample: Sample) => (Node | undefined)[]): string | undefined =>
-    cover(samples.flatMap(nodesOf).flatMap(elementOf), (selector) => regionsBy({ body, [name]: selector }).flatMap((region) => region[name] ?? []));
+    cover(samples.flatMap(nodesOf).flatMap(elementOf), (selector) =>
+      regionsBy({ body, [name]: selector }).flatMap((region) => region[name] ?? []),
+    );
   const recipe = {
     body,
     author: field("author", ({ page, regions }) => authorNodes(page, regions)),
     date: field("date", ({ page, regions }) => datesOf(page, regions).map((date) => date?.node)),
-    title: cover(samples.flatMap(({ heading }) => heading ?? []), (selector) => everywhere(selector).flatMap((nodes) => nodes.slice(0, 1))),
+    title: cover(
+      samples.flatMap(({ heading }) => heading ?? []),
+      (selector) => everywhere(selector).flatMap((nodes) => nodes.slice(0, 1)),
+    ),
   };
-  return { recipe, posts: bodies.length, found: regionsBy(recipe).filter((region) => bodies.includes(region.body)).length };
+  return {
+    recipe,
+    posts: bodies.length,
+    found: regionsBy(recipe).filter((region) => bodies.includes(region.body)).length,
+  };
 }

@@ -1,6 +1,5 @@
 import { siteOf } from "../../schemas/url.ts";
 import { type Block, charsOf } from "./article/blocks.ts";
-import { declaresArticle } from "./article/read.ts";
 import type { Region } from "./draft.ts";
 import { isProfileLink } from "./fields/author.ts";
 import { Hint } from "./html/hints.ts";
@@ -9,7 +8,7 @@ import { lineOf } from "./html/text.ts";
 import { addTo, type Node } from "./html/tree.ts";
 import type { ParsedPage } from "./page.ts";
 import { HEADING_TAGS } from "./tables/tags.ts";
-import { UNFOLLOWED } from "./tables/urls.ts";
+import { LISTING_URL, THREAD_URL, UNFOLLOWED } from "./tables/urls.ts";
 import { inherited, showsDate } from "./thread/marks.ts";
 import { wrappersOf } from "./thread/regions.ts";
 
@@ -21,19 +20,28 @@ export interface Teasers {
   records: Node[];
 }
 
+const LONGEST_INTRODUCTION = 600;
+
 const isTitle = (node: Node): boolean => HEADING_TAGS.has(node.tag) || (node.hints & Hint.title) !== 0;
 
 /** Whether the link is the title of its record: a heading, or the record's first words. */
 function leads(link: Node, record: Node): boolean {
-  if (link.closest((node) => isTitle(node) && node.chars < 2 * link.chars, 3) || link.find(isTitle)) return true;
-  const first = record.find((node) => !node.tag && node.chars > 8);
-  return record.tag !== "p" && first !== undefined && link.contains(first) && link.chars >= 15;
+  // A shorter link may be a writer's name, unless its address says otherwise.
+  const href = link.attr("href") ?? "";
+  const isMoreThanName = link.chars >= 15 || THREAD_URL.test(href) || LISTING_URL.test(href);
+  if (link.closest((node) => isTitle(node) && node.chars < 2 * link.chars, 3) || link.find(isTitle)) {
+    return (
+      isMoreThanName || !link.closest(({ hints }) => (hints & (Hint.author | Hint.person | Hint.comment)) !== 0, 3)
+    );
+  }
+  const first = record.find((node) => !node.tag && node.chars >= Math.min(link.chars, 9));
+  return record.tag !== "p" && first !== undefined && link.contains(first) && isMoreThanName;
 }
 
 export function teasersOf(page: ParsedPage): Teasers {
   const columns = new Map<string, Node[]>();
   for (const link of page.tree.tagged("a")) {
-    if (link.chars >= 6 && !(link.hints & Hint.author))
+    if (link.chars >= 3 && !(link.hints & Hint.author))
       addTo(columns, `${link.path}${link.classes.names[0] ?? ""}`, link);
   }
   const site = siteOf(page.url);
@@ -81,10 +89,12 @@ function firstFrom(nodes: Node[], index: number, low: number): number {
   return from;
 }
 
-/** Whether a page without repeated posts is there for its links, given the blocks that read most like main text. */
-export function isListing(page: ParsedPage, teasers: () => Teasers, main: Block[]): boolean {
-  if (declaresArticle(page) && main.length > 0) return false;
-  const { records } = teasers();
+/** If a page is mostly a list of other pages, where its rows begin and what main text lies outside it. */
+export function listOf(
+  page: ParsedPage,
+  { records }: Teasers,
+  main: Block[],
+): { starts: number[]; own: Block[] } | null {
   const { nodes } = page.tree;
   const isChrome = (node: Node): boolean =>
     ["nav", "aside", "footer"].includes(node.tag) || (node.hints & (Hint.navigation | Hint.aside | Hint.footer)) !== 0;
@@ -95,7 +105,8 @@ export function isListing(page: ParsedPage, teasers: () => Teasers, main: Block[
   const central = records.filter(({ index, chars }) => !chrome[index] && chars <= largest);
   const teased = new Uint8Array(nodes.length);
   for (const { index, end } of outermost(central.toSorted((a, b) => a.index - b.index))) teased.fill(1, index, end);
-  const own = charsOf(main.filter(({ runs }) => !teased[runs[0]?.index ?? 0]));
+  const own = main.filter(({ runs }) => !teased[runs[0]?.index ?? 0]);
   const listed = nodes.reduce((sum, { tag, index, chars }) => sum + (!tag && teased[index] ? chars : 0), 0);
-  return central.length >= 2 && own < 600 && own * 2 < listed;
+  const isList = central.length >= 2 && charsOf(own) < LONGEST_INTRODUCTION && charsOf(own) * 2 < listed;
+  return isList ? { starts: central.map(({ index }) => index), own } : null;
 }

@@ -17,6 +17,6 @@ export function mainBlocks(tree: Tree, heading: Node | undefined, posts: Region[
   const chances = withContext(tree, blocks, rows, first).map((row) => chanceBy(model.second as Forest, row));
   // A page with a short or unusual text has no block that the model is sure of, so the bar follows the best one.
   const surest = chances.reduce((most, chance) => Math.max(most, chance), 0);
-  const bar = Math.max(0.1, KEEP_FROM * surest);
+  const bar = Math.max(0.02, KEEP_FROM * surest);
   return blocks.filter((block, at) => (chances[at] as number) >= bar && !heading?.contains(block.runs[0] as Node));
 }

@@ -20,12 +20,14 @@ const BESIDE_TEXT =
   Hint.navigation |
   Hint.comment;
 
+export function declaresThread(page: ParsedPage): boolean {
+  return (
+    page.items.some((item) => isOfType(item, THREAD_TYPE)) || NUMBERED_THREAD.some((pattern) => pattern.test(page.url))
+  );
+}
+
 export function declaresArticle(page: ParsedPage): boolean {
-  if (
-    page.items.some((item) => isOfType(item, THREAD_TYPE)) ||
-    NUMBERED_THREAD.some((pattern) => pattern.test(page.url))
-  )
-    return false;
+  if (declaresThread(page)) return false;
   return page.meta.has("article:published_time") || page.items.some((item) => isOfType(item, ARTICLE_TYPE));
 }
 
@@ -49,18 +51,27 @@ function coverOf(page: ParsedPage, shown: DraftImage[]): DraftImage | null {
 }
 
 /** The post that some blocks of main text make. `before` is where the replies to it begin. */
-export function readArticle(page: ParsedPage, blocks: Block[], heading: Node | undefined, before: number): { opening: Draft; body: Node } {
+export function readArticle(
+  page: ParsedPage,
+  blocks: Block[],
+  heading: Node | undefined,
+  before: number,
+): { opening: Draft; body: Node } {
   const { tree } = page;
   const extent = extentOf(blocks, heading, before);
   const kept = new Set(blocks.flatMap(({ runs }) => runs));
   const holders = new Set<Node>();
   for (const { element } of blocks) element.closest((node) => holders.size === holders.add(node).size);
-    const body = containerOf(tree, extent.start, extent.end);
+  const body = containerOf(tree, extent.start, extent.end);
   const isBeside = (node: Node): boolean =>
     node.end <= Math.min(extent.head, body.index) ||
     node.index >= Math.min(before, body.parent && body.tag !== "body" ? body.end : extent.end + 10) ||
     (!holders.has(node) && ((node.hints & BESIDE_TEXT) !== 0 || node.tag === "aside" || node.tag === "nav"));
-  const { images, media } = picturesIn(page, [containerOf(tree, Math.min(extent.head, extent.start), extent.end)], isBeside);
+  const { images, media } = picturesIn(
+    page,
+    [containerOf(tree, Math.min(extent.head, extent.start), extent.end)],
+    isBeside,
+  );
   const isWhole = declaresArticle(page) || page.meta.get("og:type") === "article";
   const opening = {
     ...EMPTY_DRAFT,

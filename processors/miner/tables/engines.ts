@@ -133,7 +133,12 @@ export const ENGINES: Engine[] = [
   {
     name: "Stack Exchange",
     markers: ["js-post-body", "post-text"],
-    recipe: { post: ".question, .answer", body: ".js-post-body, .post-text", author: ".post-signature.owner .user-details a, .post-signature:last-child .user-details a", remove: ".js-post-notice" },
+    recipe: {
+      post: ".question, .answer",
+      body: ".js-post-body, .post-text",
+      author: ".post-signature.owner .user-details a, .post-signature:last-child .user-details a",
+      remove: ".js-post-notice",
+    },
     listing: ["s-post-summary", "question-summary"],
   },
   {

@@ -33,7 +33,7 @@ export const HINT_PATTERNS = {
   header: /header|masthead|\bhero|banner/,
   footer: /footer|contentinfo|colophon|disclaim|disclos|\blegal/,
   related:
-    /related|recommend|similar|popular|trending|\bmore\b|latest|recent|teaser|\bcard|excerpt|preview|\bnext\b|\bprev/,
+    /related|recommend|similar|popular|trending|\bmore\b|latest|recent|teaser|(?<!(message|post|comment)-)\bcard|excerpt|preview|\bnext\b|\bprev/,
   promotion: /newsletter|subscri|sign-?up|\bcta\b|promo|call-?(out|to)|opt-?in|donat|\bform\b|login|paywall/,
   overlay: /cookie|consent|modal|popup|dialog|gdpr|overlay|notice|alert/,
   biography: /\bbio|about|author-?(box|desc|info|card|profile)/,

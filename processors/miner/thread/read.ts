@@ -58,6 +58,7 @@ export function readRegions(page: ParsedPage, regions: Region[]): Draft[] {
   const dated = new Set(drafts.filter(({ date }) => date).map(({ text }) => text));
   const mostAreSigned = drafts.filter(({ author, date }) => author && date).length * 2 >= drafts.length;
   // Nor is a column's heading a post, though it has the same class.
-  const isStray = ({ text, author, date }: Draft): boolean => !date && text !== "" && (dated.has(text) || (mostAreSigned && !author && text.length < 20));
+  const isStray = ({ text, author, date }: Draft): boolean =>
+    !date && text !== "" && (dated.has(text) || (mostAreSigned && !author && text.length < 20));
   return drafts.filter((draft) => hasContent(draft) && !isStray(draft));
 }

@@ -59,7 +59,9 @@ function talliesOf(page: ParsedPage): Tallies {
   return {
     dates,
     furniture,
-    headlines: new Tally(nodes, (node) => Number(HEADING_TAGS.has(node.tag) && node.chars > 0 && furniture.within(node) === 0)),
+    headlines: new Tally(nodes, (node) =>
+      Number(HEADING_TAGS.has(node.tag) && node.chars > 0 && furniture.within(node) === 0),
+    ),
     authors: new Tally(nodes, (node) => Number(!quoted[node.index] && showsAuthor(node))),
     prose: new Tally(nodes, (node) => (node.tag || furniture.within(node) ? 0 : node.chars - 0.7 * node.linkChars)),
     sidelined: inherited(
@@ -102,20 +104,32 @@ function isCutShort(body: Node): boolean {
 
 /** Products, events and the sections of an article each have a heading of their own, and replies seldom do. */
 function areHeadlined(regions: Region[], headlines: Tally): boolean {
-  return regions.filter(({ start, body }) => headlines.between(start, Math.min(body.end, body.index + 6)) > 0).length > 0.7 * regions.length;
+  return (
+    regions.filter(({ start, body }) => headlines.between(start, Math.min(body.end, body.index + 6)) > 0).length >
+    0.7 * regions.length
+  );
 }
 
 /** How well a group of elements would do as the bodies of posts: all the prose, none of the furniture, each signed. */
 function scoreGroup(
   bodies: Node[],
-  { dates, authors, prose, furniture, sidelined, headlines }: Tallies, teasers: Teasers, heading: Node | undefined): Scored {
+  { dates, authors, prose, furniture, sidelined, headlines }: Tallies,
+  teasers: Teasers,
+  heading: Node | undefined,
+): Scored {
   const evidence = (region: Region): number => Number(dates.around(region) > 0) + Number(authors.around(region) > 0);
   const isSigned = ({ start, end }: Region): boolean =>
     dates.between(start, end) > 0 && authors.between(start, end) > 0;
   const worth = (region: Region): number =>
     Math.max(WORTH_BY_EVIDENCE[evidence(region)] ?? 0, isSigned(region) ? 0.5 : 0);
   const all = regionsOf(bodies, isSigned);
-  const regions = all.filter((region) => worth(region) > 0);
+  const isDated = ({ start, end }: Region): boolean => dates.between(start, end) > 0;
+  const withDate = all.filter(isDated);
+  const datedPaths = new Set(withDate.length * 2 > all.length ? withDate.map(({ body }) => body.path) : []);
+  // A class such as `content` is used all over a page. Where posts have dates, what lies elsewhere without one is none.
+  const regions = all.filter(
+    (region) => worth(region) > 0 && (datedPaths.size === 0 || datedPaths.has(region.body.path)),
+  );
   if (regions.length < 2 || regions.length * 2 < all.length) return { regions, score: 0 };
   const [dated, attributed] = [alike(regions, dates), alike(regions, authors)];
   const isMost = (count: number): boolean => count >= 2 && count * 2 >= regions.length;
@@ -126,8 +140,13 @@ function scoreGroup(
   const isTerse = regions.filter(({ body }) => prose.within(body) >= 15).length * 3 < regions.length;
   // Dates alone will do for a long row of them, since an article has no such row.
   if (isTerse || (signs < 2 && !(isMost(dated) && dated >= 4))) return { regions, score: 0 };
-  if (regions.filter(({ body }) => isCutShort(body)).length >= Math.max(3, 0.6 * regions.length) || (signs < 3 && areHeadlined(regions, headlines))) return { regions, score: 0 };
-  if (regions.filter(({ body }) => heading && body.contains(heading)).length * 3 > regions.length) return { regions, score: 0 };
+  if (
+    regions.filter(({ body }) => isCutShort(body)).length >= Math.max(3, 0.6 * regions.length) ||
+    (signs < 3 && areHeadlined(regions, headlines))
+  )
+    return { regions, score: 0 };
+  if (regions.filter(({ body }) => heading && body.contains(heading)).length * 3 > regions.length)
+    return { regions, score: 0 };
   let score = 0;
   for (const region of regions) {
     const { body } = region;

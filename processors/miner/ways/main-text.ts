@@ -1,12 +1,13 @@
 import { type Block, charsOf } from "../article/blocks.ts";
 import { mainBlocks } from "../article/main-blocks.ts";
-import { declaresArticle, readArticle } from "../article/read.ts";
+import { declaresArticle, declaresThread, readArticle } from "../article/read.ts";
 import { type Attempt, type Draft, nothing, type Region } from "../draft.ts";
 import { Hint } from "../html/hints.ts";
 import type { Node } from "../html/tree.ts";
 import { pageNumber } from "../identity.ts";
-import { isListing, type Teasers } from "../listing.ts";
+import { listOf, type Teasers } from "../listing.ts";
 import type { ParsedPage } from "../page.ts";
+import { LISTING_URL } from "../tables/urls.ts";
 
 /** The repeated posts that another way found. */
 export interface Replies {
@@ -47,8 +48,13 @@ export function byMainText(
   // What repeats before the end of a longer text is a part of it, such as testimonials.
   const isInterrupted = charsOf(all) - charsOf(above) > Math.max(repliedChars, LONGEST_NOTICE);
   const areAboveTitle = heading !== undefined && (regions.at(-1)?.end ?? 0) <= heading.index;
-  const isDoubtful = isInterrupted || (declaresArticle(page) && drafts.filter(({ author, date }) => author && date).length * 2 < drafts.length);
-  if (!isSure && ((areAboveTitle && charsOf(all) > repliedChars) || (!areComments && isDoubtful))) return alone(page, heading, teasers);
+  const signed = drafts.filter(({ author, date }) => author && date);
+  const isConversation = signed.length >= 0.7 * drafts.length && new Set(signed.map(({ author }) => author)).size > 1;
+  const isDoubtful =
+    !isConversation &&
+    (isInterrupted || declaresArticle(page) || charsOf(above) > Math.max(repliedChars, LONGEST_NOTICE));
+  if (!isSure && ((areAboveTitle && charsOf(all) > repliedChars) || (!areComments && isDoubtful)))
+    return alone(page, heading, teasers);
 
   const blocks =
     heading && heading.index < first.start ? above.filter((block) => startOf(block) > heading.index) : above;
@@ -56,7 +62,9 @@ export function byMainText(
   const { opening, body } = readArticle(page, blocks, heading, first.start);
   const isArticle = declaresArticle(page) || (areComments && charsOf(blocks) >= LONGEST_NOTICE);
   const doubt =
-    charsOf(blocks) >= (isArticle ? SHORTEST_UNSIGNED : 3 * LONGEST_NOTICE) ? null : doubtAbout(page, opening, drafts, areComments);
+    charsOf(blocks) >= (isArticle ? SHORTEST_UNSIGNED : 3 * LONGEST_NOTICE)
+      ? null
+      : doubtAbout(page, opening, drafts, areComments);
   if (doubt) return nothing(`the text above the posts ${doubt}`);
   return {
     found: { body, opening, kind: isArticle ? "article" : "thread", keepsReplies: true },
@@ -68,15 +76,18 @@ export function byMainText(
 function doubtAbout(
   page: ParsedPage,
   { author, date, text }: Draft,
-  replies: Draft[], areComments: boolean): string | null {
+  replies: Draft[],
+  areComments: boolean,
+): string | null {
   const [reply] = replies as [Draft];
   if (replies.some((other) => date && other.date === date && date.includes("T"))) return "describes one of them";
   const hoursBefore = (instant(reply.date) - instant(date)) / 3_600_000;
   // Zones differ by whole hours, and the page may give one of the two times without its zone.
   const isSameMoment =
-    Math.abs(hoursBefore) <= 38 && (minutesOf(date) && minutesOf(reply.date) ? minutesOf(date) === minutesOf(reply.date) : author === reply.author);
+    Math.abs(hoursBefore) <= 38 &&
+    (minutesOf(date) && minutesOf(reply.date) ? minutesOf(date) === minutesOf(reply.date) : author === reply.author);
   if (isSameMoment || (author !== null && author === reply.author && !date)) return "describes the first of them";
-  if (hoursBefore < -24) return "is newer than they are";
+  if (hoursBefore < -24 && text.length < LONGEST_NOTICE) return "is newer than they are";
   if (pageNumber(page.url) > 1) return "is on a later page of the thread";
   const isSigned = author !== null && date !== null;
   const least = isSigned ? 0 : date && areComments ? SHORTEST_UNSIGNED : LONGEST_NOTICE;
@@ -92,13 +103,21 @@ function alone(
   heading: Node | undefined,
   teasers: () => Teasers,
 ): Attempt<Main> & { isListing?: true } {
-  const blocks = mainBlocks(page.tree, heading, []);
-  if (isListing(page, teasers, blocks))
-    return { ...nothing("the page is a list of links to other pages"), isListing: true };
-  if (blocks.length === 0) return nothing("no block reads like main text");
-  const { opening, body } = readArticle(page, blocks, heading, page.tree.nodes.length);
-  const isShort = opening.text.length < SHORTEST_UNSIGNED && opening.images.length === 0;
-  if (isShort && !opening.author && !opening.date)
-    return nothing(`the main text is only ${opening.text.length} characters, and is not signed`);
-  return { found: { body, opening, kind: "article", keepsReplies: false }, note: `${blocks.length} blocks of main text` };
+  const main = mainBlocks(page.tree, heading, []);
+  const list = declaresArticle(page) && main.length > 0 ? null : listOf(page, teasers(), main);
+  const listing = { ...nothing("the page is a list of links to other pages"), isListing: true as const };
+  const blocks = list?.own ?? main;
+  const [first] = blocks;
+  if (!first) return list ? listing : nothing("no block reads like main text");
+  const before = list?.starts.find((start) => start > startOf(first)) ?? page.tree.nodes.length;
+  const { opening, body } = readArticle(page, blocks, heading, before);
+  const { text, author, date, images } = opening;
+  // A short question above a list of similar ones is signed, and the introduction to a list is not.
+  if (list && !(date && (declaresThread(page) || (author && !LISTING_URL.test(page.url))))) return listing;
+  const isMarked = first.element.closest(({ tag }) => tag === "article") !== undefined;
+  if (text.length < SHORTEST_UNSIGNED && images.length === 0 && !author && !date && !isMarked) {
+    return nothing(`the main text is only ${text.length} characters, and is not signed`);
+  }
+  const kind = declaresThread(page) ? "thread" : "article";
+  return { found: { body, opening, kind, keepsReplies: false }, note: `${blocks.length} blocks of main text` };
 }

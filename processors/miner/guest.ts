@@ -1,0 +1,81 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { statusRefusal } from "../../connectors/http/faults.ts";
+import { HTML, untypedRefusal } from "../../connectors/http/html.ts";
+import { type Answer, type Http, HttpFault, type Wanted } from "../../connectors/http/http.ts";
+import { isRedirect, redirectTarget } from "../../connectors/http/redirects.ts";
+import { parseRobots, type RobotsRules, robotsUrl } from "../../connectors/http/robots.ts";
+import { UserError } from "../../schemas/errors.ts";
+import type { Settings } from "../../schemas/settings/index.ts";
+import { cleanUrl, originOf, siteOf } from "../../schemas/url.ts";
+import { decodeHtml } from "./decode.ts";
+import type { Source } from "./page.ts";
+
+const MAX_REDIRECTS = 10;
+const ROBOTS: Wanted = { accept: "text/plain,*/*;q=0.1", maxBytes: 512 * 1024, truncate: true };
+
+/** Fetches a few pages of one site outside any crawl, one at a time, under its robots.txt and at its pace. */
+export class Guest {
+  readonly start: string;
+  readonly #http: Http;
+  readonly #timeoutMs: number;
+  readonly #rules = new Map<string, RobotsRules>();
+  #gapMs: number;
+  #lastAt = Number.NEGATIVE_INFINITY;
+
+  constructor(http: Http, given: string, { rate, timeoutSeconds }: Pick<Settings, "rate" | "timeoutSeconds">) {
+    const start = cleanUrl(given);
+    if (!start) throw new UserError(`${given} is not an http or https URL`);
+    this.start = start;
+    this.#http = http;
+    this.#timeoutMs = timeoutSeconds * 1000;
+    this.#gapMs = rate > 0 ? 1000 / rate : 0;
+  }
+
+  async page(url: string): Promise<Source> {
+    try {
+      const answer = await this.#follow(url, HTML, (hop) => this.#obeyRobots(hop));
+      const refusal = statusRefusal(answer.status) ?? untypedRefusal(answer);
+      if (refusal) throw new HttpFault(refusal);
+      return {
+        url: answer.url,
+        html: decodeHtml(answer.body, answer.headers["content-type"]),
+        fetchedAt: answer.fetchedAt,
+      };
+    } catch (error) {
+      throw error instanceof HttpFault ? new UserError(`Cannot get ${url} (${error.reason}): ${error.detail}`) : error;
+    }
+  }
+
+  async #obeyRobots(url: string): Promise<void> {
+    const origin = originOf(url);
+    let rules = this.#rules.get(origin);
+    if (!rules) {
+      const { status, body } = await this.#follow(robotsUrl(origin), ROBOTS);
+      if (status === 429 || status >= 500)
+        throw new HttpFault({ reason: "robots-unreachable", detail: `HTTP ${status}` });
+      rules = parseRobots(origin, body.toString());
+      this.#rules.set(origin, rules);
+      this.#gapMs = Math.max(this.#gapMs, rules.crawlDelayMs);
+    }
+    if (!rules.allows(url)) throw new HttpFault({ reason: "robots-disallowed", detail: `robots.txt forbids ${url}` });
+  }
+
+  async #follow(
+    first: string,
+    wanted: Wanted,
+    before?: (url: string) => Promise<void>,
+  ): Promise<Answer & { url: string }> {
+    for (let url = first, redirectsLeft = MAX_REDIRECTS; ; redirectsLeft--) {
+      await before?.(url);
+      await sleep(Math.max(0, this.#lastAt + this.#gapMs - performance.now()));
+      const options = { ...wanted, timeoutMs: this.#timeoutMs, allowPrivate: siteOf(url) === siteOf(this.start) };
+      const answer = await this.#http.get(url, options).finally(() => {
+        this.#lastAt = performance.now();
+      });
+      if (!isRedirect(answer.status)) return { ...answer, url };
+      const next = redirectTarget(url, answer, redirectsLeft);
+      if (typeof next !== "string") throw new HttpFault(next);
+      url = next;
+    }
+  }
+}
