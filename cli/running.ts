@@ -23,7 +23,10 @@ export async function runUntilStopped(invocation: Invocation, watching: Watching
     if (stopping.signal.aborted) process.exit(EXIT.interrupted);
     invocation.terminal.logger.info("Stopping. The same command goes on from here.");
     stopping.abort();
-    setTimeout(() => process.exit(EXIT.interrupted), DRAIN_MS).unref();
+    setTimeout(() => {
+      invocation.terminal.logger.warn("Some work did not finish in time. The next run does it again.");
+      process.exit(EXIT.interrupted);
+    }, DRAIN_MS).unref();
   };
   process.on("SIGINT", stop).on("SIGTERM", stop);
   try {
