@@ -8,7 +8,7 @@ export function createProgram(): Command {
   const program = new Command("gleaner").description(manifest.description).version(manifest.version);
   program
     .showHelpAfterError(false)
-    .configureOutput({ outputError: (text, write) => write(text.replace(/^error/, "gleaner")) });
+    .configureOutput({ outputError: (text, write) => write(text.replace(/^error/, "gleaner").replace("\n(", " (")) });
   const command = (name: string, summary: string, settings: SettingName[]): Command =>
     withSettings(program.command(name).description(summary), settings);
   const json = (): Option => new Option("--json", "Print the result as JSON");
