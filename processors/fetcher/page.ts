@@ -41,5 +41,6 @@ export async function pageOf({ site, url }: Request, answer: Answer, blobs: Blob
     compression: received.encoding ?? "gzip",
     body: inline ? compressed : null,
     bodySha256: inline ? null : await putContent(blobs, compressed),
+    signedIn: false,
   };
 }

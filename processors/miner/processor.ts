@@ -39,7 +39,7 @@ export function createMiner(needs: MinerNeeds): Processor<"pages", "posts" | "re
       report(site, url, result);
       const subject = { site, url, fetchedAt, generation: delivery.generation };
       return {
-        posts: [{ ...subject, threadId, title, posts }],
+        posts: [{ ...subject, threadId, title, posts, signedIn: delivery.value.signedIn }],
         rejections: refusal ? [{ kind: "page", ...subject, ...refusal }] : [],
         "crawl-events": [minedEvent(delivery, { pageKind, keptPosts: posts.length, links, images: result.images })],
       };

@@ -1,4 +1,16 @@
-import { bytes, type Infer, int, map, nullable, record, string, timestamp, word } from "../avro.ts";
+import {
+  boolean,
+  bytes,
+  type Infer,
+  int,
+  map,
+  nullable,
+  record,
+  string,
+  timestamp,
+  withDefault,
+  word,
+} from "../avro.ts";
 
 export const Page = record("Page", {
   site: string,
@@ -12,5 +24,7 @@ export const Page = record("Page", {
   /** Null when the body is too large for a record, and is in the blob store under `bodySha256`. */
   body: nullable(bytes),
   bodySha256: nullable(string),
+  /** The request carried the user's own cookies or headers, so the page may not be public. */
+  signedIn: withDefault(boolean, false),
 });
 export type Page = Infer<typeof Page>;

@@ -1,4 +1,4 @@
-import { array, type Infer, int, long, nullable, record, string, timestamp, withDefault } from "../avro.ts";
+import { array, boolean, type Infer, int, long, nullable, record, string, timestamp, withDefault } from "../avro.ts";
 
 /** The ways of finding posts, in the order in which their evidence counts. */
 export const WAYS = ["module", "recipe", "json-ld", "microdata", "engine", "induction", "article"] as const;
@@ -44,6 +44,8 @@ export const PagePosts = record("PagePosts", {
   threadId: string,
   title: nullable(string),
   posts: array(Post),
+  /** The page was fetched with the user's own cookies or headers. */
+  signedIn: withDefault(boolean, false),
   fetchedAt: timestamp,
   generation: long,
 });
