@@ -85,6 +85,9 @@ function notesOn({ trouble, limits, waiting, parked, failed, rejections, state }
       ? [`stopped at ${limits.map((limit) => `--${limit}`).join(" and ")}, with ${counted(waiting, "URL")} waiting`]
       : []),
     ...(state === "crawling" ? [`${counted(waiting, "URL")} waiting`] : []),
+    ...(state === "paused"
+      ? [`${counted(waiting, "URL")} waiting, until "gleaner crawl" is given the site's URL`]
+      : []),
     ...(parked > 0 ? [`${counted(parked, "URL")} found by a replay, which the next crawl fetches`] : []),
     ...(failed > 0 ? [`${counted(failed, "URL")} failed, which "gleaner crawl" tries again`] : []),
     ...leftOut(rejections),

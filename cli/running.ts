@@ -1,6 +1,4 @@
-import { UserError } from "../schemas/errors.ts";
 import { runDataflow } from "../topology/dataflow.ts";
-import type { Project } from "../topology/project.ts";
 import type { Watching } from "../topology/watch.ts";
 import { EXIT } from "./failure.ts";
 import type { Invocation } from "./invocation.ts";
@@ -9,12 +7,7 @@ import { progressReporter } from "./progress.ts";
 /** Work that has not drained by then hangs on something that is away. It is not committed, so nothing is lost. */
 const DRAIN_MS = 8000;
 
-export function reserveLog({ journal: { log } }: Project): void {
-  if (log.reserve()) return;
-  throw new UserError(
-    `Another gleaner is running the processors of ${log.location}. Give it seeds with: gleaner seed URL`,
-  );
-}
+export { reserveLog } from "../topology/crawl.ts";
 
 /** Runs processors with progress. The first Ctrl-C lets the work in flight finish, and the second exits at once. */
 export async function runUntilStopped(invocation: Invocation, watching: Watching): Promise<"done" | "stopped"> {

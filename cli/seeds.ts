@@ -40,7 +40,12 @@ export function readSeeds(urls: string[], files: string[]): GivenSeeds {
   return seeds;
 }
 
-export async function plantSeeds({ project }: Invocation, { good, bad }: GivenSeeds): Promise<void> {
+export async function plantSeeds(invocation: Invocation, seeds: GivenSeeds): Promise<void> {
+  await rejectSeeds(invocation, seeds);
+  await addSeeds(invocation.project, seeds.good);
+}
+
+export async function rejectSeeds({ project }: Invocation, { bad }: GivenSeeds): Promise<void> {
   for (const { message } of bad) project.logger.warn(message);
   const rejections = bad.map(
     ({ url, problem }): Rejection => ({
@@ -54,5 +59,4 @@ export async function plantSeeds({ project }: Invocation, { good, bad }: GivenSe
     }),
   );
   await project.journal.append({ rejections });
-  await addSeeds(project, good);
 }

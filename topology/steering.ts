@@ -61,6 +61,11 @@ export async function resumeSites({ journal }: Project, sites: string[]): Promis
   await journal.append({ "crawl-events": sites.map((site) => crawlEvent(site, { resumedAt: Date.now() })) });
 }
 
+/** A paused site gets no further request, and a crawl does not wait for it. */
+export async function pauseSites({ journal }: Project, sites: string[], paused: boolean): Promise<void> {
+  await journal.append({ "crawl-events": sites.map((site) => crawlEvent(site, { paused })) });
+}
+
 /** The processor and everything that its outputs reach, none of which fetches. */
 export function replayedStages(name: string): WiredStage[] {
   const first = stageNamed(name);

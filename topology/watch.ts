@@ -38,11 +38,12 @@ export async function watchLag(
   const { settings, metrics, patience, backPressure } = runtime;
   const named = [...REQUIRED_STAGES, ...stages, ...(until ?? [])];
   const watched = [...new Map(named.map((stage) => [stage.name, stage])).values()];
+  const awaited = watched.filter(({ background }) => !background);
 
   async function look(): Promise<Sweep & { done: boolean }> {
     const seen = backPressure.mark();
     const { lags, appended } = await sweep(watched, runtime);
-    backPressure.update(seen, lagsOf(REQUIRED_STAGES, lags), settings.current.maxLag);
+    backPressure.update(seen, lagsOf(awaited, lags), settings.current.maxLag);
     for (const { records, ...labels } of lags) metrics.lag.set(labels, records);
     await onSweep?.({ lags, held: backPressure.held });
     const done = until !== undefined && isLevel(lagsOf(until, lags)) && (await isDone(project, runtime, until));

@@ -47,6 +47,7 @@ export type Lane = "page" | "image";
 
 /** The setting that keeps a site from fetching any more of this kind, or null. */
 export function spentLimit(site: SiteRow, limits: Limits, lane: Lane): string | null {
+  if (site.paused) return "paused";
   if (lane === "image") return site.images >= limits.images ? "max-images" : null;
   if (site.pages >= limits.pages) return "max-pages";
   return site.posts >= limits.posts ? "max-posts" : null;

@@ -8,7 +8,9 @@ import { type SiteRow, State } from "./tables.ts";
 /** How the crawl of one site stands. */
 export interface Standing {
   site: string;
-  state: "crawling" | "complete" | "limited" | "blocked" | "unreachable";
+  state: "crawling" | "paused" | "complete" | "limited" | "blocked" | "unreachable";
+  /** The state is `paused` only while the pause is what keeps the site from crawling. */
+  paused: boolean;
   /** The settings that stopped it. */
   limits: string[];
   /** Why it is blocked or unreachable. */
@@ -41,6 +43,10 @@ export function isCrawling(store: FrontierStore, site: SiteRow, settings: Settin
 }
 
 export function standingOf(store: FrontierStore, site: SiteRow, settings: Settings): Standing {
+  if (site.paused) {
+    const unpaused = standingOf(store, { ...site, paused: 0 }, settings);
+    return { ...unpaused, paused: true, state: unpaused.state === "crawling" ? "paused" : unpaused.state };
+  }
   const crawling = isCrawling(store, site, settings);
   const trouble = crawling ? null : troubleOf(store, site);
   const limits = crawling ? [] : bindingLimits(store, site, settings);
@@ -49,6 +55,7 @@ export function standingOf(store: FrontierStore, site: SiteRow, settings: Settin
   return {
     site: site.name,
     state: crawling ? "crawling" : (troubled ?? ended),
+    paused: false,
     limits,
     trouble,
     pages: site.pages,

@@ -34,6 +34,7 @@ export interface SiteRow {
   posts: number;
   images: number;
   lastFetchAt: number;
+  paused: number;
   /** Why a seed gave no page. */
   seedReason: Reason | null;
   seedDetail: string | null;
@@ -84,7 +85,7 @@ export const TABLES = `
   CREATE TABLE sites (
     id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, depth INTEGER, maxPages INTEGER, rate REAL,
     pages INTEGER NOT NULL DEFAULT 0, mined INTEGER NOT NULL DEFAULT 0, posts INTEGER NOT NULL DEFAULT 0,
-    images INTEGER NOT NULL DEFAULT 0, lastFetchAt INTEGER NOT NULL DEFAULT 0, seedReason TEXT, seedDetail TEXT
+    images INTEGER NOT NULL DEFAULT 0, lastFetchAt INTEGER NOT NULL DEFAULT 0, paused INTEGER NOT NULL DEFAULT 0, seedReason TEXT, seedDetail TEXT
   );
   CREATE TABLE origins (
     id INTEGER PRIMARY KEY, site INTEGER NOT NULL, name TEXT NOT NULL, robotsAt INTEGER,

@@ -26,6 +26,12 @@ export class Frontier extends FrontierStore {
     if (event.mined) this.#mined(discovery, event.mined);
     if (event.robotsExpired) this.#expireRobots(discovery, event.robotsExpired);
     if (event.resumedAt !== null) this.#resume(discovery, event.resumedAt);
+    if (event.paused !== null) this.#pause(discovery, event.paused);
+  }
+
+  #pause(discovery: Discovery, paused: boolean): void {
+    this.sql("UPDATE sites SET paused = ? WHERE id = ?").run(+paused, discovery.site);
+    discovery.touchAll();
   }
 
   #seed(discovery: Discovery, seed: Seed): void {

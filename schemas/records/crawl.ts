@@ -60,9 +60,20 @@ export const CrawlEvent = record("CrawlEvent", {
   robotsExpired: nullable(string),
   /** When a crawl took the site up again: what was parked or had failed is tried. */
   resumedAt: nullable(timestamp),
+  /** The operator has paused the site, or let it go on. */
+  paused: nullable(boolean),
 });
 export type CrawlEvent = Infer<typeof CrawlEvent>;
 
 export function crawlEvent(site: string, member: Partial<Omit<CrawlEvent, "site">>): CrawlEvent {
-  return { site, seeded: null, outcome: null, mined: null, robotsExpired: null, resumedAt: null, ...member };
+  return {
+    site,
+    seeded: null,
+    outcome: null,
+    mined: null,
+    robotsExpired: null,
+    resumedAt: null,
+    paused: null,
+    ...member,
+  };
 }

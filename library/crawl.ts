@@ -1,0 +1,50 @@
+import { type Summary, summarise } from "../dataset/summary.ts";
+import { UserError } from "../schemas/errors.ts";
+import type { Seed } from "../schemas/records/crawl.ts";
+import { checkSeed, plainSeed, withoutCredentials } from "../schemas/seed.ts";
+import { beginCrawl } from "../topology/crawl.ts";
+import { runDataflow } from "../topology/dataflow.ts";
+import { TOPOLOGY } from "../topology/index.ts";
+import { withProject } from "../topology/project.ts";
+import { REQUIRED_STAGES } from "../topology/watch.ts";
+import { type ProjectOptions, readOptions } from "./options.ts";
+import type { OwnProcessor } from "./processor.ts";
+
+/** A URL with limits for its own site. */
+export type SeedOptions = Pick<Seed, "url"> & Partial<Seed>;
+
+export interface CrawlOptions extends ProjectOptions {
+  /** Without any, the project's sites are taken up where they were left. */
+  seeds?: (string | SeedOptions)[];
+  processors?: OwnProcessor[];
+  /** Lets the work in flight finish, then rejects with the signal's reason. The same call goes on from there. */
+  signal?: AbortSignal;
+}
+
+/** Crawls until every processor is done. A site that is blocked or unreachable is no error: its `state` says so. */
+export async function crawl({ seeds = [], processors = [], signal, ...options }: CrawlOptions = {}): Promise<Summary> {
+  const { given, logger } = readOptions(options);
+  if (!Array.isArray(seeds)) throw new UserError("The option seeds is wrong: expected a list");
+  const checked = seeds.map(readSeed);
+  const names = [...TOPOLOGY.stages, ...processors].map(({ name }) => name);
+  const taken = names.find((name, at) => names.indexOf(name) < at);
+  if (taken) throw new UserError(`There is already a processor named "${taken}". Give yours another name.`);
+  signal?.throwIfAborted();
+
+  return withProject(given, checked.length > 0 ? "create" : "write", logger, async (project) => {
+    await beginCrawl(project, given, checked);
+    // A signal of our own, since the runner raises the listener limit of the one it is given.
+    const stopping = AbortSignal.any(signal ? [signal] : []);
+    const until = [...REQUIRED_STAGES, ...processors];
+    const ending = await runDataflow(project, { stages: until, until, stopping });
+    if (ending === "stopped") throw stopping.reason;
+    return summarise(project);
+  });
+}
+
+function readSeed(given: string | SeedOptions): Seed {
+  const whole = typeof given === "string" ? plainSeed(given) : { ...plainSeed(""), ...given };
+  const seed = checkSeed(whole);
+  if (!("problem" in seed)) return seed;
+  throw new UserError(`The seed "${withoutCredentials(String(whole.url))}" cannot be crawled: ${seed.problem}`);
+}

@@ -1,0 +1,10 @@
+export type { ImageRow } from "../dataset/image-rows.ts";
+export type { PostRow } from "../dataset/post-rows.ts";
+export type { SiteSummary, Summary } from "../dataset/summary.ts";
+export { UserError } from "../schemas/errors.ts";
+export type { Settings } from "../schemas/settings/index.ts";
+export type { RecordOf } from "../schemas/topics.ts";
+export { type CrawlOptions, crawl, type SeedOptions } from "./crawl.ts";
+export type { Logger, ProjectOptions } from "./options.ts";
+export { defineProcessor, type OwnProcessor, type ProcessorDefinition, type ResultTopic } from "./processor.ts";
+export { images, posts } from "./rows.ts";
