@@ -1,6 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import Sqlite, { type Database, type Statement } from "better-sqlite3";
+import { UserError } from "../schemas/errors.ts";
 
 export const IN_MEMORY = ":memory:";
 
@@ -47,6 +48,13 @@ export function isLocked(file: string): boolean {
   const lock = tryLock(file, 0);
   lock?.close();
   return lock === null;
+}
+
+/** Deleted rows linger in free pages and in the write-ahead log. This writes the file anew and empties that log. */
+export function scrub(database: Database): void {
+  database.exec("VACUUM");
+  const [{ busy }] = database.pragma("wal_checkpoint(TRUNCATE)") as [{ busy: number }];
+  if (busy) throw new UserError(`Another process keeps reading ${database.name}. Run the command again once it ends.`);
 }
 
 export type Prepare = <Row = unknown>(sql: string) => Statement<unknown[], Row>;

@@ -8,6 +8,8 @@ export interface Log {
   describeTopics(names: string[]): Promise<TopicDescription[]>;
   /** Resolves once every message is durable. Messages of one key stay in order. */
   append(messages: Message[]): Promise<void>;
+  /** Resolves once the bytes of these records are gone. Every other record keeps its offset. */
+  erase(records: Offsets[]): Promise<void>;
   reader(place: Place): Reader;
   bounds(topics: string[]): Promise<Bounds[]>;
   /** Leaves out the partitions for which the group has committed nothing. */
@@ -48,6 +50,10 @@ export interface Message {
 export interface Place<Topic extends string = string> {
   topic: Topic;
   partition: number;
+}
+
+export interface Offsets<Topic extends string = string> extends Place<Topic> {
+  offsets: number[];
 }
 
 export interface Bounds<Topic extends string = string> extends Place<Topic> {

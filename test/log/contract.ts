@@ -118,6 +118,14 @@ export function logContract(backend) {
     expect(await other.members([`${topic}.group`])).toEqual([1]);
   });
 
+  test("erasing drops the named records alone, though others share their key, and readers still reach the end", async () => {
+    const { log, topic, place } = await withTopic();
+    await log.append(["a", "b", "a", "c", "d"].map((text) => message(topic, "k", text)));
+    await log.erase([{ ...place, offsets: [1, 3, 4] }]);
+    expect(await readAll(log, topic)).toEqual([0, 2].map((offset) => ({ partition: 0, offset, text: "a" })));
+    expect((await log.describeTopics([topic]))[0].dropsRecords).toBeNull();
+  });
+
   test("a group that nobody runs has no members", async () => {
     const { log, topic } = await withTopic();
     await expect.poll(() => log.members([`${topic}.idle`]), { timeout: 30_000 }).toEqual([0]);

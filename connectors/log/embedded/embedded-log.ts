@@ -1,7 +1,7 @@
 import { EventEmitter } from "node:events";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Database } from "better-sqlite3";
-import { isLocked, openDatabase, tryLock } from "../../sqlite.ts";
+import { isLocked, openDatabase, scrub, tryLock } from "../../sqlite.ts";
 import { GroupWriter } from "../group-writer.ts";
 import {
   type Bounds,
@@ -9,6 +9,7 @@ import {
   type Member,
   type Message,
   type NewTopic,
+  type Offsets,
   type Place,
   type Position,
   type Reader,
@@ -50,6 +51,11 @@ export class EmbeddedLog implements Log {
     await this.#writer.add(messages);
   }
 
+  async erase(records: Offsets[]): Promise<void> {
+    this.#tables.erase(records);
+    scrub(this.#database);
+  }
+
   reader({ topic }: Place): Reader {
     let closed = false;
     let wake = (): void => {};
@@ -63,14 +69,19 @@ export class EmbeddedLog implements Log {
         const timer = setTimeout(wake, POLL_MS);
         this.#appended.on(topic, wake);
       });
-    const stored = (offset: number): ReturnType<LogTables["read"]> => (closed ? [] : this.#tables.read(topic, offset));
+    const stored = (offset: number): Awaited<ReturnType<Reader["read"]>> => {
+      if (closed) return { records: [], next: offset };
+      // The end is read first: if no record lies before it, the last ones were erased.
+      const end = this.#tables.topics([topic])[0]?.end ?? 0;
+      const records = this.#tables.read(topic, offset);
+      return { records, next: (records.at(-1)?.offset ?? Math.max(offset, end) - 1) + 1 };
+    };
     return {
       async read(offset) {
         // Reading is synchronous, so a long run of reads would otherwise starve timers and sockets.
         await nextTurn();
-        let records = stored(offset);
-        if (records.length === 0 && !closed) records = await more().then(() => stored(offset));
-        return { records, next: (records.at(-1)?.offset ?? offset - 1) + 1 };
+        const read = stored(offset);
+        return read.next > offset || closed ? read : more().then(() => stored(offset));
       },
       close() {
         closed = true;

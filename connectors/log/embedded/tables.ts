@@ -1,6 +1,6 @@
 import type { Database } from "better-sqlite3";
 import { UserError } from "../../../schemas/errors.ts";
-import type { Bounds, Message, NewTopic, Position } from "../log.ts";
+import type { Bounds, Message, NewTopic, Offsets, Position } from "../log.ts";
 
 /** Stored as SQLite's `user_version`. */
 const FORMAT = 1;
@@ -35,6 +35,7 @@ export interface LogTables {
   topics(names: string[]): StoredTopic[];
   write(messages: Message[], commits: Commit[]): void;
   read(topic: string, offset: number): { offset: number; value: Buffer }[];
+  erase(records: Offsets[]): void;
   committed(group: string): Position[];
 }
 
@@ -50,6 +51,9 @@ export function logTables(database: Database): LogTables {
   const trim = database.prepare("DELETE FROM records WHERE topic = :id AND offset < :start");
   const select = database.prepare<[string, number], { offset: number; value: Buffer }>(
     "SELECT offset, value FROM records WHERE topic = (SELECT id FROM topics WHERE name = ?) AND offset >= ? ORDER BY offset",
+  );
+  const erase = database.prepare(
+    "DELETE FROM records WHERE topic = (SELECT id FROM topics WHERE name = ?) AND offset = ?",
   );
   const committed = database.prepare<[string], Position>(
     "SELECT topic, 0 AS partition, offset, generation FROM commits WHERE consumer = ?",
@@ -93,6 +97,9 @@ export function logTables(database: Database): LogTables {
       }
       return records;
     },
+    erase: database.transaction((records: Offsets[]) => {
+      for (const { topic, offsets } of records) for (const offset of offsets) erase.run(topic, offset);
+    }).immediate,
     committed: (group) => committed.all(group),
   };
 }

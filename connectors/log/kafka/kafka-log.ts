@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import kafkajs, { type Admin, type Cluster, type Producer } from "kafkajs";
+import type { Admin, Cluster, Producer } from "kafkajs";
 import { Outage } from "../../../schemas/errors.ts";
 import { GroupWriter } from "../group-writer.ts";
 import {
@@ -8,6 +8,7 @@ import {
   type Member,
   type Message,
   type NewTopic,
+  type Offsets,
   type Place,
   type Position,
   placeKey,
@@ -17,7 +18,9 @@ import {
 } from "../log.ts";
 import { registerCodecs } from "./codecs.ts";
 import { Connection } from "./connection.ts";
+import { eraseRecords } from "./erase.ts";
 import { type Coordinator, createCluster, findCoordinator } from "./internals.ts";
+import { byRoute, uniquelyKeyed } from "./keys.ts";
 import { KafkaMember } from "./member.ts";
 import { kafkaReader } from "./reader.ts";
 import { createTopics, describeTopics } from "./topics.ts";
@@ -42,7 +45,7 @@ export class KafkaLog implements Log {
     this.location = `Kafka at ${brokers.join(",")}`;
     this.#admin = new Connection(brokers, (kafka) => kafka.admin());
     this.#producer = new Connection(brokers, (kafka) =>
-      kafka.producer({ allowAutoTopicCreation: false, createPartitioner: kafkajs.Partitioners.DefaultPartitioner }),
+      kafka.producer({ allowAutoTopicCreation: false, createPartitioner: byRoute }),
     );
     this.#offsets = this.#newConnection();
   }
@@ -69,6 +72,10 @@ export class KafkaLog implements Log {
   async append(messages: Message[]): Promise<void> {
     refuseOversized(messages);
     await this.#writer.add(messages);
+  }
+
+  erase(records: Offsets[]): Promise<void> {
+    return eraseRecords({ admin: this.#admin, producer: this.#producer, cluster: this.#offsets }, records);
   }
 
   reader(place: Place): Reader {
@@ -139,9 +146,9 @@ export class KafkaLog implements Log {
       const ofTopic = request.get(message.topic) ?? [];
       request.set(message.topic, ofTopic);
       ofTopic.push(message);
-      bytes += message.value.length + message.key.length + 32;
+      bytes += message.value.length + message.key.length + 52;
       if (bytes < SEND_BYTES && index < messages.length - 1) continue;
-      const topicMessages = [...request].map(([topic, messages]) => ({ topic, messages }));
+      const topicMessages = [...request].map(([topic, messages]) => ({ topic, messages: messages.map(uniquelyKeyed) }));
       await this.#producer.use((producer) => producer.sendBatch({ topicMessages }));
       request = new Map();
       bytes = 0;

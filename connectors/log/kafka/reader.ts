@@ -1,4 +1,4 @@
-import type { Cluster } from "kafkajs";
+import type { Cluster, KafkaMessage } from "kafkajs";
 import type { Place, Reader } from "../log.ts";
 import { type Connection, errorType } from "./connection.ts";
 import { Batch } from "./internals.ts";
@@ -29,7 +29,16 @@ export function kafkaReader(connection: Connection<Cluster>, place: Place): Read
   };
 }
 
-async function fetchFrom(cluster: Cluster, { topic, partition }: Place, offset: number): Promise<Read> {
+async function fetchFrom(cluster: Cluster, place: Place, from: number): Promise<Read> {
+  const { messages, next } = await fetchMessages(cluster, place, from);
+  return { records: messages.flatMap(({ offset, value }) => (value ? { offset: Number(offset), value } : [])), next };
+}
+
+export async function fetchMessages(
+  cluster: Cluster,
+  { topic, partition }: Place,
+  offset: number,
+): Promise<{ messages: KafkaMessage[]; next: number }> {
   await cluster.addMultipleTargetTopics([topic]);
   const [nodeId = ""] = Object.keys(cluster.findLeaderForPartitions(topic, [partition]));
   const leader = await cluster.findBroker({ nodeId });
@@ -40,15 +49,15 @@ async function fetchFrom(cluster: Cluster, { topic, partition }: Place, offset: 
       topics: [{ topic, partitions: [{ partition, fetchOffset, maxBytes: FETCH_BYTES }] }],
     });
     const fetched = responses[0]?.partitions[0];
-    if (!fetched) return { records: [], next: offset };
+    if (!fetched) return { messages: [], next: offset };
     const batch = new Batch(topic, fetchOffset, fetched);
-    return {
-      records: batch.messages.flatMap(({ offset, value }) => (value ? { offset: Number(offset), value } : [])),
-      next: Number(batch.messagesWithinOffset.at(-1)?.offset ?? offset - 1) + 1,
-    };
+    // After compaction, the batch that covers an offset may hold no record from there on.
+    const isGap = offset < Number(fetched.lastStableOffset);
+    const last = batch.messagesWithinOffset.at(-1)?.offset ?? (isGap ? offset : offset - 1);
+    return { messages: batch.messages, next: Number(last) + 1 };
   } catch (error) {
     if (errorType(error) !== "OFFSET_OUT_OF_RANGE") throw error;
     const [first] = await cluster.fetchTopicsOffset([{ topic, partitions: [{ partition }], fromBeginning: true }]);
-    return { records: [], next: Number(first?.partitions[0]?.offset ?? 0) };
+    return { messages: [], next: Number(first?.partitions[0]?.offset ?? 0) };
   }
 }

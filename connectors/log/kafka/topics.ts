@@ -38,7 +38,9 @@ export async function describeTopics(admin: Admin, names: string[]): Promise<Top
   return topics.map(({ name, partitions }) => {
     const odd = resources
       .find(({ resourceName }) => resourceName === name)
-      ?.configEntries.find(({ configName, configValue }) => Reflect.get(keeping, configName) !== configValue);
+      // An erasure compacts a topic for a while. No two records share a key, so that drops nothing else.
+      ?.configEntries.filter(({ configValue }) => configValue !== "compact")
+      .find(({ configName, configValue }) => Reflect.get(keeping, configName) !== configValue);
     return { name, partitions: partitions.length, dropsRecords: odd ? `${odd.configName}=${odd.configValue}` : null };
   });
 }

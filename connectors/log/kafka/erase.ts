@@ -1,0 +1,101 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import kafkajs, { type Admin, type Cluster, type Message, type Producer } from "kafkajs";
+import { UserError } from "../../../schemas/errors.ts";
+import type { Offsets } from "../log.ts";
+import type { Connection } from "./connection.ts";
+import { fetchMessages } from "./reader.ts";
+
+const ROLL_MS = 1000;
+/** A topic is compacted only while records are erased from it, since every pass of the cleaner copies all of it. */
+const COMPACTING = {
+  "cleanup.policy": "compact",
+  "min.cleanable.dirty.ratio": "0",
+  "min.compaction.lag.ms": "0",
+  "segment.ms": String(ROLL_MS),
+  "file.delete.delay.ms": "0",
+};
+const TOMBSTONES_PER_SEND = 5000;
+/** How long the cleaner may remove nothing before it is taken to be off. */
+const PATIENCE_MS = 60 * 60_000;
+
+export interface Clients {
+  admin: Connection<Admin>;
+  producer: Connection<Producer>;
+  cluster: Connection<Cluster>;
+}
+
+type Held = Offsets & { keys: Buffer[] };
+
+/** Writes a tombstone for each record, and waits until the broker's cleaner has dropped them all. */
+export async function eraseRecords(clients: Clients, records: Offsets[]): Promise<void> {
+  let left = await stillHeld(clients, records);
+  const topics = [...new Set(left.map(({ topic }) => topic))];
+  if (topics.length === 0) return;
+  for (const place of left) await sendTombstones(clients, place, place.keys);
+  await clients.admin.use((admin) => setCompacting(admin, topics, true));
+  for (let deadline = Date.now() + PATIENCE_MS, tries = 1; left.length > 0; tries++) {
+    await sleep(Math.min(tries, 10) * ROLL_MS + 100);
+    // The cleaner never touches the segment that is being written, and only a further record closes that.
+    for (const place of left) await sendTombstones(clients, place, place.keys.slice(0, 1));
+    const now = await stillHeld(clients, left);
+    if (now.length < left.length) deadline = Date.now() + PATIENCE_MS;
+    left = now;
+    if (Date.now() > deadline) {
+      throw new UserError(`Kafka has not compacted ${left[0]?.topic} in an hour. Check that its log cleaner runs.`);
+    }
+  }
+  await clients.admin.use((admin) => setCompacting(admin, topics, false));
+}
+
+async function stillHeld({ cluster }: Clients, records: Offsets[]): Promise<Held[]> {
+  const held: Held[] = [];
+  for (const { topic, partition, offsets } of records) {
+    const wanted = new Set(offsets);
+    const found: Held = { topic, partition, offsets: [], keys: [] };
+    let readTo = 0;
+    for (const from of offsets.toSorted((a, b) => a - b)) {
+      if (from < readTo) continue;
+      const { messages, next } = await cluster.use((client) => fetchMessages(client, found, from));
+      readTo = next;
+      for (const { offset, key, value } of messages) {
+        if (!value || !wanted.has(Number(offset))) continue;
+        found.offsets.push(Number(offset));
+        // Compaction drops a record that has no key, so any tombstone will do for one.
+        found.keys.push(Buffer.from(key ?? "#"));
+      }
+    }
+    if (found.offsets.length > 0) held.push(found);
+  }
+  return held;
+}
+
+async function sendTombstones({ producer }: Clients, { topic, partition }: Offsets, keys: Buffer[]): Promise<void> {
+  for (let at = 0; at < keys.length; at += TOMBSTONES_PER_SEND) {
+    const messages: Message[] = keys
+      .slice(at, at + TOMBSTONES_PER_SEND)
+      .map((key) => ({ key, partition, value: null }));
+    await producer.use((client) => client.send({ topic, messages }));
+  }
+}
+
+/** kafkajs can only replace all the settings of a topic, so its others are read and sent back. */
+async function setCompacting(admin: Admin, topics: string[], on: boolean): Promise<void> {
+  const type = kafkajs.ConfigResourceTypes.TOPIC;
+  const { resources } = await admin.describeConfigs({
+    includeSynonyms: false,
+    resources: topics.map((name) => ({ type, name })),
+  });
+  const changes = Object.entries(on ? COMPACTING : { "cleanup.policy": "delete" });
+  await admin.alterConfigs({
+    validateOnly: false,
+    resources: resources.map(({ resourceName: name, configEntries }) => ({
+      type,
+      name,
+      configEntries: configEntries
+        .filter(({ configSource }) => configSource === kafkajs.ConfigSource.TOPIC_CONFIG)
+        .filter(({ configName }) => !(configName in COMPACTING))
+        .map(({ configName, configValue }) => ({ name: configName, value: configValue }))
+        .concat(changes.map(([name, value]) => ({ name, value }))),
+    })),
+  });
+}
