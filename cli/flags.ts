@@ -1,9 +1,10 @@
 import { type Command, Option } from "commander";
 import type { Setting } from "../schemas/settings/define.ts";
 import { flagName, SETTING_LIST, SETTINGS, type SettingName } from "../schemas/settings/index.ts";
+import { SERVER_SETTING_NAMES } from "../schemas/settings/servers.ts";
 
 /** The settings that say which project a command works on. */
-export const LOCATING: SettingName[] = ["data", "kafka", "s3", "prefix", "logLevel"];
+export const LOCATING: SettingName[] = ["data", ...SERVER_SETTING_NAMES, "prefix", "logLevel"];
 export const ALL_SETTINGS = SETTING_LIST.map(([name]) => name);
 
 const GROUPS: Record<Setting<unknown>["kept"], string> = {

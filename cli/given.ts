@@ -36,6 +36,7 @@ function read(name: string, setting: Setting<unknown>, layer: Layer): unknown {
   const parse = (value: unknown, label: string): unknown => {
     const parsed = setting.parser.safeParse(value);
     if (parsed.success) return parsed.data;
+    if (setting.secret) throw new UserError(`${label} is wrong: ${parsed.error.issues[0]?.message}`);
     const shown = JSON.stringify(value)
       .replace(/\/\/[^/\s]*@/g, "//***@")
       .slice(0, 200);

@@ -1,5 +1,6 @@
 import type { Bounds, Claim, Log, Message, Place, Position, Reader } from "../connectors/log/log.ts";
-import { type Codec, topicCodec } from "../schemas/codec.ts";
+import type { Codec } from "../schemas/codec.ts";
+import { type Framing, singleObjectFraming } from "../schemas/framing.ts";
 import { type RecordOf, type TopicName, topicNamed } from "../schemas/topics.ts";
 import type { Outputs } from "./processor.ts";
 
@@ -7,9 +8,10 @@ import type { Outputs } from "./processor.ts";
 export class Journal {
   readonly log: Log;
   readonly prefix: string;
-  readonly #codecs = new Map<TopicName, Codec<unknown>>();
+  readonly framing: Framing;
 
-  constructor(log: Log, prefix: string) {
+  constructor(log: Log, prefix: string, framing: Framing = singleObjectFraming()) {
+    this.framing = framing;
     this.log = log;
     this.prefix = prefix;
   }
@@ -20,8 +22,7 @@ export class Journal {
   }
 
   codec<N extends TopicName>(topic: N): Codec<RecordOf<N>> {
-    if (!this.#codecs.has(topic)) this.#codecs.set(topic, topicCodec(topic));
-    return this.#codecs.get(topic) as Codec<RecordOf<N>>;
+    return this.framing.codec(topic);
   }
 
   encode<N extends TopicName>(topic: N, values: RecordOf<N>[]): Message[] {
@@ -32,12 +33,26 @@ export class Journal {
   /** Appends topic by topic, each durable before the next. */
   async append(outputs: Outputs<TopicName>): Promise<void> {
     for (const [topic, values] of Object.entries(outputs) as [TopicName, RecordOf<TopicName>[]][]) {
-      if (values.length > 0) await this.log.append(this.encode(topic, values));
+      if (values.length === 0) continue;
+      await this.framing.beforeWriting([topic]);
+      await this.log.append(this.encode(topic, values));
     }
   }
 
+  /** The topic's codec is ready for whatever it gives. */
   reader(place: Place<TopicName>): Reader {
-    return this.log.reader(this.#lengthen(place));
+    const reader = this.log.reader(this.#lengthen(place));
+    return {
+      read: async (offset) => {
+        const read = await reader.read(offset);
+        await this.framing.beforeReading(
+          place.topic,
+          read.records.map(({ value }) => value),
+        );
+        return read;
+      },
+      close: reader.close,
+    };
   }
 
   async bounds<N extends TopicName>(topics: N[]): Promise<Bounds<N>[]> {

@@ -3,15 +3,25 @@ import { folderBlobs } from "../connectors/blobs/folder.ts";
 import { EmbeddedLog } from "../connectors/log/embedded/embedded-log.ts";
 import type { Log } from "../connectors/log/log.ts";
 import type { Stack } from "../infra/stack/state.ts";
+import { type Framing, singleObjectFraming } from "../schemas/framing.ts";
 import type { Settings } from "../schemas/settings/index.ts";
 import { layout } from "./folder.ts";
 
 // The clients of servers are slow to load, so a project without servers never loads them.
 
-export async function openLog({ kafka, data }: Settings): Promise<Log> {
+export async function openLog(settings: Settings): Promise<Log> {
+  const { kafka, data, replication, sessionSeconds } = settings;
   if (kafka.length === 0) return new EmbeddedLog(layout(data).log);
   const { KafkaLog } = await import("../connectors/log/kafka/kafka-log.ts");
-  return new KafkaLog(kafka);
+  const { kafkaAccess } = await import("../connectors/log/kafka/access.ts");
+  return new KafkaLog(kafka, { ...kafkaAccess(settings), replication, sessionMs: Math.round(sessionSeconds * 1000) });
+}
+
+export async function openFraming({ registry, registryAuth, prefix }: Settings): Promise<Framing> {
+  if (!registry) return singleObjectFraming();
+  const { openRegistry } = await import("../connectors/registry/registry.ts");
+  const { registryFraming } = await import("../connectors/registry/framing.ts");
+  return registryFraming(openRegistry(registry, registryAuth), prefix);
 }
 
 /** The credentials of the folder's own local server go to that server alone. */

@@ -1,9 +1,11 @@
 import { randomUUID } from "node:crypto";
 import type { Blobs } from "../connectors/blobs/blobs.ts";
+import type { NewTopic } from "../connectors/log/log.ts";
 import type { Journal } from "../runtime/journal.ts";
 import type { ProjectSettings } from "../runtime/settings-view.ts";
 import type { View } from "../runtime/view.ts";
 import { UserError } from "../schemas/errors.ts";
+import { CONFLUENT_MARKER } from "../schemas/framing.ts";
 import { PROJECT_FORMAT, type SettingsChange, settingsChange } from "../schemas/records/settings.ts";
 import { TOPIC_NAMES, TOPICS, type TopicName } from "../schemas/topics.ts";
 
@@ -20,12 +22,17 @@ export async function found(
   partitions: number,
 ): Promise<Founded> {
   const owner = await ownerOf(blobs);
+  await journal.framing.beforeWriting(TOPIC_NAMES);
   await createMissing(journal, ["settings"], 1);
   await settings.catchUp();
   if (!settings.state.founded) {
     if (owner) throw foreignBlobs(blobs);
+    // An operator who made the topics beforehand has chosen their partitions.
+    const [made] = await journal.log.describeTopics([journal.name("crawl-events")]);
+    partitions = made?.partitions ?? partitions;
     const founded = { id: randomUUID(), format: PROJECT_FORMAT, blobStore: blobs.location, partitions };
     await journal.append({ settings: [settingsChange({ founded })] });
+    await checkFraming(journal);
     await settings.catchUp();
   }
   const founded = checkFormat(settings.state.founded as Founded, journal);
@@ -40,14 +47,29 @@ export function checkFormat(founded: Founded, { log }: Journal): Founded {
   throw new UserError(`The project in ${log.location} was made by a newer gleaner. Upgrade gleaner.`);
 }
 
+/** The first record of `settings` shows how all of a project's records are framed. */
+export async function checkFraming(journal: Journal): Promise<void> {
+  const [place] = await journal.log.bounds([journal.name("settings")]);
+  if (!place || place.end === 0) return;
+  const reader = journal.log.reader(place);
+  const marker = (await reader.read(0).finally(reader.close)).records[0]?.value[0];
+  if (marker === undefined || marker === journal.framing.marker) return;
+  const project = `The project "${journal.prefix}" in ${journal.log.location}`;
+  throw new UserError(
+    marker === CONFLUENT_MARKER
+      ? `${project} was written with a schema registry. Give its address in --registry.`
+      : `${project} was written without a schema registry, and cannot change. Leave out --registry, or use another --prefix.`,
+  );
+}
+
+export function wantedTopic(topic: TopicName, name: string, partitions: number): NewTopic & { door?: true } {
+  const { single, retention, door } = TOPICS[topic];
+  return { name, partitions: single ? 1 : partitions, forever: retention === "forever", door };
+}
+
 /** Also refuses topics that would lose what replay reads, or send one key to two partitions. */
 async function createMissing(journal: Journal, topics: TopicName[], partitions: number): Promise<void> {
-  const wanted = topics.map((topic) => ({
-    name: journal.name(topic),
-    partitions: TOPICS[topic].single ? 1 : partitions,
-    forever: TOPICS[topic].retention === "forever",
-    door: TOPICS[topic].door,
-  }));
+  const wanted = topics.map((topic) => wantedTopic(topic, journal.name(topic), partitions));
   const present = await journal.log.describeTopics(wanted.map(({ name }) => name));
   for (const { name, partitions, forever, door } of wanted) {
     const actual = present.find((topic) => topic.name === name);

@@ -10,9 +10,9 @@ import { type ProjectSettings, settingsView } from "../runtime/settings-view.ts"
 import { Views } from "../runtime/views.ts";
 import { Outage, UserError } from "../schemas/errors.ts";
 import { DEFAULT_SETTINGS, keptIn, type Settings } from "../schemas/settings/index.ts";
-import { openBlobs, openLog } from "./backends.ts";
+import { openBlobs, openFraming, openLog } from "./backends.ts";
 import { type FolderRecord, layout, readFolder, writeFolder } from "./folder.ts";
-import { checkFormat, type Founded, found } from "./founding.ts";
+import { checkFormat, checkFraming, type Founded, found } from "./founding.ts";
 
 export interface Project {
   journal: Journal;
@@ -44,14 +44,18 @@ export async function withProject<T>(
   const isEmbedded = local.kafka.length === 0;
   if (isEmbedded && !existsSync(layout(data).log) && (record || access !== "create")) throw noProject(local, record);
 
-  const journal = new Journal(await openLog(local), local.prefix);
+  const framing = await openFraming(local);
+  const journal = new Journal(await openLog(local), local.prefix, framing);
   const settings = new CachedView(settingsView(local), { journal, logger, file: IN_MEMORY });
   let opening: Promise<Blobs> | undefined;
   const blobs = (): Promise<Blobs> => (opening ??= openBlobs(local, stack));
   let views: Views | undefined;
 
   async function identify(): Promise<Founded> {
-    if ((await journal.log.describeTopics([journal.name("settings")])).length > 0) await settings.catchUp();
+    if ((await journal.log.describeTopics([journal.name("settings")])).length > 0) {
+      await checkFraming(journal);
+      await settings.catchUp();
+    }
     const existing = settings.state.founded;
     if (record ? record.projectId !== existing?.id : !existing && access !== "create") throw noProject(local, record);
     if (existing && access === "read") return checkFormat(existing, journal);

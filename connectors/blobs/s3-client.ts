@@ -1,4 +1,5 @@
 import { S3Client } from "@aws-sdk/client-s3";
+import { fromIni } from "@aws-sdk/credential-provider-ini";
 import { UserError } from "../../schemas/errors.ts";
 
 export interface S3Credentials {
@@ -10,14 +11,14 @@ export interface S3Credentials {
 export interface S3Address {
   /** `s3://BUCKET` on AWS, or `http(s)://HOST/BUCKET` on any other server. */
   url: string;
-  /** Without them, AWS gets the SDK's usual search, and another server only the `AWS_*` variables. */
+  /** Without them, AWS gets the SDK's usual search, and another server only the `AWS_*` variables or a profile. */
   credentials?: S3Credentials;
   env?: NodeJS.ProcessEnv;
   /** How long the server may stay silent. */
   timeoutMs?: number;
 }
 
-export const CREDENTIALS_HINT = "Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY";
+export const CREDENTIALS_HINT = "Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE";
 
 export function openS3(address: S3Address): { client: S3Client; bucket: string } {
   const { url, credentials, env = process.env, timeoutMs = 30_000 } = address;
@@ -36,16 +37,21 @@ export function openS3(address: S3Address): { client: S3Client; bucket: string }
     requestChecksumCalculation: "WHEN_REQUIRED",
     responseChecksumValidation: "WHEN_REQUIRED",
     ...(endpoint
-      ? { endpoint, forcePathStyle: true, credentials: { ...(credentials ?? credentialsIn(env, url)) } }
+      ? { endpoint, forcePathStyle: true, credentials: credentials ? { ...credentials } : credentialsIn(env) }
       : { followRegionRedirects: true, credentials }),
   });
   return { client, bucket };
 }
 
 /** The SDK's own search ends at a cloud's metadata service, whose keys are not meant for another server. */
-function credentialsIn(env: NodeJS.ProcessEnv, url: string): S3Credentials {
+function credentialsIn(env: NodeJS.ProcessEnv): S3Credentials | ReturnType<typeof fromIni> {
   const { AWS_ACCESS_KEY_ID: accessKeyId, AWS_SECRET_ACCESS_KEY: secretAccessKey, AWS_SESSION_TOKEN } = env;
-  if (!accessKeyId || !secretAccessKey)
-    throw new UserError(`There are no credentials for ${url}. ${CREDENTIALS_HINT}.`);
+  if (!accessKeyId || !secretAccessKey) {
+    return fromIni({
+      profile: env.AWS_PROFILE,
+      filepath: env.AWS_SHARED_CREDENTIALS_FILE,
+      configFilepath: env.AWS_CONFIG_FILE,
+    });
+  }
   return { accessKeyId, secretAccessKey, sessionToken: AWS_SESSION_TOKEN || undefined };
 }

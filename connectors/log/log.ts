@@ -67,6 +67,8 @@ export interface Position<Topic extends string = string> extends Place<Topic> {
   offset: number;
   /** The replay under which the offset was reached. */
   generation: number;
+  /** The first lease before `offset` that is not served yet. A log without rebalancing need not keep it. */
+  open?: number;
 }
 
 export interface Reader {

@@ -16,6 +16,8 @@ export interface Setting<T> {
   fromFile?: true;
   /** A path, made absolute before it is kept. */
   path?: true;
+  /** Its value is never shown, not even when it is refused. */
+  secret?: true;
 }
 
 export function setting<T>(definition: Omit<Setting<T>, "default"> & { default: NoInfer<T> }): Setting<T> {

@@ -1,12 +1,6 @@
 import { z } from "zod";
-import { choice, listOf, orNone, setting, text, wholeNumber } from "./define.ts";
-
-const broker = z.string().regex(/^[\w.-]+:\d{1,5}$/, { error: "expected host:port" });
-
-const bucketUrl = z.string().regex(/^(s3:\/\/|https?:\/\/[^/@?#\s]+\/)[a-z0-9][a-z0-9.-]+\/?$/, {
-  error:
-    "expected s3://BUCKET or http(s)://HOST/BUCKET, with credentials in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY",
-});
+import { choice, decimal, orNone, setting, text, wholeNumber } from "./define.ts";
+import { SERVER_SETTINGS } from "./servers.ts";
 
 export const RUNNING_SETTINGS = {
   data: setting({
@@ -17,20 +11,7 @@ export const RUNNING_SETTINGS = {
     kept: "never",
     path: true,
   }),
-  kafka: setting({
-    parser: listOf(broker),
-    default: [],
-    placeholder: "host:port,...",
-    help: "Keep the log on Kafka instead of in the data folder",
-    kept: "folder",
-  }),
-  s3: setting({
-    parser: orNone(bucketUrl),
-    default: null,
-    placeholder: "URL",
-    help: "Keep blobs in s3://BUCKET or http(s)://HOST/BUCKET instead of in the data folder",
-    kept: "folder",
-  }),
+  ...SERVER_SETTINGS,
   prefix: setting({
     parser: z.string().regex(/^[a-z0-9][a-z0-9-]{0,63}$/, { error: "expected lower-case letters, digits and hyphens" }),
     default: "gleaner",
@@ -43,6 +24,20 @@ export const RUNNING_SETTINGS = {
     default: 4,
     placeholder: "N",
     help: "Partitions of each topic of a new project on Kafka",
+    kept: "never",
+  }),
+  replication: setting({
+    parser: orNone(wholeNumber(1, 16)),
+    default: null,
+    placeholder: "N",
+    help: "Copies of each new topic on Kafka; three unless set, or one per broker where there are fewer",
+    kept: "never",
+  }),
+  sessionSeconds: setting({
+    parser: decimal(1, 1800),
+    default: 6,
+    placeholder: "N",
+    help: "How long a worker may be silent before Kafka gives its partitions to another",
     kept: "never",
   }),
   workers: setting({
@@ -65,6 +60,18 @@ export const RUNNING_SETTINGS = {
     placeholder: "PORT",
     help: "The port of /metrics. Unless set, run takes 9464 and other commands serve none",
     kept: "never",
+  }),
+  webhook: setting({
+    parser: orNone(
+      z.url({ protocol: /^https?$/, error: "expected an http or https URL" }).refine((url) => !/\/\/[^/]*@/.test(url), {
+        error: "expected a URL with no user name or password",
+      }),
+    ),
+    default: null,
+    placeholder: "URL",
+    help: "Post JSON here about finished or blocked sites and dead letters; never stored",
+    kept: "never",
+    secret: true,
   }),
   logLevel: setting({
     parser: choice(["debug", "info", "warn", "error"]),

@@ -37,7 +37,10 @@ test("a web server's 404 is not taken for a missing blob", async () => {
   expect(site.paths()[0]).toMatch(/^\/bucket\/project\/posts\/a\.json/);
 });
 
-test("an endpoint with no credentials is refused before there is a client that could look for some", async () => {
+test("an endpoint with no credentials in variables or a profile is refused, and never asked", async () => {
   const site = await startSite();
-  expect(() => s3Blobs({ url: site.url("/bucket"), prefix: "project", env: {} })).toThrow(/Set AWS_ACCESS_KEY_ID/);
+  const env = { AWS_SHARED_CREDENTIALS_FILE: "/absent", AWS_CONFIG_FILE: "/absent" };
+  const blobs = s3Blobs({ url: site.url("/bucket"), prefix: "project", env });
+  await expect(blobs.get("a")).rejects.toThrow(/no credentials.*Set AWS_ACCESS_KEY_ID/);
+  expect(site.paths()).toEqual([]);
 });

@@ -1,6 +1,21 @@
-import { connect, type Socket } from "node:net";
+import { connect, isIP, type Socket } from "node:net";
+import { connect as connectTls } from "node:tls";
 import kafkajs, { type Kafka } from "kafkajs";
 import { messageOf, Outage, UserError } from "../../../schemas/errors.ts";
+import type { KafkaAccess } from "./access.ts";
+
+/** Failures that waiting will not cure, and what will. */
+const REFUSALS: [RegExp, string][] = [
+  [/INVALID_SESSION_TIMEOUT/, "Set --session-seconds within the brokers' group.min and group.max.session.timeout.ms."],
+  [
+    /SASL.*(authentication failed|mechanism)|UNSUPPORTED_SASL|ILLEGAL_SASL/i,
+    "Check --kafka-sasl, --kafka-user and GLEANER_KAFKA_PASSWORD.",
+  ],
+  [/alert (bad certificate|certificate|unknown ca)/, "Check --kafka-cert and --kafka-key."],
+  [/certificate/, "Check the broker's name, and give its authority's certificate in --kafka-ca."],
+  [/AUTHORIZATION_FAILED|POLICY_VIOLATION/, "This lists the topics and groups that gleaner needs: gleaner topology"],
+  [/INVALID_REPLICATION_FACTOR/, "Set --replication to no more than the number of brokers."],
+];
 
 interface Client {
   connect(): Promise<void>;
@@ -9,7 +24,8 @@ interface Client {
 /** The protocol's name for an error, from under kafkajs's wrappers. */
 export function errorType(error: unknown): string {
   if (!(error instanceof Error)) return "";
-  return "type" in error && typeof error.type === "string" ? error.type : errorType(error.cause);
+  if ("type" in error && typeof error.type === "string") return error.type;
+  return errorType("errors" in error && Array.isArray(error.errors) ? error.errors[0] : error.cause);
 }
 
 /**
@@ -17,18 +33,18 @@ export function errorType(error: unknown): string {
  * which is the cure for a dead broker, a moved leader and a moved coordinator alike.
  */
 export class Connection<C extends Client> {
-  readonly #brokers: string[];
+  readonly #access: KafkaAccess;
   readonly #create: (kafka: Kafka) => C;
   #current: { client: C; connected: Promise<void>; sever(): void } | null = null;
 
-  constructor(brokers: string[], create: (kafka: Kafka) => C) {
-    this.#brokers = brokers;
+  constructor(access: KafkaAccess, create: (kafka: Kafka) => C) {
+    this.#access = access;
     this.#create = create;
   }
 
   async use<T>(action: (client: C) => Promise<T>): Promise<T> {
     if (!this.#current) {
-      const { kafka, sever } = severableKafka(this.#brokers);
+      const { kafka, sever } = severableKafka(this.#access);
       const client = this.#create(kafka);
       this.#current = { client, connected: client.connect(), sever };
     }
@@ -51,8 +67,10 @@ export class Connection<C extends Client> {
   #explain(error: unknown): Error {
     const type = errorType(error);
     const message = messageOf(error);
-    const address = this.#brokers.join(",");
-    if (/AUTHORIZATION_FAILED|POLICY_VIOLATION|INVALID_REPLICATION_FACTOR|TOO_LARGE/.test(type)) {
+    const address = this.#access.brokers.join(",");
+    const refusal = REFUSALS.find(([pattern]) => pattern.test(`${type} ${message}`));
+    if (refusal) return new UserError(`Kafka at ${address}: ${message}. ${refusal[1]}`, { cause: error });
+    if (/TOO_LARGE/.test(type)) {
       return new UserError(`Kafka at ${address} refuses gleaner (${type}): ${message}`, { cause: error });
     }
     return new Outage(`Kafka at ${address} cannot be reached: ${message}`, { cause: error });
@@ -60,19 +78,24 @@ export class Connection<C extends Client> {
 }
 
 /** kafkajs's own `disconnect` waits for every long poll and for a broker that hangs, so its sockets are cut instead. */
-function severableKafka(brokers: string[]): { kafka: Kafka; sever(): void } {
+function severableKafka({ brokers, tls, sasl }: KafkaAccess): { kafka: Kafka; sever(): void } {
   const sockets = new Set<Socket>();
   let severed = false;
   const cut = (socket: Socket): unknown => socket.on("error", () => {}).destroy(new Error("closed by gleaner"));
   const kafka = new kafkajs.Kafka({
     clientId: "gleaner",
     brokers,
+    sasl,
     // Enough retries to try each broker. Longer waits belong to the runner, which can be told to stop.
     retry: { retries: brokers.length + 1, initialRetryTime: 25, maxRetryTime: 200 },
     connectionTimeout: 5000,
     logLevel: kafkajs.logLevel.NOTHING,
     socketFactory({ host, port, onConnect }) {
-      const socket = connect({ host, port, noDelay: true, keepAlive: true, keepAliveInitialDelay: 60_000 }, onConnect);
+      const servername = isIP(host) ? undefined : host;
+      const socket = tls
+        ? connectTls({ host, port, servername, ...tls }, onConnect)
+        : connect({ host, port }, onConnect);
+      socket.setNoDelay(true).setKeepAlive(true, 60_000);
       sockets.add(socket.on("close", () => sockets.delete(socket)));
       if (severed) cut(socket);
       return socket;

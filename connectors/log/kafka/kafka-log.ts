@@ -16,12 +16,14 @@ import {
   refuseOversized,
   type TopicDescription,
 } from "../log.ts";
+import type { KafkaAccess } from "./access.ts";
 import { registerCodecs } from "./codecs.ts";
 import { Connection } from "./connection.ts";
 import { eraseRecords } from "./erase.ts";
 import { type Coordinator, createCluster, findCoordinator } from "./internals.ts";
 import { byRoute, uniquelyKeyed } from "./keys.ts";
 import { KafkaMember } from "./member.ts";
+import { fromMetadata } from "./metadata.ts";
 import { kafkaReader } from "./reader.ts";
 import { createTopics, describeTopics } from "./topics.ts";
 
@@ -29,9 +31,15 @@ import { createTopics, describeTopics } from "./topics.ts";
 const SEND_BYTES = 900_000;
 const NEW_TOPIC_WAIT_MS = 30_000;
 
+export interface KafkaOptions extends Omit<KafkaAccess, "brokers"> {
+  /** Of the topics that this log creates. */
+  replication?: number | null;
+  sessionMs?: number;
+}
+
 export class KafkaLog implements Log {
   readonly location: string;
-  readonly #brokers: string[];
+  readonly #options: KafkaOptions & KafkaAccess;
   readonly #admin: Connection<Admin>;
   readonly #producer: Connection<Producer>;
   readonly #offsets: Connection<Cluster>;
@@ -39,19 +47,19 @@ export class KafkaLog implements Log {
   // One request in flight keeps the order. The producer is not idempotent: a record that is sent twice is harmless.
   readonly #writer = new GroupWriter<Message>((messages) => this.#send(messages));
 
-  constructor(brokers: string[]) {
+  constructor(brokers: string[], options: KafkaOptions = {}) {
     registerCodecs();
-    this.#brokers = brokers;
+    this.#options = { ...options, brokers };
     this.location = `Kafka at ${brokers.join(",")}`;
-    this.#admin = new Connection(brokers, (kafka) => kafka.admin());
-    this.#producer = new Connection(brokers, (kafka) =>
+    this.#admin = new Connection(this.#options, (kafka) => kafka.admin());
+    this.#producer = new Connection(this.#options, (kafka) =>
       kafka.producer({ allowAutoTopicCreation: false, createPartitioner: byRoute }),
     );
     this.#offsets = this.#newConnection();
   }
 
   async createTopics(topics: NewTopic[]): Promise<void> {
-    await this.#admin.use((admin) => createTopics(admin, topics));
+    await this.#admin.use((admin) => createTopics(admin, topics, this.#options.replication));
     const deadline = Date.now() + NEW_TOPIC_WAIT_MS;
     // A topic can be used once each of its partitions has a leader that answers.
     for (;;) {
@@ -111,7 +119,7 @@ export class KafkaLog implements Log {
             topic,
             partition,
             offset: Number(offset),
-            generation: Number(metadata) || 0,
+            ...fromMetadata(metadata),
           })),
       );
     });
@@ -122,7 +130,7 @@ export class KafkaLog implements Log {
   }
 
   member(group: string, topics: string[]): Member {
-    return new KafkaMember(this.#newConnection(), group, topics);
+    return new KafkaMember(this.#newConnection(), group, topics, this.#options.sessionMs);
   }
 
   async members(groupIds: string[]): Promise<number[]> {
@@ -136,7 +144,7 @@ export class KafkaLog implements Log {
   }
 
   #newConnection(): Connection<Cluster> {
-    return new Connection(this.#brokers, createCluster);
+    return new Connection(this.#options, createCluster);
   }
 
   async #send(messages: Message[]): Promise<void> {

@@ -3,11 +3,12 @@ import kafkajs, { type Cluster } from "kafkajs";
 import type { Claim, Member, Place, Position } from "../log.ts";
 import { type Connection, errorType } from "./connection.ts";
 import { type Coordinator, findCoordinator } from "./internals.ts";
+import { toMetadata } from "./metadata.ts";
 
 const { MemberAssignment, MemberMetadata } = kafkajs.AssignerProtocol;
 
 /** How long the partitions of a killed process stay idle. Six seconds is the least that brokers allow by default. */
-const SESSION_MS = 8000;
+const SESSION_MS = 6000;
 const HEARTBEAT_MS = 500;
 /** How long the group waits for a member to finish its work and join again. */
 const REBALANCE_MS = 60_000;
@@ -19,12 +20,14 @@ export class KafkaMember implements Member {
   readonly #connection: Connection<Cluster>;
   readonly #groupId: string;
   readonly #topics: string[];
+  readonly #sessionMs: number;
   readonly #coordinators = new WeakMap<Cluster, Coordinator>();
   #memberId = "";
   #beating = new AbortController();
   #joining = false;
 
-  constructor(connection: Connection<Cluster>, groupId: string, topics: string[]) {
+  constructor(connection: Connection<Cluster>, groupId: string, topics: string[], sessionMs = SESSION_MS) {
+    this.#sessionMs = sessionMs;
     this.#connection = connection;
     this.#groupId = groupId;
     this.#topics = topics;
@@ -87,7 +90,7 @@ export class KafkaMember implements Member {
     const { generationId, leaderId, memberId, members } = await coordinator.joinGroup({
       groupId,
       memberId: this.#memberId,
-      sessionTimeout: SESSION_MS,
+      sessionTimeout: this.#sessionMs,
       rebalanceTimeout: REBALANCE_MS,
       groupProtocols: [{ name: "gleaner", metadata }],
     });
@@ -122,15 +125,17 @@ export class KafkaMember implements Member {
     revoked: AbortController,
     stop: AbortSignal,
   ): Promise<void> {
-    let heardAt = Date.now();
-    while (await sleep(HEARTBEAT_MS, true, { signal: stop }).catch(() => false)) {
+    // A timer, because a request to a broker that hangs or is cut off takes far longer than a session to fail.
+    const silence = setTimeout(() => revoked.abort(), this.#sessionMs).unref();
+    while (await sleep(Math.min(HEARTBEAT_MS, this.#sessionMs / 4), true, { signal: stop }).catch(() => false)) {
       try {
         if (!(await this.#ask(heartbeat))) revoked.abort();
-        heardAt = Date.now();
+        silence.refresh();
       } catch {
-        if (Date.now() - heardAt > SESSION_MS) revoked.abort();
+        // The next beat finds the coordinator afresh.
       }
     }
+    clearTimeout(silence);
   }
 }
 
@@ -139,6 +144,6 @@ function byTopic(positions: Position[]): Parameters<Coordinator["offsetCommit"]>
     topic,
     partitions: positions
       .filter((position) => position.topic === topic)
-      .map(({ partition, offset, generation }) => ({ partition, offset: `${offset}`, metadata: `${generation}` })),
+      .map(({ partition, offset, ...notes }) => ({ partition, offset: `${offset}`, metadata: toMetadata(notes) })),
   }));
 }

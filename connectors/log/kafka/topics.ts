@@ -4,22 +4,33 @@ import { BRIEF_RETENTION_MS, MAX_MESSAGE_BYTES, type NewTopic, type TopicDescrip
 /** A batch may hold one message of the largest size after a run of smaller ones. */
 const MAX_BATCH_BYTES = MAX_MESSAGE_BYTES + 2 * 1024 * 1024;
 
-export async function createTopics(admin: Admin, topics: NewTopic[]): Promise<void> {
+/** A broker's own default is one copy, which the loss of one disk would end. */
+export const USUAL_REPLICATION = 3;
+
+export async function createTopics(admin: Admin, topics: NewTopic[], replication?: number | null): Promise<void> {
+  const copies = replication ?? Math.min(USUAL_REPLICATION, (await admin.describeCluster()).brokers.length);
   await admin.createTopics({
     // kafkajs's wait for leaders can throw on KRaft, where metadata follows a moment later.
     waitForLeaders: false,
     timeout: 30_000,
-    topics: topics.map(({ name, partitions, forever }) => ({
-      topic: name,
-      numPartitions: partitions,
-      configEntries: Object.entries({
-        "cleanup.policy": "delete",
-        "retention.ms": forever ? -1 : BRIEF_RETENTION_MS,
-        "retention.bytes": -1,
-        "max.message.bytes": MAX_BATCH_BYTES,
-      }).map(([name, value]) => ({ name, value: String(value) })),
+    topics: topics.map((topic) => ({
+      topic: topic.name,
+      numPartitions: topic.partitions,
+      replicationFactor: copies,
+      configEntries: Object.entries(topicConfig(topic, copies)).map(([name, value]) => ({ name, value })),
     })),
   });
+}
+
+export function topicConfig({ forever }: NewTopic, copies: number): Record<string, string> {
+  return {
+    "cleanup.policy": "delete",
+    "retention.ms": `${forever ? -1 : BRIEF_RETENTION_MS}`,
+    "retention.bytes": "-1",
+    "max.message.bytes": `${MAX_BATCH_BYTES}`,
+    // With three copies, a write is on two brokers before it counts, and one broker may be away.
+    "min.insync.replicas": copies >= 3 ? "2" : "1",
+  };
 }
 
 export async function describeTopics(admin: Admin, names: string[]): Promise<TopicDescription[]> {
