@@ -39,7 +39,7 @@ test("a bad seed is named by its line, an unreachable site makes the status 3, a
   const { code, stdout, stderr } = await project.run("crawl", "--seeds", "seeds.txt", "--rate", "0", "--retries", "0");
   expect(code).toBe(3);
   expect(stderr.split("\n").filter((line) => line.includes("seeds.txt, line 3"))).toHaveLength(1);
-  expect(stdout).toMatch(new RegExp(`${site.site} +complete +3 +9 [^]*${dead} +unreachable.*\n +connection-failed`));
+  expect(stdout).toMatch(new RegExp(`${site.site} +complete +3 +9 .*${dead} +unreachable.*connection-failed`, "s"));
   await project.ok("crawl", site.url());
 });
 

@@ -25,7 +25,7 @@ test("a terminal gets live progress and plain messages, and a pipe gets JSON lin
   const { stdout } = await launch("script", ["-qec", command, "/dev/null"], {
     env: { ...embeddedProject().env, TERM: "xterm" },
   }).ended;
-  expect(stdout).toMatch(/warn: The seed "bad"[^]*\d pages? \([\d.]+\/s\).*waiting[^]*lag: [^]*complete/);
+  expect(stdout).toMatch(/warn: The seed "bad".*\d pages? \([\d.]+\/s\).*waiting.*lag: .*complete/s);
 
   const { stderr } = await embeddedProject().run("crawl", site.url(), "bad", "--rate", "0");
   expect(
@@ -39,7 +39,7 @@ test("a terminal gets live progress and plain messages, and a pipe gets JSON lin
 test("status names the absent worker that work is waiting for", async () => {
   const project = embeddedProject();
   await project.ok("seed", "http://127.0.0.1:1/");
-  expect(await project.ok("status")).toMatch(/intake +0 +1\n[^]*gleaner run intake/);
+  expect(await project.ok("status")).toMatch(/intake +0 +1\n.*gleaner run intake/s);
 });
 
 test("exported rows have the public fields, and the sink's documents follow a replay", async () => {

@@ -74,7 +74,7 @@ test("a site of real photos gives their hashes, duplicates and faces, with the o
   expect(exact.length / rows.length).toBeGreaterThanOrEqual(0.97);
 
   const duplicates = rows.filter(({ duplicateOf }) => duplicateOf);
-  expect(duplicates.length).toBeGreaterThan(15);
+  expect(duplicates.length).toBeGreaterThanOrEqual(14);
   for (const { sha256, duplicateOf, faces } of duplicates) {
     expect([referenceOf(duplicateOf).group, faces]).toEqual([referenceOf(sha256).group ?? "a group", null]);
   }

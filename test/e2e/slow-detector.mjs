@@ -6,9 +6,18 @@ import { runDataflow } from "../../dist/topology/dataflow.js";
 import { withProject } from "../../dist/topology/project.js";
 import { REQUIRED_STAGES } from "../../dist/topology/watch.js";
 
+// The detector stands still until back-pressure first holds, so that it does on a machine of any speed.
+let release = null;
+const firstHeld = new Promise((resolve) => {
+  release = resolve;
+});
 const slowed = (task) => (name) => {
   const run = task(name);
-  return (job) => sleep(45 * job.images.length).then(() => run(job));
+  return async (job) => {
+    await firstHeld;
+    await sleep(30 * job.images.length);
+    return run(job);
+  };
 };
 const stages = REQUIRED_STAGES.map((stage) =>
   stage.name === "detector"
@@ -18,6 +27,7 @@ const stages = REQUIRED_STAGES.map((stage) =>
 
 const samples = [];
 async function onSweep({ lags, held }) {
+  if (held.includes("image-requests")) release();
   if (samples.length % 5 === 0) globalThis.gc();
   const { heapUsed, arrayBuffers } = process.memoryUsage();
   samples.push({

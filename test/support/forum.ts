@@ -33,6 +33,13 @@ export function threadPage(title, posts, links = []) {
 
 export const SUBJECTS = ["kites", "boats", "gardens"];
 
+const REMARKS = [
+  (subject) =>
+    `I took up ${subject} last spring, and I would be glad of any advice on what a beginner should buy first.`,
+  (subject) => `Borrow before you spend anything. Most people who like ${subject} have more gear than they can use.`,
+  () => "That matches my own experience, although it took me two wet summers and a lot of money to learn it.",
+];
+
 /**
  * Threads `/` and `/t/1` to `/t/(threads-1)` as a binary tree. Each has three posts on one of the subjects, and its first
  * post shows `pictures` pictures of its own. The home page also has one dead link.
@@ -43,7 +50,7 @@ export async function startForum({ threads, pictures = 0, host = "127.0.0.1" }) 
     const numbers = Array.from({ length: pictures }, (_, at) => thread * pictures + at);
     const posts = [0, 1, 2].map((at) => ({
       id: thread * 3 + at + 1,
-      text: `This is remark ${at} of thread ${thread}, and it goes on about ${SUBJECTS[thread % 3]} for long enough to be a post.`,
+      text: `${REMARKS[at](SUBJECTS[thread % 3])} (${thread})`,
       images: at === 0 ? numbers.map((number) => `/pictures/${number}.jpg`) : [],
     }));
     const children = [2 * thread + 1, 2 * thread + 2].filter((child) => child < threads).map((child) => `/t/${child}`);
