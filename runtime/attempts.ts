@@ -6,6 +6,7 @@ import { Interrupted } from "./patience.ts";
 import type { Delivery, Outputs, Processor } from "./processor.ts";
 import { produce } from "./producing.ts";
 import { pause } from "./signals.ts";
+import { asForgotten, spared } from "./sparing.ts";
 import type { Runtime, Stage } from "./stage.ts";
 
 const TRIES = 3;
@@ -34,20 +35,33 @@ export class Attempts<In extends TopicName, Out extends TopicName> {
 
   /** Throws `Interrupted` if the signal cuts it short, and any error that should stop the process. */
   async settle(records: Received<In>[], signal: AbortSignal): Promise<void> {
-    const deliveries: Delivery<In>[] = [];
+    const decoded: Delivery<In>[] = [];
     for (const { bytes, ...place } of records) {
       try {
         const value: unknown = this.#runtime.journal.codec(place.topic).decode(bytes);
-        deliveries.push({ ...place, value } as unknown as Delivery<In>);
+        decoded.push({ ...place, value } as unknown as Delivery<In>);
       } catch (error) {
         await this.#bury(place, error, { subject: null, excerpt: bytes.subarray(0, EXCERPT_BYTES) }, {}, signal);
       }
     }
+    const deliveries = await this.#withoutErased(decoded, signal);
     if (deliveries.length === 1 || (deliveries.length > 1 && (await this.#try(deliveries, signal)))) {
       for (const delivery of deliveries) await this.#settleAlone(delivery, signal);
     }
     const processor = this.#stage.name;
     for (const { topic } of records) this.#runtime.metrics.recordsIn.inc({ processor, topic });
+  }
+
+  /** No processor sees what is erased. It is abandoned, so that nothing waits for it. */
+  async #withoutErased(deliveries: Delivery<In>[], signal: AbortSignal): Promise<Delivery<In>[]> {
+    const left: Delivery<In>[] = [];
+    for (const delivery of deliveries) {
+      const value = spared(delivery.topic as In, delivery.value as RecordOf<In>, this.#runtime.journal.erasures);
+      if (value) left.push(Object.assign(delivery, { value }));
+      else
+        await produce(this.#stage, asForgotten(this.#processor.abandon?.(delivery, "") ?? {}), this.#runtime, signal);
+    }
+    return left;
   }
 
   async #settleAlone(delivery: Delivery<In>, signal: AbortSignal): Promise<void> {

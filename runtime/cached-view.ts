@@ -3,10 +3,11 @@ import { type Place, placeKey, type Reader } from "../connectors/log/log.ts";
 import type { Logger } from "../connectors/logger.ts";
 import { openDatabase } from "../connectors/sqlite.ts";
 import { BadRecord, isDiskFull, messageOf, UserError } from "../schemas/errors.ts";
-import type { TopicName } from "../schemas/topics.ts";
+import type { RecordOf, TopicName } from "../schemas/topics.ts";
 import type { Journal } from "./journal.ts";
 import type { Patience } from "./patience.ts";
 import type { Entry } from "./processor.ts";
+import { spared } from "./sparing.ts";
 import type { Folding, View, ViewDefinition } from "./view.ts";
 
 type Read = Awaited<ReturnType<Reader["read"]>>;
@@ -114,7 +115,8 @@ export class CachedView<N extends TopicName, State extends Folding<N>> implement
     let entry = null;
     try {
       entry = { topic, partition, offset, value: journal.codec(topic).decode(bytes) } as Entry<N>;
-      this.state.fold(entry);
+      const value = spared(topic, entry.value as RecordOf<N>, journal.erasures);
+      if (value) this.state.fold({ ...entry, value });
     } catch (error) {
       const view = `The ${this.#definition.name} view`;
       const record = `the record at ${journal.name(topic)}/${partition}@${offset}: ${messageOf(error)}`;

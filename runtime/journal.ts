@@ -1,5 +1,6 @@
 import type { Bounds, Claim, Log, Message, Place, Position, Reader } from "../connectors/log/log.ts";
 import type { Codec } from "../schemas/codec.ts";
+import { Erasures } from "../schemas/erasures.ts";
 import { type Framing, singleObjectFraming } from "../schemas/framing.ts";
 import { type RecordOf, type TopicName, topicNamed } from "../schemas/topics.ts";
 import type { Outputs } from "./processor.ts";
@@ -9,6 +10,8 @@ export class Journal {
   readonly log: Log;
   readonly prefix: string;
   readonly framing: Framing;
+  /** Those of the project's settings. Whatever reads or writes records applies them. */
+  erasures = new Erasures();
 
   constructor(log: Log, prefix: string, framing: Framing = singleObjectFraming()) {
     this.framing = framing;

@@ -1,16 +1,18 @@
 import { refuseOversized } from "../connectors/log/log.ts";
 import type { RecordOf, TopicName } from "../schemas/topics.ts";
 import type { Outputs } from "./processor.ts";
+import { sparedOutputs } from "./sparing.ts";
 import type { Runtime, Stage } from "./stage.ts";
 
 /** Writes a stage's outputs in the order of its topics, each durable before the next, and counts them. */
 export async function produce(
   stage: Stage,
-  outputs: Outputs<TopicName>,
+  made: Outputs<TopicName>,
   { journal, metrics, patience }: Runtime,
   signal: AbortSignal,
 ): Promise<void> {
   const processor = stage.name;
+  const outputs = sparedOutputs(made, journal.erasures);
   // Everything is encoded first, so that a record which does not fit its schema leaves nothing half written.
   const writes = [...stage.outputs, "dead-letters" as const]
     .map((topic) => ({ topic, messages: journal.encode(topic, (outputs[topic] ?? []) as RecordOf<TopicName>[]) }))

@@ -1,4 +1,5 @@
 import { type Place, placeKey } from "../connectors/log/log.ts";
+import { Erasures } from "../schemas/erasures.ts";
 import { BadRecord } from "../schemas/errors.ts";
 import type { SettingsChange } from "../schemas/records/settings.ts";
 import type { Setting } from "../schemas/settings/define.ts";
@@ -12,6 +13,8 @@ export class ProjectSettings {
   founded: SettingsChange["founded"] = null;
   /** The stored values over this process's own. The object is replaced on every change, never altered. */
   current: Settings;
+  sharingKey: string | null = null;
+  readonly erasures = new Erasures();
   readonly #trustedSites = new Set<string>();
   readonly #replays = new Map<string, { generation: number; reached: Record<string, number> }>();
 
@@ -19,12 +22,16 @@ export class ProjectSettings {
     this.current = { ...DEFAULT_SETTINGS, ...keptIn("folder", local), ...keptIn("never", local) };
   }
 
-  fold({ value: { founded, values, trustedSites, replay }, offset }: Entry<"settings">): void {
+  fold({ value: { founded, values, trustedSites, erasure, sharingKey, replay }, offset }: Entry<"settings">): void {
     const changed = SETTING_LIST.flatMap(([name, { parser, kept }]) => {
       const json = values[name];
       return json !== undefined && kept === "project" ? [[name, storedValue(name, parser, json)]] : [];
     });
     this.founded ??= founded;
+    this.sharingKey ??= sharingKey;
+    this.erasures.salt = this.founded?.id ?? "";
+    if (erasure) this.erasures.epoch = offset;
+    for (const mark of erasure?.marks ?? []) this.erasures.marks.add(mark);
     if (changed.length > 0) this.current = { ...this.current, ...Object.fromEntries(changed) };
     for (const site of trustedSites) this.#trustedSites.add(site);
     if (replay) this.#replays.set(replay.processor, { generation: offset, reached: replay.reached });

@@ -1,4 +1,4 @@
-import { readdirSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Logger } from "../connectors/logger.ts";
 import { codeOf } from "../schemas/errors.ts";
@@ -21,6 +21,7 @@ export class Views {
     this.#logger = logger;
     this.#folder = folder;
     this.#projectId = projectId;
+    this.#removeErased();
   }
 
   /** The view as its cache left it; `catchUp` brings it level. */
@@ -29,12 +30,22 @@ export class Views {
     partition?: number,
   ): Promise<CachedView<N, State>> {
     const name = partition === undefined ? definition.name : `${definition.name}-${partition}`;
-    if (!this.#open.has(name)) {
+    const key = name + this.#epoch;
+    if (!this.#open.has(key)) {
       const opening = this.#load(name, definition, partition);
-      opening.catch(() => this.#open.delete(name));
-      this.#open.set(name, opening);
+      opening.catch(() => this.#open.delete(key));
+      this.#open.set(key, opening);
     }
-    return this.#open.get(name) as Promise<CachedView<N, State>>;
+    return this.#open.get(key) as Promise<CachedView<N, State>>;
+  }
+
+  /** Closes and deletes the caches from before the latest erasure. Nothing may be using them. */
+  async retire(): Promise<void> {
+    for (const [key, opening] of [...this.#open].filter(([key]) => !key.endsWith(this.#epoch))) {
+      this.#open.delete(key);
+      (await opening.catch(() => null))?.close();
+    }
+    this.#removeErased();
   }
 
   async close(): Promise<void> {
@@ -50,8 +61,8 @@ export class Views {
   ): Promise<CachedView<N, State>> {
     // The name is the cache's stamp. It covers the schemas, since an older gleaner passes over a newer one's records.
     const schemas = definition.topics.map((topic) => this.#journal.codec(topic).fingerprint);
-    const stem = `${name}.v${definition.version}.${idOf(this.#projectId, definition.tables, ...schemas).slice(0, 12)}`;
-    const source = { journal: this.#journal, logger: this.#logger, file: join(this.#folder, `${stem}.db`), partition };
+    const stem = `${name}.v${definition.version}.${idOf(this.#projectId, definition.tables, ...schemas).slice(0, 12)}${this.#epoch}`;
+    const source = { journal: this.#journal, logger: this.#logger, file: join(this.#folder, `${stem}db`), partition };
     let view = null;
     try {
       const opened = new CachedView(definition, source);
@@ -72,6 +83,16 @@ export class Views {
     this.#logger.warn(`The cache ${source.file} does not match the log, so it is built again.`);
     this.#remove((file) => file.startsWith(stem));
     return new CachedView(definition, source);
+  }
+
+  /** Ends the name of a cache. An erasure starts a new epoch, whose caches are folded without what it erased. */
+  get #epoch(): string {
+    return `.e${this.#journal.erasures.epoch}.`;
+  }
+
+  #removeErased(): void {
+    const { epoch } = this.#journal.erasures;
+    if (epoch > 0 && existsSync(this.#folder)) this.#remove((file) => Number(/\.e(\d+)\.db/.exec(file)?.[1]) < epoch);
   }
 
   #remove(matches: (file: string) => boolean): void {

@@ -33,7 +33,10 @@ export async function runDataflow(project: Project, options: DataflowOptions): P
   if (server) logger.info({ url: server.url }, `Metrics are at ${server.url}`);
 
   let done = false;
-  return withScope([options.stopping], async (scope) => {
+  /** An erasure ends it early, since the processors hold views of what came before. */
+  async function runEpoch(scope: AbortController): Promise<void> {
+    const { epoch } = journal.erasures;
+    const heard = (): void => (journal.erasures.epoch === epoch ? settingsChanged.ring() : scope.abort());
     const { signal } = scope;
     // Every scheduler starts a new epoch when this one joins, so older leases would only be fetched twice.
     const voidBefore = options.stages.some(({ schedules }) => schedules) ? Date.now() : 0;
@@ -45,15 +48,21 @@ export async function runDataflow(project: Project, options: DataflowOptions): P
     try {
       await together(scope, [
         ...options.stages.map((stage) => stage.run(workshop.partsFor(stage.name), runtime, signal)),
-        unlessInterrupted(
-          settings.follow({ topic: "settings", partition: 0 }, patience, signal, () => settingsChanged.ring()),
-        ),
+        unlessInterrupted(settings.follow({ topic: "settings", partition: 0 }, patience, signal, heard)),
         unlessInterrupted(watching()),
       ]);
     } finally {
-      server?.close();
       await workshop.close();
     }
-    return done ? "done" : "stopped";
-  });
+  }
+  try {
+    for (let epoch = -1; !done && !options.stopping.aborted && epoch !== journal.erasures.epoch; ) {
+      if (epoch >= 0) await views.retire();
+      epoch = journal.erasures.epoch;
+      await withScope([options.stopping], runEpoch);
+    }
+  } finally {
+    server?.close();
+  }
+  return done ? "done" : "stopped";
 }

@@ -47,6 +47,7 @@ export async function withProject<T>(
   const framing = await openFraming(local);
   const journal = new Journal(await openLog(local), local.prefix, framing);
   const settings = new CachedView(settingsView(local), { journal, logger, file: IN_MEMORY });
+  journal.erasures = settings.state.erasures;
   let opening: Promise<Blobs> | undefined;
   const blobs = (): Promise<Blobs> => (opening ??= openBlobs(local, stack));
   let views: Views | undefined;

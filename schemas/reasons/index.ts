@@ -7,6 +7,7 @@ export const REASONS = {
   ...FETCHING_REASONS,
   ...MINING_REASONS,
   ...IMAGE_REASONS,
+  forgotten: "The URL was erased by `gleaner forget`, so it is not fetched again",
   "dead-letter": "A processor failed on the record; the detail is its error",
 } as const;
 

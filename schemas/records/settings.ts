@@ -12,9 +12,13 @@ export const SettingsChange = record("SettingsChange", {
   trustedSites: array(string),
   /** Starts a replay, whose generation is this record's offset. `reached` is by `topic/partition`. */
   replay: nullable(record("Replay", { processor: string, reached: map(long) })),
+  /** The marks of what is erased from here on. With none, it says that the log has been purged of them. */
+  erasure: nullable(record("Erasure", { marks: array(string) })),
+  /** The secret behind the hashes of `export --share`. Only the first one in the topic counts. */
+  sharingKey: nullable(string),
 });
 export type SettingsChange = Infer<typeof SettingsChange>;
 
 export function settingsChange(members: Partial<SettingsChange>): SettingsChange {
-  return { founded: null, values: {}, trustedSites: [], replay: null, ...members };
+  return { founded: null, values: {}, trustedSites: [], replay: null, erasure: null, sharingKey: null, ...members };
 }
