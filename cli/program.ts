@@ -3,6 +3,8 @@ import manifest from "../package.json" with { type: "json" };
 import type { SettingName } from "../schemas/settings/index.ts";
 import { ALL_SETTINGS, LOCATING, withSettings } from "./flags.ts";
 
+const EMBEDDING: SettingName[] = [...LOCATING, "qdrant", "models", "imageModel"];
+
 /** Each command's code is loaded when it runs, so that `--help` and small commands start quickly. */
 export function createProgram(): Command {
   const program = new Command("gleaner").description(manifest.description).version(manifest.version);
@@ -38,7 +40,7 @@ export function createProgram(): Command {
     .addOption(json())
     .action(async (name, flags) => (await import("./commands/replay.ts")).replay(name, flags));
 
-  command("export", "Write the results", LOCATING)
+  command("export", "Write the results", [...LOCATING, "faces"])
     .addArgument(new Argument("<WHAT>", "The rows to write").choices(["posts", "images", "pages", "rejections"]))
     .addOption(new Option("--format <FORMAT>", "How to write them").choices(["jsonl"]).default("jsonl"))
     .option("--out <FILE>", "Write to a file instead of standard output")
@@ -62,6 +64,19 @@ export function createProgram(): Command {
   command("learn <URL>", "Sample a site and print a recipe for the config file", fetching).action(async (url, flags) =>
     (await import("./commands/learn.ts")).learn(url, flags),
   );
+
+  command("index", "Embed the posts and images that are not yet embedded", [...EMBEDDING, "device", "workers"])
+    .addOption(json())
+    .action(async (flags) => (await import("./commands/index.ts")).index(flags));
+
+  command("search <TEXT...>", "Search posts or images by keyword, and by meaning once indexed", [...EMBEDDING, "faces"])
+    .option("--images", "Find images instead of posts")
+    .option("--site <SITE>", "Only from this site")
+    .option("--since <DATE>", "Only posts from this year, month, day or time on")
+    .option("--until <DATE>", "Only posts up to and including this year, month, day or time")
+    .option("--limit <N>", "How many results to show", "10")
+    .addOption(json())
+    .action(async (words, flags) => (await import("./commands/search.ts")).search(words.join(" "), flags));
 
   command("status", "Show each processor's lag and each site's totals", LOCATING)
     .addOption(json())

@@ -15,8 +15,9 @@ export const CATALOG_TABLES = `
   CREATE INDEX shown_by_image ON shown (image);
   CREATE TABLE images (
     id TEXT PRIMARY KEY, site TEXT NOT NULL, url TEXT NOT NULL, sha256 TEXT NOT NULL, seeded INTEGER NOT NULL,
-    fetchedAt INTEGER NOT NULL, json TEXT NOT NULL
+    fetchedAt INTEGER NOT NULL, divertedTo TEXT, json TEXT NOT NULL
   ) WITHOUT ROWID;
+  CREATE INDEX images_diverted ON images (divertedTo, sha256) WHERE divertedTo IS NOT NULL;
   CREATE TABLE verdicts (sha256 TEXT PRIMARY KEY, generation INTEGER NOT NULL, duplicateOf TEXT) WITHOUT ROWID;
   CREATE TABLE detections (
     sha256 TEXT PRIMARY KEY, generation INTEGER NOT NULL, faces TEXT, faceCount INTEGER, unexamined TEXT
@@ -40,8 +41,18 @@ export const CATALOG_TABLES = `
     );
 
   -- One row for each kept post and image URL, and one for each seeded image.
-  CREATE VIEW kept_images AS
-    SELECT used.*, image.sha256, image.json, verdict.duplicateOf,
+  -- \`leftOut\` is the reason, if any, that only the whole catalog can give. A duplicate goes with its original.
+  CREATE VIEW used_images AS
+    SELECT used.*, image.url, image.sha256, image.json, image.divertedTo, verdict.duplicateOf,
+      CASE
+        WHEN image.divertedTo IS NOT NULL AND EXISTS (
+          SELECT 1 FROM images WHERE divertedTo = image.divertedTo AND sha256 = image.sha256 LIMIT 1 OFFSET 2
+        ) THEN 'image-placeholder'
+        WHEN face_filter() = 'any' THEN NULL
+        WHEN detection.faceCount IS NULL THEN 'not-examined'
+        WHEN face_filter() = 'require' THEN iif(detection.faceCount = 0, 'no-face', NULL)
+        ELSE iif(detection.faceCount > 0, 'has-face', NULL)
+      END AS leftOut,
       iif(verdict.duplicateOf IS NULL, detection.faces, NULL) AS faces,
       iif(verdict.duplicateOf IS NULL, detection.faceCount, NULL) AS faceCount,
       iif(verdict.duplicateOf IS NULL, detection.unexamined, NULL) AS unexamined
@@ -54,4 +65,6 @@ export const CATALOG_TABLES = `
     ) used
     CROSS JOIN images image ON image.id = used.image
     LEFT JOIN verdicts verdict ON verdict.sha256 = image.sha256
-    LEFT JOIN detections detection ON detection.sha256 = image.sha256;`;
+    LEFT JOIN detections detection ON detection.sha256 = coalesce(verdict.duplicateOf, image.sha256);
+
+  CREATE VIEW kept_images AS SELECT * FROM used_images WHERE leftOut IS NULL;`;

@@ -6,6 +6,7 @@ import { idOf, urlId } from "../schemas/ids.ts";
 import type { Detection, Image, Verdict } from "../schemas/records/images.ts";
 import type { PagePosts } from "../schemas/records/posts.ts";
 import type { DeadLetter, Rejection, Subject } from "../schemas/records/rejections.ts";
+import type { Settings } from "../schemas/settings/index.ts";
 import type { Project } from "../topology/project.ts";
 import { CATALOG_TABLES } from "./catalog-tables.ts";
 
@@ -15,9 +16,12 @@ type CatalogTopic = (typeof TOPICS)[number];
 /** The current results. For each subject it keeps the highest record, so the order of folding does not matter. */
 export class Catalog {
   readonly sql: Prepare;
+  /** Applied when images are read, so a change needs no replay. */
+  faces: Settings["faces"] = "any";
 
   constructor(database: Database) {
     this.sql = preparer(database);
+    database.function("face_filter", () => this.faces);
   }
 
   fold({ topic, value }: Entry<CatalogTopic>): void {
@@ -58,11 +62,21 @@ export class Catalog {
     }
   }
 
-  #image({ site, url, sha256, seeded, fetchedAt, sketch: _, ...facts }: Image): void {
-    const row = { id: urlId(url), site, url, sha256, seeded: +seeded, fetchedAt, json: JSON.stringify(facts) };
+  #image({ site, url, sha256, seeded, fetchedAt, divertedTo, sketch: _, ...facts }: Image): void {
+    const row = {
+      id: urlId(url),
+      site,
+      url,
+      sha256,
+      seeded: +seeded,
+      fetchedAt,
+      divertedTo,
+      json: JSON.stringify(facts),
+    };
     this.sql(
-      `INSERT INTO images VALUES (:id, :site, :url, :sha256, :seeded, :fetchedAt, :json)
-       ON CONFLICT DO UPDATE SET sha256 = :sha256, fetchedAt = :fetchedAt, json = :json WHERE :fetchedAt >= fetchedAt`,
+      `INSERT INTO images VALUES (:id, :site, :url, :sha256, :seeded, :fetchedAt, :divertedTo, :json)
+       ON CONFLICT DO UPDATE SET sha256 = :sha256, fetchedAt = :fetchedAt, divertedTo = :divertedTo, json = :json
+       WHERE :fetchedAt >= fetchedAt`,
     ).run(row);
     if (seeded) this.sql("UPDATE images SET seeded = 1, site = :site, url = :url WHERE id = :id").run(row);
   }
@@ -115,8 +129,9 @@ export const CATALOG_VIEW: ViewDefinition<CatalogTopic, Catalog> = {
 };
 
 /** The catalog with everything that the log holds now. */
-export async function openCatalog({ views }: Project): Promise<Catalog> {
+export async function openCatalog({ views, settings }: Project, given: Partial<Settings> = {}): Promise<Catalog> {
   const view = await views.open(CATALOG_VIEW);
   await view.catchUp();
+  view.state.faces = given.faces ?? settings.state.current.faces;
   return view.state;
 }

@@ -1,3 +1,4 @@
+import type { Settings } from "../schemas/settings/index.ts";
 import type { Project } from "../topology/project.ts";
 import { openCatalog } from "./catalog.ts";
 import { imageRows } from "./image-rows.ts";
@@ -9,10 +10,10 @@ type Rows = Iterable<object> | AsyncIterable<object>;
 
 export const EXPORTS = {
   posts: async (project) => postRows(await openCatalog(project)),
-  images: async (project) => imageRows(await openCatalog(project)),
+  images: async (project, given) => imageRows(await openCatalog(project, given)),
   pages: async (project) => pageRows(project),
-  rejections: async (project) => rejectionRows(await openCatalog(project), project.settings.state),
-} satisfies Record<string, (project: Project) => Promise<Rows>>;
+  rejections: async (project, given) => rejectionRows(await openCatalog(project, given), project.settings.state),
+} satisfies Record<string, (project: Project, given: Partial<Settings>) => Promise<Rows>>;
 
 const CHUNK_CHARACTERS = 64 * 1024;
 

@@ -1,8 +1,10 @@
+import { contentKey } from "../connectors/blobs/content.ts";
+import { thumbnailKey } from "../connectors/images/thumbnails.ts";
 import type { Face, Image } from "../schemas/records/images.ts";
 import type { PostImage } from "../schemas/records/posts.ts";
 import type { Catalog } from "./catalog.ts";
 
-type Facts = Omit<Image, "site" | "url" | "sha256" | "seeded" | "fetchedAt" | "sketch">;
+type Facts = Omit<Image, "site" | "url" | "sha256" | "seeded" | "fetchedAt" | "divertedTo" | "sketch">;
 
 interface Joined {
   site: string;
@@ -13,17 +15,37 @@ interface Joined {
   duplicateOf: string | null;
 }
 
-export type ImageRow = Joined & Facts & Pick<PostImage, "url" | "alt"> & { faces: Face[] | null };
+export type ImageRow = Joined &
+  Facts &
+  Pick<PostImage, "url" | "alt" | "caption"> & { blobKey: string; thumbnailKey: string; faces: Face[] | null };
+
+type Stored = Joined & { image: string; json: string; shownJson: string; faces: string | null };
+
+const SELECT = "SELECT site, pageUrl, postId, sha256, duplicateOf, image, json, shownJson, faces FROM kept_images";
+const IN_ORDER = "ORDER BY site, pageUrl, postRow, place, image";
+
+function rowOf({ image: _, json, shownJson, faces, duplicateOf, sha256, ...place }: Stored): ImageRow {
+  const { url, alt = null, caption = null }: PostImage = JSON.parse(shownJson);
+  const facts: Facts = JSON.parse(json);
+  const keys = { blobKey: contentKey(sha256), thumbnailKey: thumbnailKey(sha256) };
+  return { url, ...place, alt, caption, sha256, ...facts, ...keys, duplicateOf, faces: JSON.parse(faces ?? "null") };
+}
 
 /** By site, page and the order in which the posts show them. */
 export function* imageRows({ sql }: Catalog): Generator<ImageRow> {
-  const query = sql<Joined & { json: string; shownJson: string; faces: string | null }>(
-    `SELECT site, pageUrl, postId, sha256, duplicateOf, json, shownJson, faces FROM kept_images
-     ORDER BY site, pageUrl, postRow, place, image`,
-  );
-  for (const { json, shownJson, faces, duplicateOf, sha256, ...place } of query.iterate()) {
-    const { url, alt = null }: PostImage = JSON.parse(shownJson);
-    const facts: Facts = JSON.parse(json);
-    yield { url, ...place, alt, sha256, ...facts, duplicateOf, faces: faces === null ? null : JSON.parse(faces) };
-  }
+  for (const stored of sql<Stored>(`${SELECT} ${IN_ORDER}`).iterate()) yield rowOf(stored);
+}
+
+/** The rows that have one of these URLs, are or copy one of these originals, or are in one of these posts. */
+export function imagesAmong(
+  { sql }: Catalog,
+  among: Record<"urlIds" | "originals" | "postIds", string[]>,
+): { urlId: string; original: string; row: ImageRow }[] {
+  const listed = (name: keyof typeof among): string => `IN (SELECT value FROM json_each(:among, '$.${name}'))`;
+  return sql<Stored>(
+    `${SELECT} WHERE image ${listed("urlIds")} OR coalesce(duplicateOf, sha256) ${listed("originals")}
+       OR postId ${listed("postIds")} ${IN_ORDER}`,
+  )
+    .all({ among: JSON.stringify(among) })
+    .map((stored) => ({ urlId: stored.image, original: stored.duplicateOf ?? stored.sha256, row: rowOf(stored) }));
 }

@@ -7,16 +7,27 @@ export type PostRow = Pick<PagePosts, "url" | "site" | "threadId"> &
   PageFields &
   Omit<Post, "images"> & { imageUrls: string[]; fetchedAt: string };
 
+type Stored = Pick<PagePosts, "url" | "site" | "threadId" | "fetchedAt"> & { json: string; pageJson: string };
+
+const COLUMNS = "url, site, threadId, fetchedAt, kept.json, pageJson";
+
+function rowOf({ url, site, threadId, fetchedAt, json, pageJson }: Stored): PostRow {
+  const { id, images, ...post }: Post = JSON.parse(json);
+  const page: PageFields = JSON.parse(pageJson);
+  const imageUrls = images.map((image) => image.url);
+  return { id, url, site, threadId, ...page, ...post, imageUrls, fetchedAt: new Date(fetchedAt).toISOString() };
+}
+
 /** By site, thread, page and position. */
 export function* postRows({ sql }: Catalog): Generator<PostRow> {
-  type Stored = Pick<PagePosts, "url" | "site" | "threadId" | "fetchedAt"> & { json: string; pageJson: string };
-  const query = sql<Stored>(
-    "SELECT url, site, threadId, fetchedAt, json, pageJson FROM kept_posts ORDER BY site, threadId, length(url), url, row",
-  );
-  for (const { url, site, threadId, fetchedAt, json, pageJson } of query.iterate()) {
-    const { id, images, ...post }: Post = JSON.parse(json);
-    const page: PageFields = JSON.parse(pageJson);
-    const imageUrls = images.map((image) => image.url);
-    yield { id, url, site, threadId, ...page, ...post, imageUrls, fetchedAt: new Date(fetchedAt).toISOString() };
-  }
+  const query = sql<Stored>(`SELECT ${COLUMNS} FROM kept_posts kept ORDER BY site, threadId, length(url), url, row`);
+  for (const stored of query.iterate()) yield rowOf(stored);
+}
+
+export function postWithId({ sql }: Catalog, id: string): PostRow | undefined {
+  // The view starts from pages, so it is told which page to look at.
+  const stored = sql<Stored>(
+    `SELECT ${COLUMNS} FROM posts CROSS JOIN kept_posts kept USING (page, row) WHERE posts.id = ?`,
+  ).get(id);
+  return stored && rowOf(stored);
 }

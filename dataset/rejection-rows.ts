@@ -24,6 +24,9 @@ const STANDING = `
       AND EXISTS (SELECT 1 FROM shown WHERE image = subject)
     ELSE 1 END
   UNION ALL
+  SELECT DISTINCT url, leftOut, iif(leftOut = 'image-placeholder', 'one of several URLs that redirect to ' || divertedTo,
+    '--faces ' || face_filter()), site, 'image' FROM used_images WHERE leftOut IS NOT NULL
+  UNION ALL
   SELECT url, 'dead-letter', processor || ': ' || error, site, kind FROM dead_letters d
   WHERE generation >= coalesce(:generations ->> ('$."' || processor || '"'), 0)
     AND NOT EXISTS (SELECT 1 FROM pages WHERE id = d.subject AND fetchedAt > d.fetchedAt)

@@ -56,7 +56,7 @@ export async function summarise(project: Project): Promise<Summary> {
     rejections: rejections.get("") ?? {},
     unexamined: catalog
       .sql<Summary["unexamined"][number]>(
-        "SELECT unexamined AS cause, count(DISTINCT sha256) AS images FROM kept_images WHERE cause IS NOT NULL GROUP BY cause",
+        "SELECT unexamined AS cause, count(DISTINCT sha256) AS images FROM used_images WHERE cause IS NOT NULL GROUP BY cause",
       )
       .all(),
   };

@@ -2,6 +2,7 @@ import type { Blobs } from "../connectors/blobs/blobs.ts";
 import { folderBlobs } from "../connectors/blobs/folder.ts";
 import { EmbeddedLog } from "../connectors/log/embedded/embedded-log.ts";
 import type { Log } from "../connectors/log/log.ts";
+import type { VectorIndex } from "../connectors/vectors/vectors.ts";
 import type { Stack } from "../infra/stack/state.ts";
 import { type Framing, singleObjectFraming } from "../schemas/framing.ts";
 import type { Settings } from "../schemas/settings/index.ts";
@@ -29,4 +30,10 @@ export async function openBlobs({ s3, prefix, data }: Settings, stack: Stack | n
   if (!s3) return folderBlobs(layout(data).blobs);
   const { s3Blobs } = await import("../connectors/blobs/s3.ts");
   return s3Blobs({ url: s3, prefix, ...(stack?.s3 === s3 && { credentials: stack.s3Credentials }) });
+}
+
+export async function openVectors({ qdrant, prefix, data }: Settings, project: string): Promise<VectorIndex> {
+  if (!qdrant) return (await import("../connectors/vectors/embedded.ts")).embeddedVectors(layout(data).vectors);
+  const { qdrantVectors } = await import("../connectors/vectors/qdrant.ts");
+  return qdrantVectors({ url: qdrant, apiKey: process.env.QDRANT_API_KEY, prefix, project });
 }

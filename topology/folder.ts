@@ -22,12 +22,13 @@ export interface FolderRecord {
 }
 
 /** Where things are in a data folder. */
-export function layout(data: string): Record<"record" | "log" | "blobs" | "views" | "stack", string> {
+export function layout(data: string): Record<"record" | "log" | "blobs" | "views" | "vectors" | "stack", string> {
   return {
     record: join(data, "project.json"),
     log: join(data, "log.db"),
     blobs: join(data, "blobs"),
     views: join(data, "views"),
+    vectors: join(data, "vectors"),
     stack: join(data, "stack"),
   };
 }

@@ -2,11 +2,15 @@ import { HASH_INDEX } from "../processors/dedup/hash-index.ts";
 import { createDedup } from "../processors/dedup/processor.ts";
 import { createDetector } from "../processors/detector/processor.ts";
 import { createDownloader } from "../processors/downloader/processor.ts";
+import { keepingByMeaning } from "../processors/embedder/about.ts";
+import { createEmbedder, createImageEmbedder } from "../processors/embedder/processor.ts";
 import { createFetcher } from "../processors/fetcher/processor.ts";
 import { createFrontier } from "../processors/frontier/scheduler.ts";
 import { createIntake } from "../processors/intake/processor.ts";
 import { createMiner } from "../processors/miner/processor.ts";
-import { LATEST_VIEW } from "../processors/sinks/latest.ts";
+import { LATEST_VIEW, withoutSuperseded } from "../processors/sinks/latest.ts";
+import { VECTOR_LEDGER } from "../processors/sinks/qdrant-ledger.ts";
+import { createQdrantSink } from "../processors/sinks/qdrant-sink.ts";
 import { createS3Sink } from "../processors/sinks/s3-sink.ts";
 import { TOPICS } from "../schemas/topics.ts";
 import { processor, source } from "./wiring.ts";
@@ -34,7 +38,8 @@ export const TOPOLOGY = {
     ),
     processor(
       { name: "miner", inputs: ["pages"], outputs: ["posts", "rejections", "crawl-events"], replayable: true },
-      (parts) => createMiner({ ...parts, mine: parts.task("mine") }),
+      (parts) =>
+        createMiner({ ...parts, mine: keepingByMeaning(parts.task("mine"), parts, parts.task("embedPassages")) }),
     ),
     processor(
       {
@@ -56,6 +61,24 @@ export const TOPOLOGY = {
     processor(
       { name: "s3-sink", inputs: ["posts", "detections"], outputs: [], replayable: true },
       async ({ blobs, views }) => createS3Sink(blobs, await views.open(LATEST_VIEW)),
+    ),
+    processor(
+      { name: "embedder", inputs: ["posts"], outputs: ["vectors"], replayable: true, background: true },
+      async ({ background: { task, threads }, views, ...parts }) =>
+        createEmbedder({ ...parts, threads }, task("embedPassages"), withoutSuperseded(await views.open(LATEST_VIEW))),
+    ),
+    processor(
+      { name: "image-embedder", inputs: ["detections"], outputs: ["vectors"], replayable: true, background: true },
+      async ({ background: { task, threads }, views, ...parts }) =>
+        createImageEmbedder(
+          { ...parts, threads },
+          task("embedImages"),
+          withoutSuperseded(await views.open(LATEST_VIEW)),
+        ),
+    ),
+    processor(
+      { name: "qdrant-sink", inputs: ["vectors"], outputs: [], replayable: true, background: true },
+      async ({ vectors, views }) => createQdrantSink(await vectors(), await views.open(VECTOR_LEDGER)),
     ),
   ],
 };

@@ -9,6 +9,9 @@ import { TaskPool } from "./pool.ts";
 import type { Project } from "./project.ts";
 import type { Parts } from "./wiring.ts";
 
+/** Each holds its own copy of the embedding models. */
+const MOST_BACKGROUND_THREADS = 8;
+
 export interface Workshop {
   partsFor(processor: string): Parts;
   close(): Promise<void>;
@@ -25,6 +28,8 @@ export function openWorkshop(
   const settings = (): Settings => stored.state.current;
   const threads = settings().workers ?? availableParallelism();
   const pool = new TaskPool(threads);
+  const backgroundThreads = settings().workers ?? Math.min(threads, MOST_BACKGROUND_THREADS);
+  const background = new TaskPool(backgroundThreads, { yields: true });
   let http: Http | undefined;
   let visitor: Promise<Visitor> | undefined;
 
@@ -47,12 +52,14 @@ export function openWorkshop(
       visitor: () => (visitor ??= createVisitor()),
       task: pool.task,
       threads,
+      background: { task: background.task, threads: backgroundThreads },
+      vectors: project.vectors,
       cache: cacheFolder(process.env),
       count: (event, label) => metrics.events.inc({ processor, event, label }),
       warn: (message) => logger.warn({ processor }, message),
     }),
     async close() {
-      await Promise.all([http?.close(), pool.close()]);
+      await Promise.all([http?.close(), pool.close(), background.close()]);
     },
   };
 }

@@ -6,9 +6,12 @@ type Pooled<N extends TaskName> = (job: Parameters<Task<N>>[0]) => Promise<Await
 /** Worker threads, started when the first processor asks for a task. */
 export class TaskPool {
   readonly #threads: number;
+  readonly #yields: boolean;
   #pool: Piscina | null = null;
 
-  constructor(threads: number) {
+  /** Threads that yield take only the CPU time that nothing else wants. */
+  constructor(threads: number, { yields = false } = {}) {
+    this.#yields = yields;
     this.#threads = threads;
   }
 
@@ -20,6 +23,7 @@ export class TaskPool {
       // A second task waits at the thread, which would otherwise idle while the main thread hands it the next one.
       concurrentTasksPerWorker: 2,
       recordTiming: false,
+      workerData: { yields: this.#yields },
     });
     const pool = this.#pool;
     return (job) => pool.run({ name, job });

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Blobs } from "../connectors/blobs/blobs.ts";
 import type { Logger } from "../connectors/logger.ts";
 import { IN_MEMORY } from "../connectors/sqlite.ts";
+import type { VectorIndex } from "../connectors/vectors/vectors.ts";
 import { readStack } from "../infra/stack/state.ts";
 import { CachedView } from "../runtime/cached-view.ts";
 import { Journal } from "../runtime/journal.ts";
@@ -10,7 +11,7 @@ import { type ProjectSettings, settingsView } from "../runtime/settings-view.ts"
 import { Views } from "../runtime/views.ts";
 import { Outage, UserError } from "../schemas/errors.ts";
 import { DEFAULT_SETTINGS, keptIn, type Settings } from "../schemas/settings/index.ts";
-import { openBlobs, openFraming, openLog } from "./backends.ts";
+import { openBlobs, openFraming, openLog, openVectors } from "./backends.ts";
 import { type FolderRecord, layout, readFolder, writeFolder } from "./folder.ts";
 import { checkFormat, checkFraming, type Founded, found } from "./founding.ts";
 
@@ -20,6 +21,7 @@ export interface Project {
   views: Views;
   /** Opened on first use, so that reading results needs no credentials. */
   blobs(): Promise<Blobs>;
+  vectors(): Promise<VectorIndex>;
   /** Where the blob store was when the project was founded. */
   blobStore: string;
   logger: Logger;
@@ -51,6 +53,7 @@ export async function withProject<T>(
   let opening: Promise<Blobs> | undefined;
   const blobs = (): Promise<Blobs> => (opening ??= openBlobs(local, stack));
   let views: Views | undefined;
+  let index: Promise<VectorIndex> | undefined;
 
   async function identify(): Promise<Founded> {
     if ((await journal.log.describeTopics([journal.name("settings")])).length > 0) {
@@ -79,11 +82,13 @@ export async function withProject<T>(
       throw new UserError(`${error.message}. ${advice}`, { cause: error });
     });
     views = new Views(journal, logger, layout(data).views, id);
-    return await work({ journal, settings, views, blobs, blobStore, logger });
+    const vectors = (): Promise<VectorIndex> => (index ??= openVectors(local, id));
+    return await work({ journal, settings, views, blobs, vectors, blobStore, logger });
   } finally {
     await views?.close();
     settings.close();
     (await opening)?.close();
+    (await index)?.close();
     await journal.log.close();
   }
 }

@@ -76,7 +76,8 @@ export function replayedStages(name: string): WiredStage[] {
   const outputs = first.outputs.filter((topic) => topic !== TOPOLOGY.feedback);
   const reached = downstream(TOPOLOGY.stages, outputs, TOPOLOGY.feedback);
   return TOPOLOGY.stages.filter(
-    (stage) => stage === first || (!stage.background && stage.inputs.some((topic) => reached.has(topic))),
+    (stage) =>
+      stage === first || (stage.background === first.background && stage.inputs.some((topic) => reached.has(topic))),
   );
 }
 

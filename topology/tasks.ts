@@ -1,9 +1,17 @@
+import { setPriority } from "node:os";
+import { workerData } from "piscina";
+
+// Only on Linux does a priority belong to a thread. Elsewhere it would slow the whole process.
+if (workerData?.yields && process.platform === "linux") setPriority(19);
+
 /** The work that runs on worker threads. A thread loads a task's code when it first needs it. */
 export const TASKS = {
   mine: async () => (await import("../processors/miner/task.ts")).mineStored,
   inspect: async () => (await import("../processors/downloader/task.ts")).inspect,
   compare: async () => (await import("../processors/dedup/task.ts")).compare,
   detect: async () => (await import("../processors/detector/task.ts")).detect,
+  embedPassages: async () => (await import("../processors/embedder/task.ts")).embedPassages,
+  embedImages: async () => (await import("../processors/embedder/task.ts")).embedImages,
 };
 
 export type TaskName = keyof typeof TASKS;

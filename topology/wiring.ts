@@ -1,4 +1,5 @@
 import type { Blobs } from "../connectors/blobs/blobs.ts";
+import type { VectorIndex } from "../connectors/vectors/vectors.ts";
 import type { BackPressure } from "../runtime/back-pressure.ts";
 import { unlessInterrupted } from "../runtime/patience.ts";
 import type { Processor } from "../runtime/processor.ts";
@@ -22,6 +23,9 @@ export interface Parts {
   /** A function that runs on a worker thread. */
   task: TaskPool["task"];
   threads: number;
+  /** Threads of their own for background stages, so that no crawl waits behind an embedding. */
+  background: { task: TaskPool["task"]; threads: number };
+  vectors(): Promise<VectorIndex>;
   /** The folder for downloaded models. */
   cache: string;
   count(event: string, label: string): void;

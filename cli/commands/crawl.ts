@@ -1,4 +1,5 @@
 import { beginCrawl } from "../../topology/crawl.ts";
+import { crawlingStages } from "../../topology/indexing.ts";
 import { REQUIRED_STAGES } from "../../topology/watch.ts";
 import { EXIT } from "../failure.ts";
 import type { Flags } from "../given.ts";
@@ -6,6 +7,7 @@ import { type Invocation, inProject } from "../invocation.ts";
 import { makeReport, printReport } from "../report.ts";
 import { runUntilStopped } from "../running.ts";
 import { type GivenSeeds, readSeeds, rejectSeeds } from "../seeds.ts";
+import { finishIndexing } from "./index.ts";
 
 export async function crawl(urls: string[], flags: Flags): Promise<void> {
   const seeds = readSeeds(urls, (flags.seeds as string[] | undefined) ?? []);
@@ -19,7 +21,7 @@ export async function crawlSeeds(invocation: Invocation, seeds: GivenSeeds): Pro
   const { isAsked, ...outset } = await beginCrawl(project, given, seeds.good);
   await rejectSeeds(invocation, seeds);
 
-  const ending = await runUntilStopped(invocation, { stages: REQUIRED_STAGES, until: REQUIRED_STAGES });
+  const ending = await runUntilStopped(invocation, { stages: crawlingStages(project), until: REQUIRED_STAGES });
   if (ending === "stopped") {
     process.exitCode = EXIT.interrupted;
     return;
@@ -27,4 +29,5 @@ export async function crawlSeeds(invocation: Invocation, seeds: GivenSeeds): Pro
   const report = await makeReport(invocation, outset);
   printReport(invocation, report);
   if (report.sites.some(({ site, trouble }) => trouble && isAsked(site))) process.exitCode = EXIT.siteTrouble;
+  await finishIndexing(invocation);
 }

@@ -1,5 +1,5 @@
+import { crawlingStages } from "../../topology/indexing.ts";
 import { stageNamed, storeSettings } from "../../topology/steering.ts";
-import { REQUIRED_STAGES } from "../../topology/watch.ts";
 import type { Flags } from "../given.ts";
 import { inProject } from "../invocation.ts";
 import { reserveLog, runUntilStopped } from "../running.ts";
@@ -7,9 +7,10 @@ import { reserveLog, runUntilStopped } from "../running.ts";
 const METRICS_PORT = 9464;
 
 export async function run(names: string[], flags: Flags): Promise<void> {
-  const stages = names.length > 0 ? [...new Set(names)].map(stageNamed) : REQUIRED_STAGES;
+  const named = [...new Set(names)].map(stageNamed);
   await inProject(flags, { access: "create", assumed: { metricsPort: METRICS_PORT } }, async (invocation) => {
     const { project, given, terminal } = invocation;
+    const stages = named.length > 0 ? named : crawlingStages(project);
     reserveLog(project);
     await storeSettings(project, given);
     terminal.logger.info(`Running ${stages.map(({ name }) => name).join(", ")} on ${project.journal.log.location}`);

@@ -5,14 +5,14 @@ import { UserError } from "../../schemas/errors.ts";
  * why, and `warn` hears of it once. Any other failure is thrown, and the next call tries again.
  */
 export function attemptOnce<T>(
-  get: (stopping: AbortSignal) => Promise<T>,
-  warn: (message: string) => void,
-): (stopping: AbortSignal) => Promise<T | UserError> {
+  get: (stopping?: AbortSignal) => Promise<T>,
+  warn?: (message: string) => void,
+): (stopping?: AbortSignal) => Promise<T | UserError> {
   let attempt: Promise<T | UserError> | undefined;
   return (stopping) => {
     attempt ??= get(stopping).catch((error: unknown) => {
       if (error instanceof UserError) {
-        warn(error.message);
+        warn?.(error.message);
         return error;
       }
       attempt = undefined;

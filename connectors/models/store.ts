@@ -22,9 +22,10 @@ export interface ModelSource {
   env: NodeJS.ProcessEnv;
 }
 
-/** Where a folder of models has the file: under its repository's name, or bare. */
+/** Where a folder of models has the file: under its repository's name or, for an ONNX file, bare. */
 export function findInFolder({ repository, path }: ModelFile, folder: string): string | undefined {
-  return [join(repository, path), basename(path)].map((place) => join(folder, place)).find(existsSync);
+  const bare = path.endsWith(".onnx") ? [basename(path)] : [];
+  return [join(repository, path), ...bare].map((place) => join(folder, place)).find(existsSync);
 }
 
 /** The path of a verified copy, downloaded if need be. Throws a `UserError` when there is none to be had. */
@@ -67,8 +68,12 @@ async function download(url: string, path: string, signal?: AbortSignal): Promis
   }
 }
 
-async function isIntact(path: string, { sha256 }: ModelFile): Promise<boolean> {
+export async function sha256OfFile(path: string): Promise<string> {
   const hash = createHash("sha256");
-  for await (const chunk of createReadStream(path)) hash.update(chunk);
-  return hash.digest("hex") === sha256;
+  for await (const chunk of createReadStream(path, { highWaterMark: 1 << 20 })) hash.update(chunk);
+  return hash.digest("hex");
+}
+
+async function isIntact(path: string, { sha256 }: ModelFile): Promise<boolean> {
+  return (await sha256OfFile(path)) === sha256;
 }

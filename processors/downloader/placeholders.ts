@@ -5,9 +5,10 @@ const STAND_IN =
 /** Words that such a name may have besides. Any other, as in `cast-removed.jpg`, marks somebody's own picture. */
 const FILLER = /^(image|img|photo|picture|file|default|error|is|was|en|[a-z]|small|medium|large|\d+x\d+)$/;
 
+const nameOf = (url: string): string => new URL(url).pathname.toLowerCase().replace(/^.*\/|\.\w+$/g, "");
+
 function isStandIn(url: string): boolean {
-  const name = new URL(url).pathname.toLowerCase().replace(/^.*\/|\.\w+$/g, "");
-  const words = name.split(/[^a-z0-9]+/);
+  const words = nameOf(url).split(/[^a-z0-9]+/);
   while (FILLER.test(words[0] ?? "")) words.shift();
   while (!STAND_IN.test(words.join("-")) && FILLER.test(words.at(-1) ?? "")) words.pop();
   return STAND_IN.test(words.join("-"));
@@ -16,4 +17,10 @@ function isStandIn(url: string): boolean {
 /** Whether a request for `asked` was redirected to a stand-in. A picture that was asked for by such a name is real. */
 export function isPlaceholder(asked: string, served: string): boolean {
   return isStandIn(served) && !isStandIn(asked);
+}
+
+/** Whether a redirect led to a file that the URL asked for does not name, rather than to another place of the same. */
+export function isDiverted(asked: string, served: string): boolean {
+  const { pathname, search } = new URL(asked);
+  return asked !== served && !(pathname + search).toLowerCase().includes(nameOf(served));
 }

@@ -7,7 +7,7 @@ import { abandon, type Visitor } from "../../runtime/visitor.ts";
 import type { Refusal } from "../../schemas/reasons/index.ts";
 import type { Request } from "../../schemas/records/crawl.ts";
 import type { Settings } from "../../schemas/settings/index.ts";
-import { isPlaceholder } from "./placeholders.ts";
+import { isDiverted, isPlaceholder } from "./placeholders.ts";
 import type { inspect } from "./task.ts";
 
 /** WebP and AVIF go unnamed, because a CDN that sees them sends its own conversion instead of the original. */
@@ -34,7 +34,7 @@ export function createDownloader(
     const { thumbnail, sketch, ...facts } = inspection;
     const sha256 = await putContent(blobs, body);
     await blobs.put(thumbnailKey(sha256), Buffer.from(thumbnail));
-    const source = { site, url, fetchedAt, seeded };
+    const source = { site, url, fetchedAt, seeded, divertedTo: isDiverted(url, request.url) ? request.url : null };
     return { images: [{ ...source, ...facts, sha256, bytes: body.length, sketch: sketch && Buffer.from(sketch) }] };
   }
 

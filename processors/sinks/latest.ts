@@ -45,3 +45,11 @@ export async function onlyLatest<D extends Delivery<Result>>(latest: View<Latest
   await latest.catchUp(deliveries);
   return deliveries.filter((delivery) => latest.state.isLatest(delivery));
 }
+
+/** Like `onlyLatest`, but it reads on to the end of the log, which pays where each record is costly to process. */
+export function withoutSuperseded(latest: View<Latest>): <D extends Delivery<Result>>(deliveries: D[]) => Promise<D[]> {
+  return async (deliveries) => {
+    await latest.catchUp();
+    return onlyLatest(latest, deliveries);
+  };
+}

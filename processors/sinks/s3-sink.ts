@@ -7,6 +7,10 @@ import { type Latest, onlyLatest } from "./latest.ts";
 /** Stamped on each document. */
 const FORMAT = 1;
 
+export function postsKey(pageId: string): string {
+  return `posts/${pageId}.json`;
+}
+
 /** Keeps `posts/<page id>.json` and `faces/<sha256>.json` equal to the latest results. */
 export function createS3Sink(blobs: Blobs, latest: View<Latest>): Processor<"posts" | "detections", never> {
   const put = (key: string, { fetchedAt, ...fields }: { fetchedAt: number }): Promise<void> =>
@@ -14,7 +18,7 @@ export function createS3Sink(blobs: Blobs, latest: View<Latest>): Processor<"pos
 
   async function write({ topic, value }: Delivery<"posts" | "detections">): Promise<void> {
     if (topic === "posts") {
-      const key = `posts/${urlId(value.url)}.json`;
+      const key = postsKey(urlId(value.url));
       await (value.posts.length > 0 ? put(key, value) : blobs.delete(key));
     } else if (value.faces) {
       await put(`faces/${value.sha256}.json`, value);

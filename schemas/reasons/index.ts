@@ -1,3 +1,4 @@
+import { EMBEDDING_REASONS } from "./embedding.ts";
 import { FETCHING_REASONS } from "./fetching.ts";
 import { IMAGE_REASONS } from "./images.ts";
 import { MINING_REASONS } from "./mining.ts";
@@ -6,6 +7,7 @@ import { MINING_REASONS } from "./mining.ts";
 export const REASONS = {
   ...FETCHING_REASONS,
   ...MINING_REASONS,
+  ...EMBEDDING_REASONS,
   ...IMAGE_REASONS,
   forgotten: "The URL was erased by `gleaner forget`, so it is not fetched again",
   "dead-letter": "A processor failed on the record; the detail is its error",

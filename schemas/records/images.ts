@@ -8,6 +8,8 @@ export const Image = record("Image", {
   ...source,
   /** The URL was a seed, so the image is exported although no post shows it. */
   seeded: boolean,
+  /** Where a redirect led, if to a file of another name. Many URLs that lead to one file have found a stand-in. */
+  divertedTo: nullable(string),
   sha256: string,
   bytes: long,
   format: string,

@@ -12,6 +12,13 @@ export const IMAGE_SETTINGS = {
   maxImageMegabytes: figure(decimal(0.001, 500), 20, "The largest image file to download"),
   maxImageMegapixels: figure(decimal(0.001, 1000), 64, "The largest image to decode"),
   minImageSide: figure(wholeNumber(1), 32, "Leave out images with a side of fewer pixels"),
+  faces: setting({
+    parser: choice(["any", "require", "exclude"]),
+    default: "any",
+    placeholder: "any|require|exclude",
+    help: "Keep all images, only those with a face, or only those without",
+    kept: "project",
+  }),
   minFaceScore: faceSetting(decimal(0.1, 1), 0.6, "The least score of a face; 0.8 favours precision"),
   minFaceSide: faceSetting(wholeNumber(0), 0, "Ignore faces with a side of fewer pixels"),
   maxFaceYaw: faceSetting(decimal(0, 90), 90, "Ignore faces turned sideways by more degrees"),

@@ -1,10 +1,17 @@
 import { CRAWLING_SETTINGS } from "./crawling.ts";
 import type { Setting } from "./define.ts";
+import { EMBEDDING_SETTINGS } from "./embedding.ts";
 import { IMAGE_SETTINGS } from "./images.ts";
 import { MINING_SETTINGS } from "./mining.ts";
 import { RUNNING_SETTINGS } from "./running.ts";
 
-export const SETTINGS = { ...CRAWLING_SETTINGS, ...MINING_SETTINGS, ...IMAGE_SETTINGS, ...RUNNING_SETTINGS };
+export const SETTINGS = {
+  ...CRAWLING_SETTINGS,
+  ...MINING_SETTINGS,
+  ...IMAGE_SETTINGS,
+  ...EMBEDDING_SETTINGS,
+  ...RUNNING_SETTINGS,
+};
 
 export type SettingName = keyof typeof SETTINGS;
 export type Settings = { [N in SettingName]: (typeof SETTINGS)[N]["default"] };

@@ -1,0 +1,48 @@
+import { openCatalog } from "../../dataset/catalog.ts";
+import type { ImageRow } from "../../dataset/image-rows.ts";
+import type { PostRow } from "../../dataset/post-rows.ts";
+import { searchImages, searchPosts } from "../../dataset/search.ts";
+import { readQuery } from "../../dataset/search-query.ts";
+import { termsOf } from "../../dataset/search-words.ts";
+import type { Flags } from "../given.ts";
+import { inProject } from "../invocation.ts";
+import { printable } from "../terminal.ts";
+
+const EXCERPT = { before: 60, length: 240 };
+
+/** Here `--images` says what to find, and is not the crawl's setting of that name. */
+export function search(text: string, { images, ...flags }: Flags): Promise<void> {
+  const query = readQuery(text, flags);
+  return inProject(flags, { access: "read" }, async ({ project, given, json }) => {
+    const catalog = await openCatalog(project, given);
+    const { results, notes } = await (images ? searchImages : searchPosts)(project, catalog, query);
+    for (const note of notes) project.logger.info(note);
+    if (json) return console.log(JSON.stringify(results, null, 2));
+    const entries = results.map((row, at) => {
+      const lines = "sha256" in row ? imageLines(row) : postLines(row, text);
+      return `${at + 1}. ${lines.filter(Boolean).map(printable).join("\n   ")}`;
+    });
+    console.log(entries.join("\n\n") || "Nothing was found.");
+  });
+}
+
+function postLines({ title, url, author, date, text }: PostRow, sought: string): string[] {
+  const heading = [title ?? "(no title)", author, date?.slice(0, 10)];
+  return [heading.filter(Boolean).join(" · "), url, excerpt(text, termsOf(sought))];
+}
+
+function imageLines({ url, width, height, alt, pageUrl }: ImageRow): string[] {
+  return [url, [`${width}×${height}`, alt].filter(Boolean).join(" · "), pageUrl ? `on ${pageUrl}` : ""];
+}
+
+/** The part of the text around the longest term that it has, or its start. */
+function excerpt(text: string, terms: string[]): string {
+  const line = text.replace(/\s+/g, " ");
+  const places = terms
+    .sort((a, b) => b.length - a.length)
+    .map((term) => line.toLowerCase().indexOf(term.toLowerCase()));
+  const place = places.find((at) => at >= 0) ?? 0;
+  const start = place > EXCERPT.before ? Math.min(place, line.indexOf(" ", place - EXCERPT.before) + 1 || place) : 0;
+  const end = start + EXCERPT.length;
+  return `${start > 0 ? "…" : ""}${line.slice(start, end)}${end < line.length ? "…" : ""}`;
+}

@@ -1,0 +1,119 @@
+import type { Schemas } from "@qdrant/js-client-rest";
+import { Outage, UserError } from "../../schemas/errors.ts";
+import { idOf } from "../../schemas/ids.ts";
+import type { Collection } from "../../schemas/records/vectors.ts";
+import { QdrantRefusal, qdrantClient } from "./qdrant-client.ts";
+import { type Filter, otherModel, type Payload, type Space, VECTOR_FORMAT, type VectorIndex } from "./vectors.ts";
+
+/** About 3 MB of JSON, where a request may have 32. */
+const UPSERT_POINTS = 256;
+
+const PAYLOAD_INDEXES = {
+  project: "keyword",
+  subject: "keyword",
+  site: "keyword",
+  keywords: "keyword",
+  hash: "keyword",
+  date: "datetime",
+  faces: "integer",
+} as const;
+
+export interface QdrantPlace {
+  url: string;
+  apiKey: string | undefined;
+  prefix: string;
+  /** The project's id. Two projects that share a prefix share collections, and never see each other's points. */
+  project: string;
+}
+
+/** Each collection has one vector, named after its model, which is how another model's collection is known. */
+export function qdrantVectors({ url, apiKey, prefix, project }: QdrantPlace): VectorIndex {
+  const ask = qdrantClient(url, apiKey);
+  const nameOf = (collection: Collection): string => `${prefix}-${collection}`;
+  const ours = { key: "project", match: { value: project } };
+  const uuidOf = (id: string): string => idOf(project, id).replace(/^(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
+  const indexed = new Set<Collection>();
+
+  async function exists(collection: Collection): Promise<boolean> {
+    try {
+      return (await ask((client) => client.collectionExists(nameOf(collection)))).exists === true;
+    } catch (error) {
+      throw error instanceof QdrantRefusal ? new UserError(`${error.message}. Check --qdrant.`) : error;
+    }
+  }
+
+  async function isMade({ collection, model }: Space): Promise<boolean> {
+    if (!(await exists(collection))) return false;
+    const { vectors = {} } = (await ask((client) => client.getCollection(nameOf(collection)))).config.params;
+    if (Object.hasOwn(vectors, model)) return true;
+    const found = "size" in vectors ? "of another program" : Object.keys(vectors).join(" and ");
+    throw otherModel(nameOf(collection), url, found, model);
+  }
+
+  async function create({ collection, model }: Space, size: number): Promise<void> {
+    const vectors = { [model]: { size, distance: "Cosine" as const } };
+    await ask((client) => client.createCollection(nameOf(collection), { vectors })).catch(async (error: unknown) => {
+      // Another sink may have been first.
+      if (error instanceof Outage || !(await isMade({ collection, model }))) throw error;
+    });
+    indexed.delete(collection);
+  }
+
+  /** Once per process, not once per collection: its maker may have died before the indexes. */
+  async function indexPayload(collection: Collection): Promise<void> {
+    if (indexed.has(collection)) return;
+    for (const [field_name, field_schema] of Object.entries(PAYLOAD_INDEXES)) {
+      await ask((client) => client.createPayloadIndex(nameOf(collection), { field_name, field_schema, wait: true }));
+    }
+    indexed.add(collection);
+  }
+
+  return {
+    location: url,
+
+    async count(space) {
+      if (!(await isMade(space))) return 0;
+      return (await ask((client) => client.count(nameOf(space.collection), { filter: { must: [ours] } }))).count;
+    },
+
+    async replace(space, subjects, points) {
+      if (!(await isMade(space))) {
+        if (!points[0]) return;
+        await create(space, points[0].vector.length);
+      }
+      await indexPayload(space.collection);
+      const name = nameOf(space.collection);
+      const written = points.map(({ id, vector, payload }) => ({
+        id: uuidOf(id),
+        vector: { [space.model]: Array.from(vector) },
+        payload: { format: VECTOR_FORMAT, project, ...payload },
+      }));
+      for (let start = 0; start < written.length; start += UPSERT_POINTS) {
+        await ask((client) => client.upsert(name, { wait: true, points: written.slice(start, start + UPSERT_POINTS) }));
+      }
+      // The new points go in before the old ones go out, so a search never finds a page missing.
+      const must = [ours, { key: "subject", match: { any: subjects } }];
+      const must_not = written.length > 0 ? [{ has_id: written.map(({ id }) => id) }] : [];
+      await ask((client) => client.delete(name, { wait: true, filter: { must, must_not } }));
+    },
+
+    async nearest(space, vector, filter, limit) {
+      if (!(await isMade(space))) return [];
+      const must = [ours, ...conditions(filter)];
+      const query = { query: Array.from(vector), using: space.model, filter: { must }, limit, with_payload: true };
+      const { points } = await ask((client) => client.query(nameOf(space.collection), query));
+      return points.map(({ payload, score }) => ({ payload: payload as unknown as Payload, similarity: score }));
+    },
+
+    close() {},
+  };
+}
+
+function conditions({ site, since, before }: Filter): Schemas["Condition"][] {
+  const iso = (time: number): string => new Date(time).toISOString();
+  return [
+    ...(site === undefined ? [] : [{ key: "site", match: { value: site } }]),
+    ...(since === undefined ? [] : [{ key: "date", range: { gte: iso(since) } }]),
+    ...(before === undefined ? [] : [{ key: "date", range: { lt: iso(before) } }]),
+  ];
+}

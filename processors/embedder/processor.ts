@@ -1,0 +1,83 @@
+import type { Blobs } from "../../connectors/blobs/blobs.ts";
+import { getContent } from "../../connectors/blobs/content.ts";
+import type { Delivery, Processor } from "../../runtime/processor.ts";
+import { urlId } from "../../schemas/ids.ts";
+import type { Vectors } from "../../schemas/records/vectors.ts";
+import { createEncoder, type EncoderParts, passagesOf } from "./encoder.ts";
+import { obtainImageModel, obtainTextModel, SENTENCE_MODEL } from "./models.ts";
+import type { embedImages, embedPassages } from "./task.ts";
+
+export interface EmbedderParts extends EncoderParts {
+  blobs: Blobs;
+  threads: number;
+}
+
+/** Drops the records that a later one in the log replaces. */
+type Current<N extends "posts" | "detections"> = (deliveries: Delivery<N>[]) => Promise<Delivery<N>[]>;
+
+function floatsOf(vectors: Float32Array[]): Buffer {
+  return Buffer.concat(
+    vectors.map(({ buffer, byteOffset, byteLength }) => Buffer.from(buffer, byteOffset, byteLength)),
+  );
+}
+
+export function createEmbedder(
+  parts: EmbedderParts,
+  embed: typeof embedPassages,
+  current: Current<"posts">,
+): Processor<"posts", "vectors"> {
+  const encoder = createEncoder(parts, obtainTextModel, embed);
+  return {
+    concurrency: parts.threads,
+    batch: { size: 4, waitMs: 50 },
+    async process(deliveries, stopping) {
+      const pages = (await current(deliveries)).map(({ value }) => value);
+      const embedded = await encoder.encode(pages.flatMap(passagesOf), stopping);
+      const vectors = pages.map(({ site, url, posts, fetchedAt, generation }): Vectors => {
+        const chunked = embedded.splice(0, posts.length);
+        const items = posts.map(({ id, contentHash, date, keywords }, at) => {
+          return { postId: id, hash: contentHash, date, keywords, faces: null, chunks: chunked[at]?.length ?? 0 };
+        });
+        const space = { collection: "posts", model: SENTENCE_MODEL } as const;
+        return {
+          ...space,
+          subject: urlId(url),
+          site,
+          url,
+          items,
+          floats: floatsOf(chunked.flat()),
+          fetchedAt,
+          generation,
+        };
+      });
+      return { vectors };
+    },
+  };
+}
+
+/** A stage of its own, so that posts are embedded even while the image model cannot be had. */
+export function createImageEmbedder(
+  parts: EmbedderParts,
+  embed: typeof embedImages,
+  current: Current<"detections">,
+): Processor<"detections", "vectors"> {
+  const { settings, blobs, threads } = parts;
+  const encoder = createEncoder(parts, (...how) => obtainImageModel(settings().imageModel, ...how), embed);
+  return {
+    concurrency: threads + 1,
+    batch: { size: 8, waitMs: 50 },
+    async process(deliveries, stopping) {
+      const space = { collection: "images", model: (await encoder.model(stopping)).name } as const;
+      const images = (await current(deliveries)).map(({ value }) => value);
+      const files = await Promise.all(images.map(({ sha256 }) => getContent(blobs, sha256)));
+      const embedded = await encoder.encode(files, stopping);
+      const vectors = images.map(({ site, url, sha256, faces, generation }, at): Vectors => {
+        const item = { postId: null, hash: sha256, date: null, keywords: [], faces: faces?.length ?? null, chunks: 1 };
+        const floats = floatsOf(embedded.slice(at, at + 1));
+        // The same bytes give the same vector whenever they were fetched, so only the generation ranks these.
+        return { ...space, subject: sha256, site, url, items: [item], floats, fetchedAt: 0, generation };
+      });
+      return { vectors };
+    },
+  };
+}

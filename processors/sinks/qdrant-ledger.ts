@@ -1,0 +1,50 @@
+import { preparer } from "../../connectors/sqlite.ts";
+import { total } from "../../runtime/lag.ts";
+import type { Entry } from "../../runtime/processor.ts";
+import type { Folding, ViewDefinition } from "../../runtime/view.ts";
+import type { Collection } from "../../schemas/records/vectors.ts";
+
+export interface Tally {
+  collection: Collection;
+  model: string;
+  /** Posts, or images. */
+  items: number;
+  points: number;
+}
+
+export interface VectorLedger extends Folding<"vectors"> {
+  /** Whether no other record of the subject outranks this one. */
+  stands(entry: Entry<"vectors">): boolean;
+  /** What the index holds once the sink has caught up. */
+  tallies(): Tally[];
+}
+
+/** The highest record of vectors of each page and image. */
+export const VECTOR_LEDGER: ViewDefinition<"vectors", VectorLedger> = {
+  name: "vector-ledger",
+  version: 1,
+  topics: ["vectors"],
+  tables: `
+    CREATE TABLE ledger (
+      subject TEXT PRIMARY KEY, collection TEXT NOT NULL, model TEXT NOT NULL, items INTEGER NOT NULL,
+      points INTEGER NOT NULL, fetchedAt INTEGER NOT NULL, generation INTEGER NOT NULL, offset INTEGER NOT NULL
+    ) WITHOUT ROWID`,
+  open(database) {
+    const sql = preparer(database);
+    return {
+      fold: ({ value, offset }) =>
+        sql(
+          `REPLACE INTO ledger SELECT :subject, :collection, :model, :items, :points, :fetchedAt, :generation, :offset
+           WHERE NOT EXISTS (
+             SELECT 1 FROM ledger WHERE subject = :subject AND (fetchedAt, generation) > (:fetchedAt, :generation))`,
+        ).run({ ...value, items: value.items.length, points: total(value.items, ({ chunks }) => chunks), offset }),
+      stands: ({ value, offset }) =>
+        !!sql("SELECT 1 FROM ledger WHERE subject = ? AND offset = ?").get(value.subject, offset),
+      tallies: () =>
+        sql<Tally>(
+          `SELECT collection, model, sum(items) AS items, sum(points) AS points FROM ledger WHERE points > 0
+           GROUP BY collection, model ORDER BY collection DESC`,
+        ).all(),
+    };
+  },
+};

@@ -1,0 +1,50 @@
+import { contentKey } from "../../connectors/blobs/content.ts";
+import { thumbnailKey } from "../../connectors/images/thumbnails.ts";
+import type { Point, VectorIndex } from "../../connectors/vectors/vectors.ts";
+import { total } from "../../runtime/lag.ts";
+import type { Processor } from "../../runtime/processor.ts";
+import type { View } from "../../runtime/view.ts";
+import { idOf } from "../../schemas/ids.ts";
+import type { Vectors } from "../../schemas/records/vectors.ts";
+import { timeOf } from "../../schemas/time.ts";
+import type { VectorLedger } from "./qdrant-ledger.ts";
+import { postsKey } from "./s3-sink.ts";
+
+/** Keeps the vector index equal to the latest vectors of each page and image. */
+export function createQdrantSink(index: VectorIndex, ledger: View<VectorLedger>): Processor<"vectors", never> {
+  return {
+    // One batch at a time, so that two writes of a page cannot cross.
+    concurrency: 1,
+    batch: { size: 32, waitMs: 100 },
+    async process(deliveries) {
+      await ledger.catchUp();
+      const spaces = new Map<string, [Vectors, ...Vectors[]]>();
+      for (const { value } of deliveries.filter(ledger.state.stands)) {
+        const space = `${value.collection} ${value.model}`;
+        spaces.set(space, [value, ...(spaces.get(space) ?? [])]);
+      }
+      for (const records of spaces.values()) {
+        const subjects = records.map(({ subject }) => subject);
+        await index.replace(records[0], subjects, records.flatMap(pointsOf));
+      }
+      return {};
+    },
+  };
+}
+
+function pointsOf({ collection, subject, site, url, items, floats }: Vectors): Point[] {
+  // Copied, since floats must be aligned and a decoded record's bytes are not.
+  const values = new Float32Array(new Uint8Array(floats).buffer);
+  const dimensions = values.length / total(items, ({ chunks }) => chunks);
+  const blobKeys = collection === "posts" ? [postsKey(subject)] : [contentKey(subject), thumbnailKey(subject)];
+  let taken = 0;
+  return items.flatMap(({ postId, hash, keywords, faces, chunks, ...item }) => {
+    const time = timeOf(item.date);
+    const date = time === null ? null : new Date(time).toISOString();
+    return Array.from({ length: chunks }, (_, chunk) => ({
+      id: idOf(subject, postId ?? "", String(chunk)),
+      vector: values.subarray(taken++ * dimensions, taken * dimensions),
+      payload: { site, url, subject, postId, chunk, date, keywords, blobKeys, hash, faces },
+    }));
+  });
+}
