@@ -4,12 +4,11 @@
 //   npm run build && node bench/miner-fit.mjs PYTHON && npm run build
 //
 // PYTHON needs lightgbm and numpy. It prints the text F1 of five-fold cross-validation by site.
-import { spawn } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
-import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { blocksOf } from "../dist/processors/miner/article/blocks.js";
-import { featuresOf, withContext } from "../dist/processors/miner/article/features.js";
+import { featuresOf } from "../dist/processors/miner/article/features.js";
 import { titleOf, wordsOf } from "../dist/processors/miner/fields/title.js";
 import { ParsedPage } from "../dist/processors/miner/page.js";
 import { casesOf, hostNumber, isHeldOut } from "./miner-sets.mjs";
@@ -43,27 +42,16 @@ const pages = ["scrapinghub", "wcxb-article"]
     const page = new ParsedPage({ url, html, fetchedAt: 0 });
     const blocks = blocksOf(page.tree, new Uint8Array(page.tree.nodes.length));
     const rows = featuresOf(page.tree, blocks, titleOf(page).node);
-    return { tree: page.tree, blocks, rows, labels: labelsOf(blocks, posts[0].text), fold: hostNumber(url) % 5 };
+    return {
+      rows,
+      chars: blocks.map(({ chars }) => chars),
+      labels: labelsOf(blocks, posts[0].text),
+      fold: hostNumber(url) % 5,
+    };
   });
 
-const python = spawn(process.argv[2] ?? "python3", [here("miner-fit.py")], { stdio: ["pipe", "pipe", "inherit"] });
-const answers = createInterface(python.stdout)[Symbol.asyncIterator]();
-
-/** Returns the forest, and each block's chance according to a forest that never saw its site. */
-async function fit(rowsByPage) {
-  for (const [at, { blocks, labels, fold }] of pages.entries()) {
-    python.stdin.write(
-      `${JSON.stringify({ rows: rowsByPage[at], chars: blocks.map(({ chars }) => chars), labels, fold })}\n`,
-    );
-  }
-  python.stdin.write("\n");
-  return JSON.parse((await answers.next()).value);
-}
-
-const first = await fit(pages.map(({ rows }) => rows));
-const second = await fit(pages.map(({ tree, blocks, rows }, at) => withContext(tree, blocks, rows, first.chances[at])));
-python.stdin.end();
-writeFileSync(
-  here("../processors/miner/article/model.json"),
-  `${JSON.stringify({ first: first.forest, second: second.forest })}\n`,
-);
+const forest = execFileSync(process.argv[2] ?? "python3", [here("miner-fit.py")], {
+  input: JSON.stringify(pages),
+  stdio: ["pipe", "pipe", "inherit"],
+});
+writeFileSync(here("../processors/miner/article/model.json"), forest);

@@ -1,4 +1,4 @@
-"""Fits one forest for each batch of pages that miner-fit.mjs sends. An empty line ends a batch."""
+"""Fits a forest to the blocks that miner-fit.mjs sends, and prints it."""
 
 import json
 import sys
@@ -6,10 +6,10 @@ import sys
 import lightgbm
 import numpy as np
 
-TREES = 120
+TREES = 150
 PARAMETERS = dict(
-    objective="binary", learning_rate=0.1, num_leaves=20, min_data_in_leaf=80, feature_fraction=0.3, lambda_l2=20,
-    max_bin=31, num_threads=1, seed=1, deterministic=True, verbose=-1,
+    objective="binary", learning_rate=0.1, num_leaves=24, min_data_in_leaf=300, feature_fraction=0.3, lambda_l2=20,
+    extra_trees=True, max_bin=31, num_threads=1, seed=1, deterministic=True, verbose=-1,
 )
 
 
@@ -57,14 +57,7 @@ def fit(pages):
         marks.append([right / max(kept.sum(), 1), right / max(np.dot(page["chars"], page["labels"]), 1)])
     precision, recall = np.mean(marks, axis=0)
     print(f"precision {precision:.4f}, recall {recall:.4f}, F1 {2 / (1 / precision + 1 / recall):.4f}", file=sys.stderr)
-    forest = [flattened(tree) for tree in train(folds >= 0).dump_model()["tree_info"]]
-    return {"forest": forest, "chances": [chance.tolist() for chance in chances]}
+    return [flattened(tree) for tree in train(folds >= 0).dump_model()["tree_info"]]
 
 
-batch = []
-for line in sys.stdin:
-    if line.strip():
-        batch.append(json.loads(line))
-    else:
-        print(json.dumps(fit(batch)), flush=True)
-        batch = []
+print(json.dumps(fit(json.load(sys.stdin)), separators=(",", ":")))

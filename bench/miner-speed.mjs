@@ -27,10 +27,10 @@ print(json.dumps({"version": trafilatura.__version__, "seconds": [timed(), timed
 `;
 
 function installedPython() {
-  const folder = join(cacheFolder(), "trafilatura");
+  const folder = join(cacheFolder(process.env), "trafilatura");
   const python = join(folder, "bin", "python");
   if (!existsSync(python)) execFileSync("python3", ["-m", "venv", folder]);
-  execFileSync(python, ["-m", "pip", "install", "--quiet", "trafilatura==2.2.0"], { stdio: "inherit" });
+  execFileSync(python, ["-m", "pip", "install", "--quiet", "trafilatura", "lxml_html_clean"], { stdio: "inherit" });
   return python;
 }
 

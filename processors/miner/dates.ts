@@ -43,6 +43,7 @@ const LETTER = "[a-zà-žа-я]";
 const oneOf = (known: Map<string, number>): string =>
   `(?<!${LETTER})(${[...known.keys()].sort((a, b) => b.length - a.length).join("|")})(?!${LETTER})`;
 const MONTH_NAME = `${oneOf(MONTH)}\\.?`;
+const STEMS = [...new Set([...MONTH.keys()].map((name) => name.slice(0, 3)))].join("|");
 const DAY_NUMBER = String.raw`(\d\d?)(?:st|nd|rd|th|er|º)?`;
 const YEAR = String.raw`((?:19|20)\d\d|['’]\d\d|(?<=-)\d\d)(?![\d:])`;
 const AMOUNT = `(?:(?:${words.ROUGHLY}) ?)?(?<![\\d.,]|${LETTER})(\\d{1,3}|(?:${words.ONE}) ) ?${oneOf(UNIT)}\\.?`;
@@ -64,8 +65,10 @@ const FORMS: Form[] = [
     ([, first, mark, second, year = ""], { dayFirst, now }) => {
       const [a, b] = [Number(first), Number(second)];
       const isVersion = mark === "." && year.length === 2 && `${first}${second}`.length < 4;
-      const [month, day] = a > 12 || (b <= 12 && (dayFirst || mark === ".")) ? [b, a] : [a, b];
-      return { iso: isVersion ? null : isoDay(fullYear(year, now), month, day) };
+      const readings = [isoDay(fullYear(year, now), a, b), isoDay(fullYear(year, now), b, a)];
+      if (dayFirst || mark === ".") readings.reverse();
+      const past = readings.find((iso) => iso && Date.parse(iso) <= now + DAY);
+      return { iso: isVersion ? null : (past ?? readings.find(Boolean) ?? null) };
     },
   ],
   [
@@ -106,14 +109,20 @@ const FORMS: Form[] = [
   ],
 ];
 
+/** Most lines are no date, and these two tests are much cheaper than the forms. */
 const MAY_BE_DATE = new RegExp(
-  `\\d[^]*[\\d${LETTER.slice(1)}|${LETTER}.*\\d|\\b(${words.AGO_BEFORE}) | (${words.AGO_AFTER})$|${words.JUST_NOW}|^${oneOf(NAMED_DAY)}$`,
+  `\\d ?[-/.:年년] ?\\d|\\dh\\d|${STEMS}|\\d ?[a-zа-я]\\S* (?:\\d|${words.AGO_AFTER})|(?:${words.AGO_BEFORE}) `,
+  "i",
+);
+const DATE_IN_WORDS = new RegExp(
+  `(?:${words.AGO_BEFORE}) |(?:${words.AGO_AFTER})$|^(?:${words.JUST_NOW}|${[...NAMED_DAY.keys()].join("|")})`,
+  "i",
 );
 
 /** The first date in a short line of text. */
 export function findDate(line: string, context: DateContext): FoundDate | null {
+  if (!(/\d/.test(line) ? MAY_BE_DATE : DATE_IN_WORDS).test(line)) return null;
   const text = line.toLowerCase();
-  if (!MAY_BE_DATE.test(text)) return null;
   for (const [pattern, read] of FORMS) {
     const match = pattern.exec(text);
     const reading = match && read(match, context);

@@ -22,14 +22,14 @@ export function jsonIn(text: string): unknown {
   }
 }
 
-/** The page's top-level objects, with those of its graphs and their main entities. */
+/** The page's top-level objects, with those of its graphs and their main entities. The questions of an FAQ are no thread. */
 export function jsonLdItems(tree: Tree): Item[] {
   return tree
     .tagged("script")
     .filter((script) => script.attr("type")?.toLowerCase() === "application/ld+json")
     .flatMap((script) => itemsIn(jsonIn(script.text)))
     .flatMap((item) => [item, ...itemsIn(item["@graph"])])
-    .flatMap((item) => [item, ...itemsIn(item.mainEntity)]);
+    .flatMap((item) => (isOfType(item, /^FAQPage$/) ? [item] : [item, ...itemsIn(item.mainEntity)]));
 }
 
 export function isOfType(item: Item, type: RegExp): boolean {

@@ -4,7 +4,7 @@ import { authorNodes } from "./fields/author.ts";
 import { best } from "./fields/columns.ts";
 import { datesOf } from "./fields/date.ts";
 import { titleOf } from "./fields/title.ts";
-import { matcher, outermost, selectAll } from "./html/select.ts";
+import { outermost, select } from "./html/select.ts";
 import type { Node } from "./html/tree.ts";
 import { teasersOf } from "./listing.ts";
 import { ParsedPage, type Source } from "./page.ts";
@@ -87,8 +87,7 @@ export function learnRecipe(sources: Source[]): Lesson | null {
       ...extract(page, { title, teasers: () => teasersOf(page), without: ["json-ld"] }),
     };
   });
-  const everywhere = (selector: string): Node[][] =>
-    samples.map(({ page }) => outermost(selectAll(page.tree.root, matcher(selector))));
+  const everywhere = (selector: string): Node[][] => samples.map(({ page }) => outermost(select(page.tree, selector)));
   const bodies = samples.flatMap(bodiesOf);
   const body = cover(bodies, (selector) => everywhere(selector).flat());
   if (!body) return null;

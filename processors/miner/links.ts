@@ -5,7 +5,15 @@ import { lineOf } from "./html/text.ts";
 import type { Node } from "./html/tree.ts";
 import { pageNumber, seriesKey } from "./identity.ts";
 import type { ParsedPage } from "./page.ts";
-import { ACTION_TEXT, LISTING_URL, NEXT_TEXT, NUMBERED_THREAD, THREAD_URL, UNFOLLOWED } from "./tables/urls.ts";
+import {
+  ACTION_TEXT,
+  LISTING_URL,
+  NEXT_TEXT,
+  NUMBERED_THREAD,
+  PAGE_MARKERS,
+  THREAD_URL,
+  UNFOLLOWED,
+} from "./tables/urls.ts";
 
 export type Unfollowed = keyof typeof UNFOLLOWED;
 
@@ -32,7 +40,6 @@ function targetOf(path: string): "thread" | "listing" | "other" {
 
 /** What of a forbidden path the page's own address also has: a forum under `/members/` can still be crawled. */
 function beyondShared(path: string, own: string): string {
-  if (!whyUnfollowed(own)) return path;
   let end = 0;
   for (let at = 0; at < path.length && path[at] === own[at]; at++) if (path[at] === "/") end = at;
   return path.slice(end);
@@ -56,18 +63,25 @@ export function linksOf(
   const own = {
     path: page.url.slice(originOf(page.url).length),
     series: seriesKey(page.url),
+    /** What the other pages of its series begin with. */
+    stem: PAGE_MARKERS.reduce((rest, marker) => rest.split(marker)[0] ?? "", page.url).replace(
+      /(\?.*|\.html?|\/)$/,
+      "",
+    ),
     number: Math.max(1, pageNumber(page.url)),
   };
+  const isOwnUnfollowed = whyUnfollowed(own.path) !== undefined;
   const titles = new Set(evidence.titles);
   const permalinks = new Set(evidence.permalinks);
   const links = new Map<string, Link>();
   const left = new Map<string, Unfollowed>();
+  const acting = new Set<string>();
   let following: { link: Link; number: number } | undefined;
 
   const linkTo = (url: string): Link | undefined => {
     if (links.has(url) || left.has(url)) return links.get(url);
     const path = url.slice(originOf(url).length);
-    const reason = whyUnfollowed(beyondShared(path, own.path));
+    const reason = whyUnfollowed(isOwnUnfollowed ? beyondShared(path, own.path) : path);
     if (reason) return void left.set(url, reason);
     const link = {
       url,
@@ -75,7 +89,7 @@ export function linksOf(
       target: targetOf(path),
       priority: evidence.matches(path) ? PRIORITY.keyword : 0,
     };
-    const number = pageNumber(url);
+    const number = url.startsWith(own.stem) ? pageNumber(url) : 0;
     if (
       number > own.number &&
       number < (following?.number ?? Number.POSITIVE_INFINITY) &&
@@ -96,11 +110,11 @@ export function linksOf(
     if (!href || href[0] === "#" || (/^https?:\/\/[!-~]+$/.test(href) && !href.toLowerCase().includes(hostName)))
       continue;
     const url = page.resolve(href);
-    if (!url || url === page.url || siteOf(url) !== site) continue;
+    if (!url || url === page.url || left.has(url) || siteOf(url) !== site) continue;
     const text = anchor.chars > 0 && anchor.chars < 300 ? lineOf(anchor) : "";
     // A thread may well be called "Delete".
     if (!titles.has(anchor) && acts(anchor, text)) {
-      if (!links.has(url) && !left.has(url) && whyUnfollowed(url.slice(originOf(url).length))) left.set(url, "action");
+      acting.add(url);
       continue;
     }
     const isOwnPost =
@@ -125,6 +139,7 @@ export function linksOf(
     if (link.nextPage && (evidence.kind === "listing" || evidence.kind === "thread")) link.target = evidence.kind;
     link.priority += PRIORITY[link.target as ReturnType<typeof targetOf>] + (link.nextPage ? PRIORITY.nextPage : 0);
   }
+  for (const url of acting) if (!links.has(url)) left.set(url, "action");
   const unfollowed: Partial<Record<Unfollowed, number>> = {};
   for (const reason of left.values()) unfollowed[reason] = (unfollowed[reason] ?? 0) + 1;
   return { links: [...links.values()], unfollowed };

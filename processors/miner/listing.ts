@@ -1,7 +1,7 @@
 import { siteOf } from "../../schemas/url.ts";
 import { type Block, charsOf } from "./article/blocks.ts";
 import type { Region } from "./draft.ts";
-import { isProfileLink } from "./fields/author.ts";
+import { isBesideAvatar, isProfileLink } from "./fields/author.ts";
 import { Hint } from "./html/hints.ts";
 import { outermost } from "./html/select.ts";
 import { lineOf } from "./html/text.ts";
@@ -47,7 +47,13 @@ export function teasersOf(page: ParsedPage): Teasers {
   const site = siteOf(page.url);
   const leadsElsewhere = (link: Node): boolean => {
     const href = link.attr("href") ?? "#";
-    const url = href.includes("#") || isProfileLink(link) || UNFOLLOWED.jump.test(href) ? null : page.resolve(href);
+    const url =
+      href.includes("#") ||
+      isProfileLink(link) ||
+      (link.chars < 15 && isBesideAvatar(link)) ||
+      UNFOLLOWED.jump.test(href)
+        ? null
+        : page.resolve(href);
     return url !== null && url !== page.url && siteOf(url) === site;
   };
   const found: [link: Node, record: Node][] = [];

@@ -7,7 +7,7 @@ import { siteOf } from "../../schemas/url.ts";
 import { extract, type Found, type Trial } from "./extract.ts";
 import { distinctImages, galleryOf } from "./fields/images.ts";
 import { titleOf } from "./fields/title.ts";
-import { matcher, selectAll } from "./html/select.ts";
+import { select } from "./html/select.ts";
 import { lineOf } from "./html/text.ts";
 import { identified, threadIdOf } from "./identity.ts";
 import { keywordMatcher } from "./keywords.ts";
@@ -41,7 +41,7 @@ export interface MineResult {
 export async function minePage(source: Source, settings: MiningSettings, without: Way[] = []): Promise<MineResult> {
   const page = new ParsedPage(source);
   const recipe = settings.recipes[siteOf(page.url)];
-  const [named] = recipe?.title ? selectAll(page.tree.root, matcher(recipe.title)) : [];
+  const [named] = recipe?.title ? select(page.tree, recipe.title) : [];
   const title = named ? { text: lineOf(named), node: named } : titleOf(page);
   let teasers: Teasers | undefined;
   const {

@@ -1,4 +1,4 @@
-import { cleanUrl } from "../../schemas/url.ts";
+import { cleanUrl, originOf } from "../../schemas/url.ts";
 import type { DateContext } from "./dates.ts";
 import { parse } from "./html/parse.ts";
 import type { Tree } from "./html/tree.ts";
@@ -11,6 +11,9 @@ export interface Source {
   fetchedAt: number;
 }
 
+/** A path that parsing and cleaning would leave as it is, like those of most links. */
+const PLAIN_PATH = /^(?:\/[\w-][\w.-]*)+\/?$/;
+
 /** One page, parsed once, and what it declares about itself. */
 export class ParsedPage {
   readonly url: string;
@@ -20,6 +23,7 @@ export class ParsedPage {
   /** The first `<meta>` of each name, property or itemprop, in lower case. */
   readonly meta = new Map<string, string>();
   readonly items: Item[];
+  private readonly origin: string;
   private readonly resolved = new Map<string, string | null>();
 
   constructor({ url, html, fetchedAt }: Source) {
@@ -27,6 +31,7 @@ export class ParsedPage {
     this.tree = parse(html);
     const base = this.tree.tagged("base").find((node) => node.attr("href"));
     this.base = cleanUrl(base?.attr("href") ?? "", url) ?? url;
+    this.origin = originOf(this.base);
     for (const node of this.tree.tagged("meta")) {
       const name = (node.attr("property") ?? node.attr("name") ?? node.itemprop).toLowerCase();
       const content = node.attr("content")?.trim();
@@ -42,6 +47,8 @@ export class ParsedPage {
   /** The clean URL that a reference on the page names. */
   resolve(reference: string | undefined): string | null {
     if (!reference) return null;
+    const path = reference.startsWith(this.origin) ? reference.slice(this.origin.length) : reference;
+    if (PLAIN_PATH.test(path)) return this.origin + path;
     let url = this.resolved.get(reference);
     if (url === undefined) {
       url = cleanUrl(reference, this.base);

@@ -22,14 +22,14 @@ const proseIn = ({ chars, linkChars }: Block): number =>
 const share = (part: number, whole: number): number => (whole > 0 ? part / whole : 0);
 
 /** Sums a number for each block over any subtree. */
-export function tallyBlocks(tree: Tree, blocks: Block[], valueFor: (block: Block, at: number) => number): Tally {
+function tallyBlocks(tree: Tree, blocks: Block[], valueFor: (block: Block, at: number) => number): Tally {
   const values = new Float64Array(tree.nodes.length);
   for (const [at, block] of blocks.entries()) values[(block.runs[0] as Node).index] = valueFor(block, at);
   return new Tally(tree.nodes, (node) => values[node.index] as number);
 }
 
 /** The nearest ancestors that each hold more text than the one before, so that bare wrappers count for nothing. */
-export function widerThan(block: Block): Node[] {
+function widerThan(block: Block): Node[] {
   const wider: Node[] = [];
   let node = block.element;
   let chars = block.chars;
@@ -147,25 +147,5 @@ export function featuresOf(tree: Tree, blocks: Block[], heading: Node | undefine
     }
     hintScopes(block, prose, total, row);
     return row;
-  });
-}
-
-/** Adds what the first model made of each block's neighbours and containers, for the second to judge by. */
-export function withContext(tree: Tree, blocks: Block[], rows: number[][], chances: number[]): number[][] {
-  const likely = tallyBlocks(tree, blocks, ({ chars }, at) => chars * (chances[at] as number));
-  const all = tallyBlocks(tree, blocks, ({ chars }) => chars);
-  const total = likely.within(tree.root);
-  return blocks.map((block, at) => {
-    const [run] = block.runs as [Node];
-    const row = [
-      chances[at] as number,
-      share(likely.between(0, run.index), total),
-      share(likely.between(run.index + 1, tree.root.end), total),
-      total,
-    ];
-    for (const step of [-3, -2, -1, 1, 2, 3]) row.push(chances[at + step] ?? 0);
-    for (const node of widerThan(block))
-      row.push(share(likely.within(node), all.within(node)), share(likely.within(node), total));
-    return (rows[at] as number[]).concat(row);
   });
 }

@@ -18,6 +18,24 @@ const isLink = (node: Node): boolean => node.tag === "a";
 
 export const isProfileLink = (node: Node): boolean => isLink(node) && PROFILE_URL.test(node.attr("href") ?? "");
 
+/** An initial stands in for a missing avatar. */
+const INITIALS = /^[A-Z]{1,2}$/;
+
+const isPortrait = ({ tag, text }: Node): boolean => tag === "img" || INITIALS.test(text);
+
+/** A short link to the same place as a picture close by: a name and an avatar, in any language. */
+export function isBesideAvatar(link: Node): boolean {
+  if (!isLink(link) || link.chars > 24) return false;
+  const { nodes } = link.tree;
+  for (let at = Math.max(0, link.index - 12); at < link.end + 12 && at < nodes.length; at++) {
+    const other = nodes[at] as Node;
+    if (other.tag !== "a" || other === link || other.chars > 2 || other.end === at + 1) continue;
+    const href = other.attr("href");
+    if (href && !href.includes("#") && href === link.attr("href") && other.find(isPortrait)) return true;
+  }
+  return false;
+}
+
 export const bareName = (text: string): string => oneLine(text).replace(BYLINE_LEAD, "").replace(BYLINE_TAIL, "");
 
 const LEAD_ALONE = new RegExp(`${BYLINE_LEAD.source}$`, "i");
@@ -32,25 +50,21 @@ function evidence(run: Node, region: Region): number {
   let score = 0;
   let named = 0;
   let emphasis = 0;
-  for (
-    let node = run.parent;
-    node && node.index > region.start - 1 && run.depth - node.depth <= 6;
-    node = node.parent
-  ) {
+  for (let node = run.parent; node && node.index >= region.start && run.depth - node.depth <= 6; node = node.parent) {
     if (node.contains(region.body)) break;
     const up = run.depth - node.depth;
     if (node.hints & Hint.author) named = Math.max(named, 3.3 - 0.3 * up);
     else if (node.hints & Hint.person) named = Math.max(named, 1.7 - 0.2 * up);
     if (node.hints & AWAY_FROM_AUTHOR || node.tag === "blockquote") score -= 2;
     if (up <= 2 && node.hints & Hint.rank && !(node.hints & Hint.author && isLink(node))) score -= 1.5;
-    if (node.hints & Hint.avatar && run.chars <= 2) score -= 5;
-    if (isLink(node)) score += isProfileLink(node) ? 3 : 0.4;
+    if (isLink(node)) score += isProfileLink(node) ? 3 : isBesideAvatar(node) ? 2.5 : 0.5;
     if (up <= 3 && EMPHASIS.has(node.tag)) emphasis = 0.8;
   }
+  if (INITIALS.test(run.text)) score -= 3.5;
   const before = textBefore(run);
   const isLedIn =
     BYLINE_LEAD.test(run.text) || BYLINE_TAIL.test(run.text) || LEAD_ALONE.test(before) || isFollowedByTail(run);
-  if (/(edit|modifi|bearbeit|reply|antwort).*\b(by|to|von|par|por|auf)$/i.test(before)) score -= 4;
+  if (/(edit|modifi|bearbeit|reply|antwort|last|letzte).*\b(by|to|von|par|por|auf)$/i.test(before)) score -= 4;
   return score + named + emphasis + (isLedIn ? 1.2 : 0);
 }
 
@@ -77,7 +91,7 @@ function candidates(page: ParsedPage, region: Region): Candidate<string>[] {
 /** A label is the same on every post, and names are not. */
 function variety(column: Candidate<string>[]): number {
   const isLabel = column.every(({ node, value }) => value === column[0]?.value && !node.closest(isProfileLink, 3));
-  return column.length >= 3 && isLabel ? -1.5 : 0;
+  return column.length >= 3 && isLabel ? -1.5 : column.length >= 2 && !isLabel ? 0.3 : 0;
 }
 
 /** The element that holds the whole of a name, which styling may have cut into several runs. */

@@ -96,6 +96,7 @@ export function dateCandidates(page: ParsedPage, start: number, end: number, con
     else if (JOINED_LABEL.test(label) || hints & Hint.joined) score -= 6;
     else if (EDITED_LABEL.test(label) || (hints & Hint.edited && !/publish/i.test(node.classes.source))) score -= 3;
     else if (POSTED_LABEL.test(label)) score += 0.5;
+    if (/#\D*\d/.test(node.closest(({ tag }) => tag === "a", 2)?.attr("href") ?? "")) score += 1;
     if (hints & (Hint.signature | Hint.quote)) score -= 3;
     found.push({ node, value: dated, score });
     at = node.end - 1;

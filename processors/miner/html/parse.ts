@@ -1,7 +1,8 @@
 import { decodeHTML } from "entities/decode";
-import { Tokenizer, type TokenizerCallbacks } from "htmlparser2";
+import type { TokenizerCallbacks } from "htmlparser2";
 import { HEADING_TAGS, IMPLIED_ENDS, SECTION_TAGS, SILENT_TAGS, TABLE_TAGS, VOID_TAGS } from "../tables/tags.ts";
-import { Hint, hintsOf } from "./hints.ts";
+import { Hint, type Names, namesIn } from "./hints.ts";
+import { tokenize } from "./tokenize.ts";
 import { addTo, type ClassList, isNamed, Node, Tree } from "./tree.ts";
 
 /** Browsers stop nesting at this depth too. It bounds every walk towards the root. */
@@ -21,10 +22,7 @@ interface Tag {
 
 export function parse(html: string): Tree {
   const builder = new Builder(html);
-  // Entities are decoded later, and only in the runs that have any, which lets the tokenizer skip ahead.
-  const tokenizer = new Tokenizer({ decodeEntities: false, recognizeSelfClosing: true }, builder);
-  tokenizer.write(html);
-  tokenizer.end();
+  tokenize(html, builder);
   return builder.tree;
 }
 
@@ -33,7 +31,8 @@ class Builder implements TokenizerCallbacks {
   readonly tree: Tree;
   private readonly html: string;
   private readonly tags = new Map<string, Tag>();
-  private readonly classLists = new Map<string, ClassList>();
+  private readonly shortTags = new Map<number, Tag>();
+  private readonly classLists = new Map<Names, ClassList>();
   private readonly stack: Tag[] = [];
   private readonly links: Node[];
   private readonly pres: Node[];
@@ -54,7 +53,7 @@ class Builder implements TokenizerCallbacks {
   }
 
   onopentagname(start: number, end: number): void {
-    const tag = this.tag(this.html.slice(start, end));
+    const tag = this.tagAt(start, end);
     if (tag.endsParagraph && this.current.tag === "p") this.pop();
     if (tag.implied) this.closeNearest(tag.implied.closes, tag.implied.within);
     if (this.current.depth >= MAX_DEPTH) this.pop();
@@ -83,12 +82,12 @@ class Builder implements TokenizerCallbacks {
     if (isNamed(html, from, to, "class")) this.setClasses(node, html.slice(start, end));
     else if (isNamed(html, from, to, "id")) {
       node.id = html.slice(start, end);
-      node.hints |= hintsOf(node.id.replace(/\d+/g, ""));
+      node.hints |= namesIn(node.id.replace(/\d+/g, "")).hints;
     } else if (isNamed(html, from, to, "itemprop")) {
       node.itemprop = html.slice(start, end);
-      node.hints |= hintsOf(node.itemprop);
+      node.hints |= namesIn(node.itemprop).hints;
       this.tree.withItemprop.push(node);
-    } else if (isNamed(html, from, to, "role")) node.hints |= hintsOf(html.slice(start, end));
+    } else if (isNamed(html, from, to, "role")) node.hints |= namesIn(html.slice(start, end)).hints;
     else if (isNamed(html, from, to, "style") && /display:\s*none/i.test(html.slice(start, end)))
       node.hints |= Hint.hidden;
   }
@@ -99,7 +98,7 @@ class Builder implements TokenizerCallbacks {
   }
 
   onclosetag(start: number, end: number): void {
-    const { name, open } = this.tag(this.html.slice(start, end));
+    const { name, open } = this.tagAt(start, end);
     // Pages put content after these, and browsers show it.
     if (name === "body" || name === "html") return;
     if (name === this.current.tag || (HEADING_TAGS.has(name) && HEADING_TAGS.has(this.current.tag))) this.pop();
@@ -180,6 +179,19 @@ class Builder implements TokenizerCallbacks {
     return depth;
   }
 
+  /** Looks short names up by their letters as one number, which saves cutting and hashing a string for each tag. */
+  private tagAt(start: number, end: number): Tag {
+    if (end - start > 4) return this.tag(this.html.slice(start, end));
+    let key = 0;
+    for (let at = start; at < end; at++) key = key * 128 + Math.min(this.html.charCodeAt(at), 127);
+    let tag = this.shortTags.get(key);
+    if (!tag) {
+      tag = this.tag(this.html.slice(start, end));
+      this.shortTags.set(key, tag);
+    }
+    return tag;
+  }
+
   private tag(spelled: string): Tag {
     let tag = this.tags.get(spelled);
     if (tag) return tag;
@@ -200,14 +212,12 @@ class Builder implements TokenizerCallbacks {
   }
 
   private setClasses(node: Node, value: string): void {
-    let list = this.classLists.get(value);
+    const known = namesIn(value);
+    let list = this.classLists.get(known);
     if (!list) {
-      list = { source: value, names: value.match(/\S+/g) ?? [], hints: 0, nodes: [] };
-      for (const name of list.names) {
-        list.hints |= hintsOf(name);
-        addTo(this.tree.byClass, name, list);
-      }
-      this.classLists.set(value, list);
+      list = { source: value, names: known.names, hints: known.hints, nodes: [] };
+      for (const name of list.names) addTo(this.tree.byClass, name, list);
+      this.classLists.set(known, list);
     }
     list.nodes.push(node);
     node.classes = list;

@@ -1,6 +1,6 @@
 import { compile, type Options } from "css-select";
 import { lineOf } from "./text.ts";
-import type { Node } from "./tree.ts";
+import type { Node, Tree } from "./tree.ts";
 
 const adapter: NonNullable<Options<Node, Node>["adapter"]> = {
   isTag: (node): node is Node => node.tag !== "" && node.parent !== null,
@@ -29,14 +29,12 @@ export function matcher(selector: string): Test {
   return test;
 }
 
-/** The nodes of a subtree that pass a test, in document order. */
-export function selectAll(root: Node, test: Test): Node[] {
-  const found: Node[] = [];
-  for (let at = root.index; at < root.end; at++) {
-    const node = root.tree.at(at);
-    if (node.tag && test(node)) found.push(node);
-  }
-  return found;
+/** The elements that a selector picks, in document order. */
+export function select(tree: Tree, selector: string): Node[] {
+  const test = matcher(selector);
+  // Where one simple selector ends in a class, only the elements with that class need testing.
+  const name = /^[\w .>-]*\.([\w-]+)$/.exec(selector)?.[1];
+  return (name ? tree.classed(name) : tree.nodes).filter((node) => node.tag !== "" && test(node));
 }
 
 /** Of nodes in document order, those that lie in no other. */

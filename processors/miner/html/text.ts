@@ -14,8 +14,7 @@ const GAP_OF_TAG = new Map(
   [CELL_TAGS, LINE_TAGS, SECTION_TAGS].flatMap((tags, at) => [...tags].map((tag) => [tag, at + 1])),
 );
 
-const UNTIDY = /[^\S ]| {2}/;
-const tidy = (text: string): string => (UNTIDY.test(text) ? text.replace(/\s+/g, " ") : text);
+const tidy = (text: string): string => text.replace(/[\t-\r\u00a0][\t-\r \u00a0]*| [\t-\r \u00a0]+/g, " ");
 
 export const isBlock = (node: Node): boolean => GAP_OF_TAG.has(node.tag);
 

@@ -16,7 +16,7 @@ export const ENGINES: Engine[] = [
   {
     name: "XenForo 2",
     markers: ["message-body"],
-    recipe: { body: ".message-body .bbWrapper", author: ".message-name .username", date: "time.u-dt" },
+    recipe: { body: ".message-body .bbWrapper", author: ".message-name .username" },
     listing: ["structItem--thread", "node--forum"],
   },
   {
@@ -55,7 +55,13 @@ export const ENGINES: Engine[] = [
   {
     name: "Discourse, crawler view",
     markers: ["crawler-post"],
-    recipe: { post: ".crawler-post", body: ".post", author: ".creator", date: "time", remove: ".lightbox .meta" },
+    recipe: {
+      post: ".crawler-post",
+      body: ".post",
+      author: ".creator [itemprop=name], .creator a",
+      date: "time",
+      remove: ".lightbox .meta",
+    },
     listing: ["raw-topic-link"],
   },
   {

@@ -7,7 +7,9 @@ export const BYLINE_TAIL = /(?:^|\s+)(?:says|said|wrote|writes|sagt|schrieb|dit|
 
 /** Labels and buttons that sit where a name might. */
 export const NOT_A_NAME =
-  /^(?:(?:view |show )?profile?|posts?|messages?|reply|quote|report|share|likes?|edit|top|joined|online|offline|author|op|(?:senior |junior |new |active |well-known )?member|(?:send )?(?:pm|private message|e-?mail)|website|www|find|follow|more|by|on|at|in|from|von|par|por|re|permalink|beiträge|mensajes|(?:original poster|(?:thread|topic) starter)|about(?: the author| us| me)?|read more|member ?list|log ?in|home|contact(?: us)?|(?:see|view) all\b.*|skip to.*|facebook|twitter|linkedin|instagram|bluesky|written|posted|published|updated)\W*$|^[^\p{L}]*$|:$|^#\d|^re:|^\d[\d.,]*k? \p{L}+$|^https?:/iu;
+  /^(?:(?:view |show )?profile?|posts?|messages?|reply|quote|report|share|likes?|edit|top|joined|online|offline|author|op|(?:senior |junior |new |active |well-known )?member|(?:send )?(?:pm|private message|e-?mail)|website|www|find|follow|more|by|on|at|in|from|von|par|por|re|permalink|beiträge|mensajes|(?:original poster|(?:thread|topic) starter)|about(?: the author| us| me)?|read more|member ?list|advert\w*|anzeige|werbung|publici\w+|log ?in|home|contact(?: us)?|(?:see|view) all\b.*|skip to.*|facebook|twitter|linkedin|instagram|bluesky|written|posted|published|updated)\W*$|^[^\p{L}]*$|:$|^#\d|^re:|^\d[\d.,]*k? \p{L}+$|^https?:/iu;
+
+export const PERSONAL_NAME = /^\p{Lu}\p{Ll}+ (?:(?:\p{Lu}\.|van|von|de|der|\p{Lu}\p{Ll}+) )?\p{Lu}[\p{L}'’-]+$/u;
 
 /** Lines of a byline that name someone other than the writer. */
 export const OTHER_ROLE = /review|fact.?check|edit(ed|or)|photo|illustrat|verified/i;

@@ -80,8 +80,8 @@ export const LISTING_URL =
 export const PAGE_MARKERS = [
   /[?&;](?:page|paged|pg|pagenum|cpage|seite|pagina|start|offset|st)=(\d+)/i,
   /\/(?:page|seite|pagina|comment-page)[-/]?(\d+)(?:\.html)?(?=[/?&]|$)/i,
-  /(?<=\/discussion\/\d+\/[^/]+)\/p(\d+)$/,
-  /(?<=[?&;](?:topic|board)=\d+)\.(\d+)/,
+  /\/p(\d+)$(?<=\/discussion\/\d+\/[^/]+\/p\d+)/,
+  /\.(?<=[?&;](?:topic|board)=\d+\.)(\d+)/,
   /[-_]page[-_]?(\d+)(?=\.html?$|\/?$)/i,
 ];
 

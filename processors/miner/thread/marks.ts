@@ -1,6 +1,6 @@
 import { findDate } from "../dates.ts";
 import type { Region } from "../draft.ts";
-import { isProfileLink, LONGEST_NAME } from "../fields/author.ts";
+import { isBesideAvatar, isProfileLink, LONGEST_NAME } from "../fields/author.ts";
 import { textBefore } from "../fields/columns.ts";
 import { LONGEST_DATE_LINE } from "../fields/date.ts";
 import { Hint } from "../html/hints.ts";
@@ -17,16 +17,17 @@ export function showsDate(page: ParsedPage, node: Node): boolean {
       node.tag === "time" || (node.chars < 30 && (node.hints & Hint.date) !== 0 && node.attr("title") !== undefined)
     );
   if (node.chars < 4 || node.chars > LONGEST_DATE_LINE) return false;
-  const date = findDate(oneLine(node.text), page.dates);
-  if (date === null || JOINED_LABEL.test(date.start > 3 ? node.text : textBefore(node))) return false;
-  return date.iso.includes("T") || node.chars - (date.end - date.start) < 30;
+  const line = oneLine(node.text);
+  const date = findDate(line, page.dates);
+  if (date === null || JOINED_LABEL.test(date.start > 3 ? line.slice(0, date.start) : textBefore(node))) return false;
+  return date.iso.includes("T") || line.length - (date.end - date.start) < 30;
 }
 
 /** Whether a node names a person. */
 export function showsAuthor(node: Node): boolean {
   if (node.chars === 0 || node.chars > LONGEST_NAME) return false;
   if (!node.tag) return BYLINE_TAIL.test(node.text) || BYLINE_LEAD.test(node.text);
-  return (node.hints & (Hint.author | Hint.person)) !== 0 || isProfileLink(node);
+  return (node.hints & (Hint.author | Hint.person)) !== 0 || isProfileLink(node) || isBesideAvatar(node);
 }
 
 /** Whether a region has a date and an author outside its body. For a few regions; `Tally` serves many. */
@@ -42,7 +43,14 @@ export function isSigned(page: ParsedPage, { body, start, end }: Region): boolea
 }
 
 /** The same for runs that one line of a template wrote, whatever numbers it filled in. */
-export const templateKey = (run: Node): string => `${run.parent?.path}${run.text.slice(0, 60).replace(/\d+/g, "")}`;
+export function templateKey({ text, parent }: Node): number {
+  let key = parent?.path ?? 0;
+  for (let at = 0; at < text.length && at < 60; at++) {
+    const code = text.charCodeAt(at);
+    if (code > 57 || (code < 48 && code > 32)) key = (Math.imul(key, 131) + code) & 0x3fffffff;
+  }
+  return key;
+}
 
 /** Running totals over the nodes of a page, so that the sum over any subtree or region is a subtraction. */
 export class Tally {

@@ -17,7 +17,7 @@ const runsIn = (body: Node): Node[] =>
  */
 function templateRuns(bodies: Node[], fields: Node[][]): Set<Node> {
   const runs = bodies.map(runsIn);
-  const counts = new Map<string, number>();
+  const counts = new Map<number, number>();
   for (const own of runs) for (const key of new Set(own.map(templateKey))) counts.set(key, (counts.get(key) ?? 0) + 1);
   const template = new Set<Node>();
   for (const [at, own] of runs.entries()) {

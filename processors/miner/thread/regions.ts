@@ -15,6 +15,8 @@ export function wrappersOf(nodes: Node[]): Node[] {
   });
 }
 
+const regionIn = (top: Node, body: Node): Region => ({ body, start: top.index, end: top.end });
+
 function siblingBefore(node: Node): Node | undefined {
   let before = node.tree.nodes[node.index - 1];
   while (before && before.depth > node.depth) before = before.parent ?? undefined;
@@ -36,7 +38,15 @@ function startsBefore(node: Node, floor: number): number[] {
  */
 export function regionsOf(bodies: Node[], isWhole: (region: Region) => boolean): Region[] {
   const wrappers = wrappersOf(bodies);
-  const regions = wrappers.map((top, at) => ({ body: bodies[at] as Node, start: top.index, end: top.end }));
+  const heights = wrappers.map((top, at) => (bodies[at] as Node).depth - top.depth);
+  const usual = heights.toSorted((a, b) => a - b)[(heights.length - 1) >> 1] ?? 0;
+  const regions = wrappers.map((top, at) => {
+    const body = bodies[at] as Node;
+    // An opening post that stands apart from the replies has no neighbour to keep it from taking in the page's header.
+    const tight =
+      (heights[at] as number) > usual + 1 ? body.closest((node) => node === top || isWhole(regionIn(node, body))) : top;
+    return regionIn(tight ?? top, body);
+  });
   if (regions.filter(isWhole).length * 2 > regions.length) return regions;
   const starts = wrappers.map((top, at) => startsBefore(top, wrappers[at - 1]?.end ?? 0));
   if (starts[1] && wrappers[0]?.parent === wrappers[1]?.parent) starts[0]?.splice(starts[1].length);
@@ -45,8 +55,7 @@ export function regionsOf(bodies: Node[], isWhole: (region: Region) => boolean):
 
 /** The region of a page's only post: the nearest ancestor that has what `isWhole` asks for. */
 export function loneRegion(body: Node, isWhole: (region: Region) => boolean): Region {
-  const around = (top: Node): Region => ({ body, start: top.index, end: top.end });
-  return around(body.closest((top) => isWhole(around(top)), 8) ?? body.parent ?? body);
+  return regionIn(body.closest((top) => isWhole(regionIn(top, body)), 12) ?? body.parent ?? body, body);
 }
 
 /** Visits the nodes of a region that lie outside its body. */

@@ -41,15 +41,15 @@ export function byMainText(
   const { regions, drafts, isSure } = replies;
   const [first] = regions;
   if (!first || drafts.length === 0) return alone(page, heading, teasers);
-  const all = mainBlocks(page.tree, heading, regions);
+  const signed = drafts.filter(({ author, date }) => author && date);
+  const isConversation = signed.length >= 0.7 * drafts.length && new Set(signed.map(({ author }) => author)).size > 1;
+  const all = mainBlocks(page.tree, heading, isConversation ? (aroundGap(page, heading, first) ?? regions) : regions);
   const above = all.filter((block) => startOf(block) < first.start);
   const areComments = regions.some(({ body }) => body.closest(({ hints }) => (hints & Hint.comment) !== 0, 4));
   const repliedChars = regions.reduce((sum, { body }) => sum + body.chars, 0);
   // What repeats before the end of a longer text is a part of it, such as testimonials.
   const isInterrupted = charsOf(all) - charsOf(above) > Math.max(repliedChars, LONGEST_NOTICE);
   const areAboveTitle = heading !== undefined && (regions.at(-1)?.end ?? 0) <= heading.index;
-  const signed = drafts.filter(({ author, date }) => author && date);
-  const isConversation = signed.length >= 0.7 * drafts.length && new Set(signed.map(({ author }) => author)).size > 1;
   const isDoubtful =
     !isConversation &&
     (isInterrupted || declaresArticle(page) || charsOf(above) > Math.max(repliedChars, LONGEST_NOTICE));
@@ -70,6 +70,23 @@ export function byMainText(
     found: { body, opening, kind: isArticle ? "article" : "thread", keepsReplies: true },
     note: `${blocks.length} blocks above the posts`,
   };
+}
+
+/** Where little lies between the title and the first post, only that need be read: the rest of the page is returned. */
+function aroundGap(
+  { tree }: ParsedPage,
+  heading: Node | undefined,
+  first: Region,
+): { start: number; end: number }[] | null {
+  if (!heading || heading.index > first.body.index) return null;
+  const gap = tree.nodes.slice(heading.end, first.start);
+  const chars = gap.reduce((sum, node) => sum + (node.tag ? 0 : node.chars - node.linkChars), 0);
+  return chars < LONGEST_NOTICE
+    ? [
+        { start: 0, end: heading.index },
+        { start: first.start, end: tree.nodes.length },
+      ]
+    : null;
 }
 
 /** Why some text above a thread is not its opening post. */

@@ -1,7 +1,7 @@
 import type { Recipe } from "../../../schemas/recipe.ts";
 import { type Attempt, nothing, type Region } from "../draft.ts";
 import { Hint } from "../html/hints.ts";
-import { matcher, outermost, selectAll } from "../html/select.ts";
+import { matcher, outermost, select } from "../html/select.ts";
 import type { Node } from "../html/tree.ts";
 import type { ParsedPage } from "../page.ts";
 import { ENGINES, type Engine } from "../tables/engines.ts";
@@ -34,11 +34,10 @@ function fieldIn(region: Region, selector: string | undefined, needsText: boolea
 }
 
 export function byRecipe(page: ParsedPage, recipe: Recipe): Attempt<Region[]> {
-  const { root } = page.tree;
   const isBody = matcher(recipe.body);
   const regions = recipe.post
-    ? regionsWithin(selectAll(root, matcher(recipe.post)), isBody)
-    : regionsAround(page, outermost(selectAll(root, isBody)));
+    ? regionsWithin(select(page.tree, recipe.post), isBody)
+    : regionsAround(page, outermost(select(page.tree, recipe.body)));
   const selector = [recipe.post, recipe.body].filter(Boolean).join(" … ");
   if (regions.length === 0) return nothing(`nothing matches ${selector}`);
   const remove = recipe.remove ? matcher(recipe.remove) : undefined;
