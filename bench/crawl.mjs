@@ -1,0 +1,105 @@
+#!/usr/bin/env node
+// Times whole crawls of real forum pages on loopback: crawl.mjs [peers] [pace] [scale] [start], or all four.
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { nodeWith, pythonWith } from "./support/install.mjs";
+import { fromRoot, GLEANER, inScratch, machine, measure, median, rounded } from "./support/measure.mjs";
+import { withWeb } from "./support/web.mjs";
+
+const SIZE = { hosts: 20, pages: 100 };
+
+const crawl = (data, seeds, ...flags) => [...GLEANER, "crawl", ...seeds, "--data", data, "--rate", "0", ...flags];
+
+/** A run counts only if it fetched every page. */
+async function timed(web, command, cwd) {
+  await web.stats();
+  const { seconds, cpuSeconds, megabytes } = await measure(command, { cwd });
+  const { expected, pages, repeats, seconds: fetching } = await web.stats();
+  if (pages !== expected) throw new Error(`${command[1]} fetched ${pages} of ${expected} pages`);
+  return { pages, repeats, seconds, fetching, perSecond: pages / seconds, perCpuSecond: pages / cpuSeconds, megabytes };
+}
+
+const embedded = (web, ...flags) => inScratch((data) => timed(web, crawl(data, web.seeds, ...flags)));
+
+const onServers = (web) =>
+  inScratch(async (data) => {
+    const servers = (command) => execFileSync(GLEANER[0], [GLEANER[1], command, "--data", data], { stdio: "ignore" });
+    servers("up");
+    try {
+      return await timed(web, crawl(data, web.seeds));
+    } finally {
+      servers("down");
+    }
+  });
+
+const PARTS = {
+  peers: () =>
+    withWeb(SIZE, async (web) => {
+      const python = pythonWith("scrapy", "scrapy~=2.14.0", "trafilatura==2.2.0");
+      const crawlee = nodeWith("crawlee", "@crawlee/cheerio@3");
+      const peer = (command) => inScratch((folder) => timed(web, command(folder), folder));
+      const scrapy = (mode) =>
+        peer((folder) => [python, fromRoot("bench/peers/spider.py"), mode, join(folder, "out.jsonl"), ...web.seeds]);
+      const runs = {
+        "gleaner, embedded": await embedded(web),
+        "Scrapy with trafilatura": await scrapy("extract"),
+        "gleaner, Kafka and S3": await onServers(web),
+        "Scrapy, links only": await scrapy("links"),
+        "gleaner, embedded, again": await embedded(web),
+        "Crawlee, links only": await peer(() => [
+          process.execPath,
+          fromRoot("bench/peers/crawlee.mjs"),
+          crawlee,
+          ...web.seeds,
+        ]),
+      };
+      const base = runs["Scrapy with trafilatura"];
+      const row = ({ perSecond, perCpuSecond, megabytes, repeats }) => ({
+        "pages/s": rounded(perSecond),
+        times: rounded(perSecond / base.perSecond),
+        "pages/CPU-s": rounded(perCpuSecond),
+        "times (CPU)": rounded(perCpuSecond / base.perCpuSecond),
+        "peak MB": megabytes,
+        repeats,
+      });
+      console.table(Object.fromEntries(Object.entries(runs).map(([name, run]) => [name, row(run)])));
+    }),
+
+  pace: () =>
+    withWeb({ hosts: 200, pages: 12, latencyMs: 200 }, async (web) => {
+      const { pages, fetching } = await embedded(web, "--rate", "0.25");
+      // The time runs from the first page to the last, over which each host's 12 pages need 11 gaps of 4 s.
+      const allowed = (pages / 200 - 1) * 4;
+      console.log(
+        `200 hosts, 200 ms, --rate 0.25: ${rounded((100 * allowed) / fetching)}% of the pace that the limit allows`,
+      );
+    }),
+
+  async scale() {
+    const [small, large] = [
+      await withWeb(SIZE, embedded),
+      await withWeb({ ...SIZE, pages: SIZE.pages * 10 }, embedded),
+    ];
+    const row = ({ seconds, perSecond, megabytes }) => ({
+      seconds: rounded(seconds),
+      "pages/s": rounded(perSecond),
+      "peak MB": megabytes,
+    });
+    console.table({ [`${small.pages} pages`]: row(small), [`${large.pages} pages`]: row(large) });
+  },
+
+  start: () =>
+    withWeb({ hosts: 1, pages: 1 }, async (web) => {
+      const middle = async (run) => {
+        const seconds = [];
+        for (let round = 0; round < 9; round++) seconds.push((await run()).seconds);
+        return `${Math.round(median(seconds) * 1000)} ms`;
+      };
+      console.log(`--help: ${await middle(() => measure([...GLEANER, "--help"]))}`);
+      const onePage = () => inScratch((data) => measure([...GLEANER, "crawl", ...web.seeds, "--data", data]));
+      console.log(`A crawl of one page, at the default rate: ${await middle(onePage)}`);
+    }),
+};
+
+console.log(machine());
+for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS)) await PARTS[name]();
