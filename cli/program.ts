@@ -36,7 +36,12 @@ export function createProgram(): Command {
     async (names, flags) => (await import("./commands/run.ts")).run(names, flags),
   );
 
-  command("replay <PROCESSOR>", "Process what is stored again, with no request to any site", ALL_SETTINGS)
+  command("replay <PROCESSOR|dead-letters>", "Process what is stored again, with no request to any site", ALL_SETTINGS)
+    .option("--site <SITE>", "Only what came from this site")
+    .option(
+      "--since <TIME>",
+      "Only what was fetched from this date or time on (UTC unless it says), or since 90m, 12h or 7d ago",
+    )
     .addOption(json())
     .action(async (name, flags) => (await import("./commands/replay.ts")).replay(name, flags));
 
@@ -81,6 +86,15 @@ export function createProgram(): Command {
   command("status", "Show each processor's lag and each site's totals", LOCATING)
     .addOption(json())
     .action(async (flags) => (await import("./commands/status.ts")).status(flags));
+
+  command("dead-letters", "List the records that could not be processed, with their errors", LOCATING)
+    .option("--site <SITE>", "Only those of this site")
+    .addOption(json())
+    .action(async (flags) => (await import("./commands/dead-letters.ts")).deadLetters(flags));
+
+  command("topology", "Print the topics, schemas and groups of a project", ["prefix", "partitions", "replication"])
+    .addOption(json())
+    .action(async (flags) => (await import("./commands/topology.ts")).topology(flags));
 
   command("up", "Start local Kafka and S3 for a data folder", ["data", "prefix", "partitions", "logLevel"])
     .addOption(json())

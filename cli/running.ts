@@ -23,7 +23,7 @@ export async function runUntilStopped(invocation: Invocation, watching: Watching
   };
   process.on("SIGINT", stop).on("SIGTERM", stop);
   try {
-    const onSweep = progressReporter(invocation);
+    const onSweep = watching.onSweep ?? progressReporter(invocation);
     return await runDataflow(invocation.project, { ...watching, stopping: stopping.signal, onSweep });
   } finally {
     process.off("SIGINT", stop).off("SIGTERM", stop);

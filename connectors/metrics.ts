@@ -1,8 +1,4 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
-import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
-import { messageOf, UserError } from "../schemas/errors.ts";
+import { Counter, Gauge, Histogram, Registry } from "prom-client";
 
 /** Every label comes from a closed list: none holds a site or a URL. */
 export class Metrics {
@@ -20,6 +16,10 @@ export class Metrics {
   readonly batchSize = this.#histogram("batch_records", "Records in one batch", [1, 2, 4, 8, 16, 32, 64, 256, 1024]);
   readonly lag = this.#gauge("lag_records", "Records that a processor has yet to finish", ["processor", "topic"]);
   readonly backPressure = this.#gauge("back_pressure", "1 while lag holds back the requests of this topic", ["topic"]);
+  readonly joined = this.#gauge("joined", "1 while the processor is in its group, if only to stand by", ["processor"]);
+  readonly partitions = this.#gauge("owned_partitions", "Partitions that this worker owns", ["processor"]);
+  readonly claims = this.#counter("claims_total", "Times that a processor has been dealt partitions", []);
+  readonly outage = this.#gauge("outage", "1 while this worker waits for a service", ["service"]);
 
   #counter<L extends string>(name: string, help: string, labels: L[]): Counter<L | "processor"> {
     return new Counter({ ...this.#named(name, help), labelNames: ["processor" as const, ...labels] });
@@ -36,26 +36,4 @@ export class Metrics {
   #named(name: string, help: string): { name: string; help: string; registers: Registry[] } {
     return { name: `gleaner_${name}`, help, registers: [this.registry] };
   }
-}
-
-export async function serveMetrics(
-  { registry }: Metrics,
-  host: string,
-  port: number,
-): Promise<{ url: string; close(): void }> {
-  collectDefaultMetrics({ register: registry });
-  const server = createServer(async (request, response) => {
-    if (request.url?.split("?")[0] !== "/metrics") response.writeHead(404).end("See /metrics\n");
-    else response.writeHead(200, { "content-type": registry.contentType }).end(await registry.metrics());
-  });
-  try {
-    await once(server.listen(port, host), "listening");
-  } catch (error) {
-    throw new UserError(`/metrics cannot listen on ${host}:${port} (${messageOf(error)}). Set another --metrics-port.`);
-  }
-  const { address, family, port: bound } = server.address() as AddressInfo;
-  return {
-    url: `http://${family === "IPv6" ? `[${address}]` : address}:${bound}/metrics`,
-    close: () => server.close().closeAllConnections(),
-  };
 }

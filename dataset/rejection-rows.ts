@@ -1,6 +1,5 @@
 import type { ProjectSettings } from "../runtime/settings-view.ts";
 import type { Reason } from "../schemas/reasons/index.ts";
-import { TOPOLOGY } from "../topology/index.ts";
 import type { Catalog } from "./catalog.ts";
 
 export interface RejectionRow {
@@ -14,7 +13,7 @@ export interface RejectionRow {
 
 /**
  * A rejection stands while its subject has no result. That of an image also lapses when no post shows the image any
- * more. A dead letter stands until its processor is replayed, or its subject is fetched again.
+ * more. A dead letter stands until a replay takes it up, or its subject is fetched again.
  */
 const STANDING = `
   SELECT url, reason, detail, site, kind FROM rejections r
@@ -28,14 +27,17 @@ const STANDING = `
     '--faces ' || face_filter()), site, 'image' FROM used_images WHERE leftOut IS NOT NULL
   UNION ALL
   SELECT url, 'dead-letter', processor || ': ' || error, site, kind FROM dead_letters d
-  WHERE generation >= coalesce(:generations ->> ('$."' || processor || '"'), 0)
+  WHERE NOT EXISTS (
+      SELECT 1 FROM json_each(:replays) r WHERE r.value ->> 'processor' = d.processor
+        AND r.value ->> 'generation' > d.generation AND coalesce(r.value ->> 'site', d.site) = d.site
+        AND coalesce(r.value ->> 'since', 0) <= d.fetchedAt
+    )
     AND NOT EXISTS (SELECT 1 FROM pages WHERE id = d.subject AND fetchedAt > d.fetchedAt)
     AND NOT EXISTS (SELECT 1 FROM images WHERE id = d.subject AND fetchedAt > d.fetchedAt)
     AND NOT EXISTS (SELECT 1 FROM rejections WHERE subject = d.subject AND fetchedAt > d.fetchedAt)`;
 
-function replays(settings: ProjectSettings): { generations: string } {
-  const generations = TOPOLOGY.stages.map(({ name }) => [name, settings.generation(name)]);
-  return { generations: JSON.stringify(Object.fromEntries(generations)) };
+function replays(settings: ProjectSettings): { replays: string } {
+  return { replays: JSON.stringify(settings.replays()) };
 }
 
 export function rejectionRows({ sql }: Catalog, settings: ProjectSettings): Iterable<RejectionRow> {

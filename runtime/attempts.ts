@@ -1,10 +1,12 @@
-import type { Place } from "../connectors/log/log.ts";
+import { type Place, placeKey } from "../connectors/log/log.ts";
 import { codeOf, isDiskFull, messageOf, UserError } from "../schemas/errors.ts";
 import type { DeadLetter } from "../schemas/records/rejections.ts";
 import { type RecordOf, type TopicName, topicNamed } from "../schemas/topics.ts";
+import { Suspected } from "./crash-guard.ts";
 import { Interrupted } from "./patience.ts";
-import type { Delivery, Outputs, Processor } from "./processor.ts";
+import type { Delivery, Outputs, Processor, Takeover } from "./processor.ts";
 import { produce } from "./producing.ts";
+import type { Replay } from "./replay.ts";
 import { pause } from "./signals.ts";
 import { asForgotten, spared } from "./sparing.ts";
 import type { Runtime, Stage } from "./stage.ts";
@@ -17,8 +19,7 @@ const EXCERPT_BYTES = 4096;
 export interface Received<N extends TopicName> extends Place<N> {
   offset: number;
   bytes: Buffer;
-  generation: number;
-  replayed: boolean;
+  takeover?: Takeover;
 }
 
 /** Takes records to their end: outputs that are durable, or a dead letter. */
@@ -26,8 +27,10 @@ export class Attempts<In extends TopicName, Out extends TopicName> {
   readonly #stage: Stage<In, Out>;
   readonly #processor: Processor<In, Out>;
   readonly #runtime: Runtime;
+  readonly #replay: Replay;
 
-  constructor(stage: Stage<In, Out>, processor: Processor<In, Out>, runtime: Runtime) {
+  constructor(stage: Stage<In, Out>, processor: Processor<In, Out>, runtime: Runtime, replay: Replay) {
+    this.#replay = replay;
     this.#stage = stage;
     this.#processor = processor;
     this.#runtime = runtime;
@@ -35,12 +38,17 @@ export class Attempts<In extends TopicName, Out extends TopicName> {
 
   /** Throws `Interrupted` if the signal cuts it short, and any error that should stop the process. */
   async settle(records: Received<In>[], signal: AbortSignal): Promise<void> {
+    const replay = this.#replay;
+    const generation = this.#stage.cumulative ? replay.wholeGeneration : replay.generation;
     const decoded: Delivery<In>[] = [];
     for (const { bytes, ...place } of records) {
       try {
-        const value: unknown = this.#runtime.journal.codec(place.topic).decode(bytes);
-        decoded.push({ ...place, value } as unknown as Delivery<In>);
+        const value = this.#runtime.journal.codec(place.topic).decode(bytes);
+        if (!replay.takes(place, place.offset, replay.begun.part && subjectOf(place.topic, value))) continue;
+        const replayed = place.offset < replay.reached(place);
+        decoded.push({ ...place, value, generation, replayed } as unknown as Delivery<In>);
       } catch (error) {
+        if (!replay.takes(place, place.offset, null)) continue;
         await this.#bury(place, error, { subject: null, excerpt: bytes.subarray(0, EXCERPT_BYTES) }, {}, signal);
       }
     }
@@ -70,11 +78,11 @@ export class Attempts<In extends TopicName, Out extends TopicName> {
     for (let tried = 1; ; tried++) {
       const failure = await this.#try([delivery], signal);
       if (!failure) return;
-      if (tried < tries) {
+      if (tried < tries && !(failure.error instanceof Suspected)) {
         await pause(RETRY_MS * tried, signal);
         continue;
       }
-      const subject = topicNamed(delivery.topic as In).subject?.(delivery.value as RecordOf<In>) ?? null;
+      const subject = subjectOf(delivery.topic as In, delivery.value as RecordOf<In>);
       const beside = this.#processor.abandon?.(delivery, messageOf(failure.error)) ?? {};
       return this.#bury(delivery, failure.error, { subject, excerpt: null }, beside, signal);
     }
@@ -87,7 +95,7 @@ export class Attempts<In extends TopicName, Out extends TopicName> {
     try {
       const stopTimer = metrics.latency.startTimer({ processor });
       const outputs = await patience.waitOut(
-        () => this.#processor.process(deliveries, signal),
+        () => this.#process(deliveries, signal),
         signal,
         () => metrics.errors.inc({ processor, kind: "outage" }),
       );
@@ -98,14 +106,23 @@ export class Attempts<In extends TopicName, Out extends TopicName> {
     } catch (error) {
       if (blamesNoRecord(error)) throw error;
       if (signal.aborted) throw new Interrupted();
-      metrics.errors.inc({ processor, kind: "retry" });
+      if (!(error instanceof Suspected)) metrics.errors.inc({ processor, kind: "retry" });
       logger.debug({ processor, err: error }, "A try failed");
       return { error };
     }
   }
 
+  /** A lease mostly waits, and comes back as another record, so the visitor guards what is done with its answer. */
+  #process(deliveries: Delivery<In>[], signal: AbortSignal): Promise<Outputs<Out>> {
+    const { name, leases } = this.#stage;
+    const work = (): Promise<Outputs<Out>> => this.#processor.process(deliveries, signal);
+    if (leases) return work();
+    const names = deliveries.map((at) => `${name} ${this.#replay.generation} ${placeKey(at)}@${at.offset}`);
+    return this.#runtime.crashes.run(names, work);
+  }
+
   async #bury(
-    { topic, partition, offset, generation }: Place & { offset: number; generation: number },
+    { topic, partition, offset }: Place & { offset: number },
     cause: unknown,
     about: Pick<DeadLetter, "subject" | "excerpt">,
     beside: Outputs<Out>,
@@ -114,12 +131,16 @@ export class Attempts<In extends TopicName, Out extends TopicName> {
     const { metrics, logger } = this.#runtime;
     const processor = this.#stage.name;
     const error = messageOf(cause);
-    const letter = { processor, topic, partition, offset, generation, error, ...about };
+    const letter = { processor, topic, partition, offset, generation: this.#replay.generation, error, ...about };
     await produce(this.#stage, { "dead-letters": [letter] }, this.#runtime, signal);
     await produce(this.#stage, beside, this.#runtime, signal);
     metrics.errors.inc({ processor, kind: "dead-letter" });
     logger.warn({ processor, topic, partition, offset, url: about.subject?.url }, `Dead letter: ${error}`);
   }
+}
+
+function subjectOf<N extends TopicName>(topic: N, value: RecordOf<N>): DeadLetter["subject"] {
+  return topicNamed(topic).subject?.(value) ?? null;
 }
 
 /** These would fail every record alike, so they stop the process rather than turn good records into dead letters. */

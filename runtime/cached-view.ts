@@ -59,7 +59,8 @@ export class CachedView<N extends TopicName, State extends Folding<N>> implement
     return this.#next.get(placeKey(place)) ?? 0;
   }
 
-  catchUp(through?: (Place & { offset: number })[]): Promise<void> {
+  /** It ends early, and is then not level, if the signal aborts. */
+  catchUp(through?: (Place & { offset: number })[], signal?: AbortSignal): Promise<void> {
     const run = this.#catchingUp.then(async () => {
       const { journal, partition } = this.#source;
       const targets =
@@ -67,7 +68,7 @@ export class CachedView<N extends TopicName, State extends Folding<N>> implement
         (await journal.bounds(this.#definition.topics));
       for (const target of targets) {
         if (partition !== undefined && target.partition !== partition) continue;
-        while (this.next(target) < target.end) await this.#readOn(this.#readerOf(target), target);
+        while (this.next(target) < target.end && !signal?.aborted) await this.#readOn(this.#readerOf(target), target);
       }
     });
     this.#catchingUp = run.catch(() => {});

@@ -1,8 +1,9 @@
-import type { Place } from "../connectors/log/log.ts";
+import type { Place, Position } from "../connectors/log/log.ts";
 import type { TopicName } from "../schemas/topics.ts";
 import type { Received } from "./attempts.ts";
 import type { Committer } from "./committer.ts";
 import { Progress } from "./progress.ts";
+import type { Replay } from "./replay.ts";
 import { Bell } from "./signals.ts";
 import type { Runtime } from "./stage.ts";
 
@@ -14,6 +15,14 @@ export interface Waiting<N extends TopicName> extends Received<N> {
   arrivedAt: number;
   /** Lets the partition's offset move past this record. */
   finish(): void;
+  /** For a lease, the offset moves here already, and `finish` moves only the mark of what is still open. */
+  begin(): void;
+}
+
+interface Filling {
+  position: Position | undefined;
+  replay: Replay;
+  leases: boolean;
 }
 
 /** The records that a stage has read from its partitions and not yet started on. */
@@ -44,53 +53,58 @@ export class Inbox<N extends TopicName> {
     return taken;
   }
 
-  /** Reads one partition from `start` until the signal aborts. */
-  async fill(
-    place: Place<N>,
-    { start, generation, replayedUntil }: { start: number; generation: number; replayedUntil: number },
-    signal: AbortSignal,
-  ): Promise<void> {
+  /** Reads one partition, from where its last owner left off, until the signal aborts. */
+  async fill(place: Place<N>, { position, replay, leases }: Filling, signal: AbortSignal): Promise<void> {
     const reader = this.#runtime.journal.reader(place);
     signal.addEventListener("abort", reader.close);
-    const progress = new Progress(start);
-    let reported = start;
+    const { offset: committed = 0, open } = position ?? {};
+    const takeover = open === undefined ? undefined : { at: Date.now(), until: committed };
+    const start = open ?? committed;
+    const [begun, finished] = [new Progress(start), new Progress(start)];
+    let reported = `${committed}:${start}`;
     const report = (): void => {
-      if (progress.offset === reported) return;
-      reported = progress.offset;
-      this.#committer.advance({ ...place, offset: reported, generation });
+      const offset = leases ? Math.max(begun.offset, committed) : finished.offset;
+      if (reported === `${offset}:${finished.offset}`) return;
+      reported = `${offset}:${finished.offset}`;
+      const { generation } = replay;
+      this.#committer.advance({ ...place, offset, generation, ...(leases && { open: finished.offset }) });
     };
-    for (let from = start; !signal.aborted; ) {
-      if (this.#isFull) {
-        await this.bell.wait(signal);
-        continue;
+    try {
+      for (let from = start; !signal.aborted; ) {
+        if (this.#isFull) {
+          await this.bell.wait(signal);
+          continue;
+        }
+        from = replay.skipTo(place, from);
+        for (const progress of [begun, finished]) progress.read([], from);
+        report();
+        const { records, next } = await this.#runtime.patience.waitOut(() => reader.read(from), signal);
+        from = next;
+        const offsets = records.map(({ offset }) => offset);
+        for (const progress of [begun, finished]) progress.read(offsets, next);
+        const arrivedAt = performance.now();
+        for (const { offset, value: bytes } of records) {
+          const passing = (progress: Progress) => (): void => {
+            progress.finish(offset);
+            report();
+          };
+          this.#waiting.push({
+            ...place,
+            offset,
+            bytes,
+            takeover,
+            arrivedAt,
+            begin: passing(begun),
+            finish: passing(finished),
+          });
+          this.#bytes += bytes.length;
+        }
+        report();
+        if (records.length > 0) this.bell.ring();
       }
-      const { records, next } = await this.#runtime.patience.waitOut(() => reader.read(from), signal);
-      from = next;
-      progress.read(
-        records.map(({ offset }) => offset),
-        next,
-      );
-      const arrivedAt = performance.now();
-      for (const { offset, value: bytes } of records) {
-        const finish = (): void => {
-          progress.finish(offset);
-          report();
-        };
-        this.#waiting.push({
-          ...place,
-          offset,
-          bytes,
-          generation,
-          replayed: offset < replayedUntil,
-          arrivedAt,
-          finish,
-        });
-        this.#bytes += bytes.length;
-      }
-      report();
-      if (records.length > 0) this.bell.ring();
+    } finally {
+      reader.close();
     }
-    reader.close();
   }
 
   get #isFull(): boolean {

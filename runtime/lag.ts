@@ -12,6 +12,8 @@ export interface Sweep {
   lags: Lag[];
   /** Equal in two sweeps only if nothing was appended between them. */
   appended: number;
+  /** By processor: how far it has come in each partition of its inputs, and how far each goes. */
+  places: Map<string, { offset: number; end: number }[]>;
 }
 
 /** Lag is `end − max(committed, start)`, so a processor that has never run lags by all that its input holds. */
@@ -22,19 +24,21 @@ export async function sweep(
   // Offsets first: whatever a committed record produced is then within the ends.
   const committed = await Promise.all(stages.map(({ name, inputs }) => journal.committed(name, inputs)));
   const bounds = await journal.bounds([...new Set(stages.flatMap(({ inputs }) => inputs))]);
+  const places: Sweep["places"] = new Map();
   const lags = stages.flatMap(({ name, inputs }, at) => {
     const current = (committed[at] ?? []).filter(({ generation }) => generation >= settings.generation(name));
     const offsets = new Map(current.map((position) => [placeKey(position), position.offset]));
+    const read = bounds
+      .filter(({ topic }) => inputs.includes(topic))
+      .map((each) => ({ ...each, offset: Math.max(offsets.get(placeKey(each)) ?? 0, each.start) }));
+    places.set(name, read);
     return inputs.map((topic) => ({
       processor: name,
       topic,
-      records: total(
-        bounds.filter((each) => each.topic === topic),
-        (each) => Math.max(0, each.end - Math.max(offsets.get(placeKey(each)) ?? 0, each.start)),
-      ),
+      records: total(read, (each) => (each.topic === topic ? Math.max(0, each.end - each.offset) : 0)),
     }));
   });
-  return { lags, appended: total(bounds, ({ end }) => end) };
+  return { lags, places, appended: total(bounds, ({ end }) => end) };
 }
 
 export function total<T>(items: T[], amount: (item: T) => number): number {

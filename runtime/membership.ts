@@ -11,17 +11,23 @@ import type { Runtime, Stage } from "./stage.ts";
  */
 export async function whileMember<In extends TopicName>(
   { name, inputs }: Stage<In>,
-  { journal, patience, logger }: Runtime,
+  { journal, patience, logger, metrics }: Runtime,
   stopping: AbortSignal,
   work: (claim: Claim<In>, scope: AbortController) => Promise<void>,
 ): Promise<void> {
   const member = journal.member(name, inputs);
+  const labels = { processor: name };
   const stopped = once(stopping, "abort").then(() => null);
   const participate = async (): Promise<void> => {
     while (!stopping.aborted) {
+      metrics.joined.set(labels, 0);
+      metrics.partitions.set(labels, 0);
       // Joining can wait for a dead member's session to end, which must not hold up a stop.
       const claim = await Promise.race([patience.waitOut(() => member.claim(), stopping), stopped]);
       if (!claim) return;
+      metrics.joined.set(labels, 1);
+      metrics.partitions.set(labels, claim.partitions.length);
+      metrics.claims.inc(labels);
       logger.debug({ processor: name, partitions: claim.partitions }, "Claimed partitions");
       while (!stopping.aborted && !claim.revoked.aborted) {
         await withScope([stopping, claim.revoked], (scope) => unlessInterrupted(work(claim, scope)));
@@ -31,6 +37,7 @@ export async function whileMember<In extends TopicName>(
   try {
     await unlessInterrupted(participate());
   } finally {
+    metrics.joined.set(labels, 0);
     await member.leave();
   }
 }

@@ -5,11 +5,18 @@ export type Entry<N extends TopicName> = N extends TopicName
   ? { topic: N; value: RecordOf<N>; partition: number; offset: number }
   : never;
 
+/** For a lease: when this worker took the partition over, and the offset before which another had received it. */
+export interface Takeover {
+  at: number;
+  until: number;
+}
+
 export type Delivery<N extends TopicName> = Entry<N> & {
   /** The processor's latest replay, or 0. Results carry it, so that readers keep the newest. */
   generation: number;
   /** An earlier generation already processed this record. */
   replayed: boolean;
+  takeover?: Takeover;
 };
 
 /** Records to produce, by topic. Topics are written in the order that the topology lists them, each durably. */

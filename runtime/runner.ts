@@ -28,7 +28,6 @@ class Runner<In extends TopicName, Out extends TopicName> {
   readonly #stage: Stage<In, Out>;
   readonly #processor: Processor<In, Out>;
   readonly #runtime: Runtime;
-  readonly #attempts: Attempts<In, Out>;
   readonly #life: AbortController;
   readonly #inFlight = new Set<Promise<void>>();
   readonly #failures: unknown[] = [];
@@ -38,7 +37,6 @@ class Runner<In extends TopicName, Out extends TopicName> {
     this.#stage = stage;
     this.#processor = processor;
     this.#runtime = runtime;
-    this.#attempts = new Attempts(stage, processor, runtime);
     this.#life = life;
   }
 
@@ -54,51 +52,52 @@ class Runner<In extends TopicName, Out extends TopicName> {
 
   /** Works under one claim and one replay generation. */
   async #work(claim: Claim<In>, scope: AbortController): Promise<void> {
-    const { journal, settings, patience } = this.#runtime;
-    const { name, inputs, leases } = this.#stage;
+    const { journal, settings, patience, crashes } = this.#runtime;
+    const { name, inputs, leases = false } = this.#stage;
     const { signal } = scope;
     const committed = await patience.waitOut(() => journal.committed(name, inputs), signal);
-    const generation = settings.generation(name);
+    const replay = settings.replayOf(name);
+    const { generation } = replay;
+    const attempts = new Attempts(this.#stage, this.#processor, this.#runtime, replay);
+    crashes.review();
     const committer = new Committer(claim, patience);
     const inbox = new Inbox(this.#runtime, committer);
     this.#inbox = inbox;
     const filling = claim.partitions.map((place) => {
       // An offset from before the latest replay counts for nothing: that is how a replay seeks, also after a crash.
       const position = committed.find((each) => placeKey(each) === placeKey(place) && each.generation >= generation);
-      const replayedUntil = settings.replayedUntil(name, place);
-      return inbox.fill(place, { start: position?.offset ?? 0, generation, replayedUntil }, signal);
+      return inbox.fill(place, { position, replay, leases }, signal);
     });
     try {
       await together(scope, [
         ...filling,
-        this.#dispatch(inbox, signal),
+        this.#dispatch(inbox, attempts, signal),
         committer.run(signal),
         this.#endAtReplay(generation, scope),
       ]);
     } finally {
-      // Leases are already committed, so their requests run on without holding up the next owner.
-      if (!leases) await Promise.all(this.#inFlight);
+      await Promise.all(this.#inFlight);
     }
     await committer.flush(signal);
   }
 
-  async #dispatch(inbox: Inbox<In>, signal: AbortSignal): Promise<void> {
+  async #dispatch(inbox: Inbox<In>, attempts: Attempts<In, Out>, signal: AbortSignal): Promise<void> {
     const { concurrency, batch = { size: 1, waitMs: 0 } } = this.#processor;
     while (!signal.aborted) {
       const waitMs = this.#inFlight.size < concurrency ? inbox.readyIn(batch) : Number.POSITIVE_INFINITY;
       if (waitMs > 0) await inbox.bell.wait(signal, waitMs);
-      else this.#launch(inbox.take(batch.size), signal);
+      else this.#launch(inbox.take(batch.size), attempts, signal);
     }
   }
 
-  #launch(records: Waiting<In>[], claimEnded: AbortSignal): void {
-    const { leases } = this.#stage;
+  #launch(records: Waiting<In>[], attempts: Attempts<In, Out>, claimEnded: AbortSignal): void {
     const finish = (): void => {
+      // A lease that was cut short is dropped without an error. It stays open, for the next owner to hand back.
+      if (this.#stage.leases && claimEnded.aborted) return;
       for (const record of records) record.finish();
     };
-    if (leases) finish();
-    const settled = this.#attempts.settle(records, leases ? this.#life.signal : claimEnded);
-    const flight: Promise<void> = unlessInterrupted(leases ? settled : settled.then(finish))
+    for (const record of records) record.begin();
+    const flight: Promise<void> = unlessInterrupted(attempts.settle(records, claimEnded).then(finish))
       .catch((error: unknown) => {
         this.#failures.push(error);
         this.#life.abort();

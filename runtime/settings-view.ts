@@ -1,4 +1,3 @@
-import { type Place, placeKey } from "../connectors/log/log.ts";
 import { Erasures } from "../schemas/erasures.ts";
 import { BadRecord } from "../schemas/errors.ts";
 import type { SettingsChange } from "../schemas/records/settings.ts";
@@ -6,6 +5,7 @@ import type { Setting } from "../schemas/settings/define.ts";
 import { DEFAULT_SETTINGS, keptIn, SETTING_LIST, type Settings } from "../schemas/settings/index.ts";
 import { siteOf } from "../schemas/url.ts";
 import type { Entry } from "./processor.ts";
+import { type Choice, Replay } from "./replay.ts";
 import type { ViewDefinition } from "./view.ts";
 
 /** What the settings topic says. It is small, so every process folds it into memory from the start. */
@@ -16,7 +16,7 @@ export class ProjectSettings {
   sharingKey: string | null = null;
   readonly erasures = new Erasures();
   readonly #trustedSites = new Set<string>();
-  readonly #replays = new Map<string, { generation: number; reached: Record<string, number> }>();
+  readonly #replays = new Map<string, Replay>();
 
   constructor(local: Partial<Settings>) {
     this.current = { ...DEFAULT_SETTINGS, ...keptIn("folder", local), ...keptIn("never", local) };
@@ -34,16 +34,28 @@ export class ProjectSettings {
     for (const mark of erasure?.marks ?? []) this.erasures.marks.add(mark);
     if (changed.length > 0) this.current = { ...this.current, ...Object.fromEntries(changed) };
     for (const site of trustedSites) this.#trustedSites.add(site);
-    if (replay) this.#replays.set(replay.processor, { generation: offset, reached: replay.reached });
+    if (!replay) return;
+    this.#replays.set(replay.processor, new Replay(offset, replay, replay.part && this.replayOf(replay.processor)));
   }
 
   generation(processor: string): number {
-    return this.#replays.get(processor)?.generation ?? 0;
+    return this.replayOf(processor).generation;
   }
 
-  /** How far the processor had come when its latest replay began. */
-  replayedUntil(processor: string, place: Place): number {
-    return this.#replays.get(processor)?.reached[placeKey(place)] ?? 0;
+  replayOf(processor: string): Replay {
+    return this.#replays.get(processor) ?? Replay.NONE;
+  }
+
+  /** Each replay that still counts: a processor's latest whole one, and those of a part since. */
+  replays(): (Choice & { processor: string; generation: number })[] {
+    const all = [];
+    for (const [processor, latest] of this.#replays) {
+      for (let replay: Replay | null = latest; replay; replay = replay.previous) {
+        const { site = null, since = null } = replay.begun.part ?? {};
+        all.push({ processor, generation: replay.generation, site, since });
+      }
+    }
+    return all;
   }
 
   trusts(site: string): boolean {

@@ -39,7 +39,8 @@ export function runSource<In extends TopicName, Out extends TopicName, State ext
     const { signal } = scope;
     const view = await patience.waitOut(() => views.open(source.view, place.partition), signal);
     let reported = view.next(place);
-    await patience.waitOut(() => view.catchUp(), signal);
+    await patience.waitOut(() => view.catchUp(undefined, signal), signal);
+    if (signal.aborted) return;
     const folded = new Bell();
     let stale = true;
     const report = (): void => {

@@ -1,6 +1,7 @@
 import type { Logger } from "../connectors/logger.ts";
 import type { Metrics } from "../connectors/metrics.ts";
 import type { TopicName } from "../schemas/topics.ts";
+import type { CrashGuard } from "./crash-guard.ts";
 import type { Journal } from "./journal.ts";
 import type { Patience } from "./patience.ts";
 import type { ProjectSettings } from "./settings-view.ts";
@@ -16,6 +17,8 @@ export interface Stage<In extends TopicName = TopicName, Out extends TopicName =
   leases?: true;
   /** `replay` may start it afresh. That rules out a stage that fetches. */
   replayable?: true;
+  /** Its result for one record depends on those before, so only a whole replay gives its results a new generation. */
+  cumulative?: true;
   /** It may lag without slowing a crawl or holding up its end. */
   background?: true;
 }
@@ -29,4 +32,5 @@ export interface Runtime {
   metrics: Metrics;
   logger: Logger;
   patience: Patience;
+  crashes: CrashGuard;
 }

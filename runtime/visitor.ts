@@ -26,6 +26,8 @@ export interface VisitorOptions {
   voidBefore: number;
   /** Waits out and reports an outage of the blob store, which halts all requests. The default reports nothing. */
   patience?: Patience;
+  /** Runs what is done with an answer, which may crash the process. The names tell one try at a URL from another. */
+  guard?<T>(names: string[], work: () => Promise<T>): Promise<T>;
   now?(): number;
   networkIsUp?(): boolean;
 }
@@ -41,18 +43,21 @@ interface Visit {
 }
 
 const REMEMBERED_SITES = 50_000;
+/** Without a bound, a scheduler that took over on a machine with a slower clock would be ignored for ever. */
+const EPOCH_MEMORY_MS = 5 * 60_000;
 
 /** Serves the frontier's leases. The fetcher and the downloader share one, so that a host's pace covers both. */
 export class Visitor {
   readonly #options: Required<VisitorOptions>;
   readonly #turns: Turns;
   readonly #outages: Outages;
-  readonly #epochs = new LRUCache<string, number>({ max: REMEMBERED_SITES });
+  readonly #epochs = new LRUCache<string, number>({ max: REMEMBERED_SITES, ttl: EPOCH_MEMORY_MS });
+  readonly #madeAt = performance.now();
   readonly #privateOrigins = new LRUCache<string, true>({ max: REMEMBERED_SITES });
 
   constructor(options: VisitorOptions) {
     const patience = options.patience ?? new Patience(createLogger("error", () => {}));
-    this.#options = { now: Date.now, networkIsUp, ...options, patience };
+    this.#options = { now: Date.now, networkIsUp, guard: (_, work) => work(), ...options, patience };
     this.#turns = new Turns(() => options.settings().hostConcurrency);
     this.#outages = new Outages(patience);
   }
@@ -76,7 +81,9 @@ export class Visitor {
       if (reply instanceof HttpFault) return conclude(this.#judgeFault(request, reply));
       const finding = judgeAnswer(request, reply);
       if (finding) return conclude(finding);
-      const kept = await this.#outages.waitOut(() => unlessAborted(keep(reply), grace), stopping);
+      const guarded = (): ReturnType<Keep<Out>> =>
+        this.#options.guard([`${request.step} ${request.subject}`], () => keep(reply));
+      const kept = await this.#outages.waitOut(() => unlessAborted(guarded(), grace), stopping);
       if (isRefusal(kept)) return conclude({ result: "rejected", reason: kept.reason, detail: kept.detail });
       return mergeOutputs([kept as Served<Out>, conclude({ result: "fetched" })]);
     } catch (error) {
@@ -87,7 +94,8 @@ export class Visitor {
 
   #isVoid({ site, epoch, deadline }: Request): boolean {
     const { voidBefore, now } = this.#options;
-    return now() > deadline || epoch < Math.max(voidBefore, this.#epochs.get(site) ?? 0);
+    const isYoung = performance.now() - this.#madeAt < EPOCH_MEMORY_MS;
+    return now() > deadline || epoch < Math.max(isYoung ? voidBefore : 0, this.#epochs.get(site) ?? 0);
   }
 
   /** Permission is asked outside the host's turn, since the answer can be slow, and anew for every request. */

@@ -1,10 +1,17 @@
-import { Metrics, serveMetrics } from "../connectors/metrics.ts";
+import { join } from "node:path";
+import { Metrics } from "../connectors/metrics.ts";
+import { serveMetrics } from "../connectors/metrics-server.ts";
 import { BackPressure } from "../runtime/back-pressure.ts";
+import { CrashGuard } from "../runtime/crash-guard.ts";
+import { CrashLedger } from "../runtime/crash-ledger.ts";
 import { Patience, unlessInterrupted } from "../runtime/patience.ts";
-import { Bell, together, withScope } from "../runtime/signals.ts";
+import { Bell, pause, together, withScope } from "../runtime/signals.ts";
 import { openWorkshop } from "./parts.ts";
 import type { Project } from "./project.ts";
 import { requestPaths, type Watching, watchLag } from "./watch.ts";
+import type { WiredStage } from "./wiring.ts";
+
+const ABSENCE_POLL_MS = 1000;
 
 export interface DataflowOptions extends Watching {
   stopping: AbortSignal;
@@ -14,10 +21,19 @@ export interface DataflowOptions extends Watching {
 export async function runDataflow(project: Project, options: DataflowOptions): Promise<"done" | "stopped"> {
   const { journal, settings, views, logger } = project;
   const metrics = new Metrics();
-  const patience = new Patience(logger);
+  const patience = new Patience(logger, metrics);
   const backPressure = new BackPressure(requestPaths(), metrics);
   const settingsChanged = new Bell();
+  const { data, metricsHost, metricsPort } = settings.state.current;
+  const blobs = await project.blobs();
+  for (const { name } of options.stages) metrics.joined.set({ processor: name }, 0);
+  const server = metricsPort === null ? null : await serveMetrics(metrics, metricsHost, metricsPort);
+  if (server) logger.info({ url: server.url }, `Metrics are at ${server.url}`);
+  const ledger = new CrashLedger(join(data, "crashes", settings.state.founded?.id ?? ""));
+  // A process that is killed while it stops was killed by its operator.
+  options.stopping.addEventListener("abort", () => ledger.close(), { once: true });
   const runtime = {
+    crashes: new CrashGuard(ledger),
     journal,
     settings: settings.state,
     settingsChanged,
@@ -27,10 +43,6 @@ export async function runDataflow(project: Project, options: DataflowOptions): P
     views,
     backPressure,
   };
-  const blobs = await project.blobs();
-  const { metricsHost, metricsPort } = settings.state.current;
-  const server = metricsPort === null ? null : await serveMetrics(metrics, metricsHost, metricsPort);
-  if (server) logger.info({ url: server.url }, `Metrics are at ${server.url}`);
 
   let done = false;
   /** An erasure ends it early, since the processors hold views of what came before. */
@@ -45,9 +57,16 @@ export async function runDataflow(project: Project, options: DataflowOptions): P
       done = await watchLag(project, runtime, options, signal);
       scope.abort();
     };
+    const run = (stage: WiredStage): Promise<void> => stage.run(workshop.partsFor(stage.name), runtime, signal);
+    const runOnceAbsent = async (stage: WiredStage): Promise<void> => {
+      const workers = (): Promise<number[]> => journal.log.members([journal.name(stage.name)]);
+      while ((await patience.waitOut(workers, signal))[0]) if (!(await pause(ABSENCE_POLL_MS, signal))) return;
+      await run(stage);
+    };
     try {
       await together(scope, [
-        ...options.stages.map((stage) => stage.run(workshop.partsFor(stage.name), runtime, signal)),
+        ...options.stages.map(run),
+        ...(options.standIn ?? []).map((stage) => unlessInterrupted(runOnceAbsent(stage))),
         unlessInterrupted(settings.follow({ topic: "settings", partition: 0 }, patience, signal, heard)),
         unlessInterrupted(watching()),
       ]);
@@ -63,6 +82,7 @@ export async function runDataflow(project: Project, options: DataflowOptions): P
     }
   } finally {
     server?.close();
+    ledger.close();
   }
   return done ? "done" : "stopped";
 }

@@ -51,7 +51,7 @@ export const TOPOLOGY = {
       async (parts) => createDownloader({ ...parts, visitor: await parts.visitor(), inspect: parts.task("inspect") }),
     ),
     processor(
-      { name: "dedup", inputs: ["images"], outputs: ["verdicts", "unique-images"], replayable: true },
+      { name: "dedup", inputs: ["images"], outputs: ["verdicts", "unique-images"], replayable: true, cumulative: true },
       async (parts) =>
         createDedup({ ...parts, index: await parts.views.open(HASH_INDEX), compare: parts.task("compare") }),
     ),

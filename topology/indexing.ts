@@ -7,7 +7,8 @@ import { UserError } from "../schemas/errors.ts";
 import { COLLECTIONS, type Collection } from "../schemas/records/vectors.ts";
 import { TOPOLOGY } from "./index.ts";
 import type { Project } from "./project.ts";
-import { beginReplay, stageNamed } from "./steering.ts";
+import { beginReplay } from "./replaying.ts";
+import { stageNamed } from "./steering.ts";
 import { REQUIRED_STAGES } from "./watch.ts";
 import type { WiredStage } from "./wiring.ts";
 

@@ -21,7 +21,7 @@ export interface Workshop {
 export function openWorkshop(
   project: Project,
   blobs: Blobs,
-  { metrics, patience }: Runtime,
+  { metrics, patience, crashes }: Runtime,
   { voidBefore, stopping }: { voidBefore: number; stopping: AbortSignal },
 ): Workshop {
   const { views, logger, settings: stored } = project;
@@ -41,7 +41,7 @@ export function openWorkshop(
 
   async function createVisitor(): Promise<Visitor> {
     http = (await import("../connectors/http/client.ts")).createHttp();
-    return new Visitor({ http, settings, mayBePrivate, voidBefore, patience });
+    return new Visitor({ http, settings, mayBePrivate, voidBefore, patience, guard: crashes.run.bind(crashes) });
   }
 
   return {
@@ -49,6 +49,7 @@ export function openWorkshop(
       settings,
       blobs,
       views,
+      voidBefore,
       visitor: () => (visitor ??= createVisitor()),
       task: pool.task,
       threads,

@@ -25,6 +25,10 @@ export async function standings(project: Project): Promise<Standing[]> {
     .sort((a, b) => (a.site < b.site ? -1 : 1));
 }
 
+export async function siteNames(project: Project): Promise<string[]> {
+  return (await frontiers(project)).flatMap((frontier) => frontier.sites().map(({ name }) => name)).sort();
+}
+
 export async function anythingToFetch(project: Project): Promise<boolean> {
   const { current } = project.settings.state;
   return (await frontiers(project)).some((frontier) =>

@@ -1,6 +1,4 @@
 import { isDeepStrictEqual } from "node:util";
-import { placeKey } from "../connectors/log/log.ts";
-import { downstream } from "../runtime/lag.ts";
 import { UserError } from "../schemas/errors.ts";
 import { crawlEvent, type Seed } from "../schemas/records/crawl.ts";
 import { type SettingsChange, settingsChange } from "../schemas/records/settings.ts";
@@ -20,7 +18,7 @@ export function stageNamed(name: string): WiredStage {
   );
 }
 
-async function change({ journal, settings }: Project, members: Partial<SettingsChange>): Promise<void> {
+export async function change({ journal, settings }: Project, members: Partial<SettingsChange>): Promise<void> {
   await journal.append({ settings: [settingsChange(members)] });
   await settings.catchUp();
 }
@@ -64,31 +62,4 @@ export async function resumeSites({ journal }: Project, sites: string[]): Promis
 /** A paused site gets no further request, and a crawl does not wait for it. */
 export async function pauseSites({ journal }: Project, sites: string[], paused: boolean): Promise<void> {
   await journal.append({ "crawl-events": sites.map((site) => crawlEvent(site, { paused })) });
-}
-
-/** The processor and everything that its outputs reach, none of which fetches. */
-export function replayedStages(name: string): WiredStage[] {
-  const first = stageNamed(name);
-  if (!first.replayable) {
-    const names = TOPOLOGY.stages.filter(({ replayable }) => replayable).map((stage) => stage.name);
-    throw new UserError(`Replaying ${name} would send requests to sites. These can be replayed: ${names.join(", ")}`);
-  }
-  const outputs = first.outputs.filter((topic) => topic !== TOPOLOGY.feedback);
-  const reached = downstream(TOPOLOGY.stages, outputs, TOPOLOGY.feedback);
-  return TOPOLOGY.stages.filter(
-    (stage) =>
-      stage === first || (stage.background === first.background && stage.inputs.some((topic) => reached.has(topic))),
-  );
-}
-
-/** Raises the processor's generation, on which the owners of its partitions start again from the beginning. */
-export async function beginReplay(project: Project, processor: string): Promise<void> {
-  const { journal, settings } = project;
-  const { inputs } = stageNamed(processor);
-  const committed = new Map((await journal.committed(processor, inputs)).map((at) => [placeKey(at), at.offset]));
-  const reached = (await journal.bounds(inputs)).map((place) => [
-    placeKey(place),
-    Math.max(committed.get(placeKey(place)) ?? 0, settings.state.replayedUntil(processor, place)),
-  ]);
-  await change(project, { replay: { processor, reached: Object.fromEntries(reached) } });
 }

@@ -10,6 +10,8 @@ import type { WiredStage } from "./wiring.ts";
 
 const BUSY_SWEEP_MS = 100;
 const IDLE_SWEEP_MS = 400;
+/** A worker that neither schedules nor waits for an end sweeps only for its gauges. */
+const GAUGE_SWEEP_MS = 1000;
 
 /** The stages that a crawl waits for. */
 export const REQUIRED_STAGES = TOPOLOGY.stages.filter(({ background }) => !background);
@@ -17,6 +19,8 @@ export const REQUIRED_STAGES = TOPOLOGY.stages.filter(({ background }) => !backg
 export interface Watching {
   /** What this process runs. */
   stages: WiredStage[];
+  /** It also runs each of these, from the moment that no worker does. */
+  standIn?: WiredStage[];
   /** Ends once these have caught up, wherever they run; with the frontier among them, once nothing is left to fetch. */
   until?: WiredStage[];
   onSweep?(state: { lags: Lag[]; held: TopicName[] }): Promise<void>;
@@ -40,30 +44,56 @@ export async function watchLag(
   const watched = [...new Map(named.map((stage) => [stage.name, stage])).values()];
   const awaited = watched.filter(({ background }) => !background);
 
+  const feeds = stages.some(({ schedules }) => schedules);
+  const hasFlowedThrough = until && !until.some(({ schedules }) => schedules) ? inTurn(until) : null;
+
   async function look(): Promise<Sweep & { done: boolean }> {
     const seen = backPressure.mark();
-    const { lags, appended } = await sweep(watched, runtime);
+    const { lags, places, appended } = await sweep(watched, runtime);
     backPressure.update(seen, lagsOf(awaited, lags), settings.current.maxLag);
     for (const { records, ...labels } of lags) metrics.lag.set(labels, records);
     await onSweep?.({ lags, held: backPressure.held });
-    const done = until !== undefined && isLevel(lagsOf(until, lags)) && (await isDone(project, runtime, until));
-    return { lags, appended, done };
+    const done = hasFlowedThrough
+      ? hasFlowedThrough(places)
+      : until !== undefined && isLevel(lagsOf(until, lags)) && (await isDone(project, runtime, until));
+    return { lags, places, appended, done };
   }
 
   for (let before = -1; !signal.aborted; ) {
     const { lags, appended, done } = await patience.waitOut(look, signal);
     if (done) return true;
-    await pause(!until && appended === before && isLevel(lags) ? IDLE_SWEEP_MS : BUSY_SWEEP_MS, signal);
+    const isIdle = !until && appended === before && isLevel(lags);
+    await pause(!until && !feeds ? GAUGE_SWEEP_MS : isIdle ? IDLE_SWEEP_MS : BUSY_SWEEP_MS, signal);
     before = appended;
   }
   return false;
+}
+
+/**
+ * Tells when each stage has passed the ends that its inputs had once the stages before it were through. Unlike a lag of
+ * nought, that comes even while a crawl goes on adding records.
+ */
+function inTurn(stages: WiredStage[]): (places: Sweep["places"]) => boolean {
+  const rank = ({ name }: WiredStage): number => TOPOLOGY.stages.findIndex((stage) => stage.name === name);
+  const left = stages.toSorted((a, b) => rank(a) - rank(b));
+  let ends: number[] | null = null;
+  return (places) => {
+    for (let stage = left[0]; stage; stage = left[0]) {
+      const now = places.get(stage.name) ?? [];
+      ends ??= now.map(({ end }) => end);
+      if (now.some(({ offset }, at) => offset < (ends?.[at] ?? 0))) return false;
+      left.shift();
+      ends = null;
+    }
+    return true;
+  };
 }
 
 /** Whatever is in flight leaves lag, or work in the frontier, or moves an end between the two sweeps. */
 async function isDone(project: Project, runtime: Runtime, stages: WiredStage[]): Promise<boolean> {
   const first = await sweep(stages, runtime);
   if (!isLevel(first.lags)) return false;
-  if (stages.some(({ schedules }) => schedules) && (await anythingToFetch(project))) return false;
+  if (await anythingToFetch(project)) return false;
   const second = await sweep(stages, runtime);
   return isLevel(second.lags) && second.appended === first.appended;
 }

@@ -1,6 +1,7 @@
 import type { Blobs } from "../connectors/blobs/blobs.ts";
 import type { VectorIndex } from "../connectors/vectors/vectors.ts";
 import type { BackPressure } from "../runtime/back-pressure.ts";
+import { takingOver } from "../runtime/leases.ts";
 import { unlessInterrupted } from "../runtime/patience.ts";
 import type { Processor } from "../runtime/processor.ts";
 import { runProcessor } from "../runtime/runner.ts";
@@ -18,6 +19,8 @@ export interface Parts {
   settings(): Settings;
   blobs: Blobs;
   views: Views;
+  /** Leases of an earlier epoch are void. */
+  voidBefore: number;
   /** One for the process, so that a host's pace covers pages and images. */
   visitor(): Promise<Visitor>;
   /** A function that runs on a worker thread. */
@@ -48,7 +51,7 @@ export function processor<const In extends TopicName, const Out extends TopicNam
 ): WiredStage {
   const run: WiredStage["run"] = async (parts, runtime, stopping) => {
     const created = await runtime.patience.waitOut<Processor<In, Out>>(async () => create(parts), stopping);
-    await runProcessor(stage, created, runtime, stopping);
+    await runProcessor(stage, stage.leases ? takingOver(created, parts.voidBefore) : created, runtime, stopping);
   };
   return { ...stage, schedules: false, run: (...given) => unlessInterrupted(run(...given)) };
 }

@@ -1,7 +1,18 @@
-import { array, type Infer, int, long, map, nullable, record, string } from "../avro.ts";
+import { array, type Infer, int, long, map, nullable, record, string, timestamp } from "../avro.ts";
 
 /** The version of a project's topics and blobs. A release refuses a project that is newer than it knows. */
 export const PROJECT_FORMAT = 1;
+
+/** What a replay takes, where that is not everything. Maps are by `topic/partition`. */
+const ReplayPart = record("ReplayPart", {
+  site: nullable(string),
+  since: nullable(timestamp),
+  /** Just these offsets, in order, which are those of the dead letters of that site and time. */
+  only: nullable(map(array(long))),
+  /** The generation before, and how far it had come. What it had left is taken too. */
+  after: long,
+  done: map(long),
+});
 
 export const SettingsChange = record("SettingsChange", {
   /** Only the first one in the topic counts. */
@@ -11,7 +22,7 @@ export const SettingsChange = record("SettingsChange", {
   /** Sites that the operator seeded, which may therefore have private addresses. */
   trustedSites: array(string),
   /** Starts a replay, whose generation is this record's offset. `reached` is by `topic/partition`. */
-  replay: nullable(record("Replay", { processor: string, reached: map(long) })),
+  replay: nullable(record("Replay", { processor: string, reached: map(long), part: nullable(ReplayPart) })),
   /** The marks of what is erased from here on. With none, it says that the log has been purged of them. */
   erasure: nullable(record("Erasure", { marks: array(string) })),
   /** The secret behind the hashes of `export --share`. Only the first one in the topic counts. */

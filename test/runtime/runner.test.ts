@@ -162,7 +162,7 @@ test("a replay starts a running processor again, marks what it had done, and cou
     }),
   );
   await reaches(runtime, 2);
-  const replay = { processor: "echo", reached: { "seeds/0": 1 } };
+  const replay = { processor: "echo", reached: { "seeds/0": 1 }, part: null };
   runtime.settings.fold({ value: settingsChange({ replay }), offset: 7 });
   const lag = async () => (await sweep([ECHO], runtime)).lags[0].records;
   expect(await lag()).toBe(2);

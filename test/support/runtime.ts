@@ -3,6 +3,8 @@ import { onTestFinished } from "vitest";
 import { EmbeddedLog } from "../../connectors/log/embedded/embedded-log.ts";
 import { createLogger } from "../../connectors/logger.ts";
 import { Metrics } from "../../connectors/metrics.ts";
+import { CrashGuard } from "../../runtime/crash-guard.ts";
+import { CrashLedger } from "../../runtime/crash-ledger.ts";
 import { Journal } from "../../runtime/journal.ts";
 import { Patience } from "../../runtime/patience.ts";
 import { runProcessor } from "../../runtime/runner.ts";
@@ -21,6 +23,8 @@ export async function testRuntime({ log = undefined, prefix = "test" } = {}) {
   );
   const logged = [];
   const logger = createLogger("info", (line) => logged.push(JSON.parse(line).msg));
+  const ledger = new CrashLedger(join(folder, "crashes"));
+  onTestFinished(() => ledger.close());
   const runtime = {
     journal,
     logger,
@@ -28,6 +32,7 @@ export async function testRuntime({ log = undefined, prefix = "test" } = {}) {
     settingsChanged: new Bell(),
     metrics: new Metrics(),
     patience: new Patience(logger),
+    crashes: new CrashGuard(ledger),
   };
   return {
     ...runtime,

@@ -1,11 +1,6 @@
 import kafkajs, { type Admin } from "kafkajs";
-import { BRIEF_RETENTION_MS, MAX_MESSAGE_BYTES, type NewTopic, type TopicDescription } from "../log.ts";
-
-/** A batch may hold one message of the largest size after a run of smaller ones. */
-const MAX_BATCH_BYTES = MAX_MESSAGE_BYTES + 2 * 1024 * 1024;
-
-/** A broker's own default is one copy, which the loss of one disk would end. */
-export const USUAL_REPLICATION = 3;
+import type { NewTopic, TopicDescription } from "../log.ts";
+import { topicConfig, USUAL_REPLICATION } from "./topic-config.ts";
 
 export async function createTopics(admin: Admin, topics: NewTopic[], replication?: number | null): Promise<void> {
   const copies = replication ?? Math.min(USUAL_REPLICATION, (await admin.describeCluster()).brokers.length);
@@ -20,17 +15,6 @@ export async function createTopics(admin: Admin, topics: NewTopic[], replication
       configEntries: Object.entries(topicConfig(topic, copies)).map(([name, value]) => ({ name, value })),
     })),
   });
-}
-
-export function topicConfig({ forever }: NewTopic, copies: number): Record<string, string> {
-  return {
-    "cleanup.policy": "delete",
-    "retention.ms": `${forever ? -1 : BRIEF_RETENTION_MS}`,
-    "retention.bytes": "-1",
-    "max.message.bytes": `${MAX_BATCH_BYTES}`,
-    // With three copies, a write is on two brokers before it counts, and one broker may be away.
-    "min.insync.replicas": copies >= 3 ? "2" : "1",
-  };
 }
 
 export async function describeTopics(admin: Admin, names: string[]): Promise<TopicDescription[]> {

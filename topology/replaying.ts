@@ -1,0 +1,111 @@
+import { placeKey } from "../connectors/log/log.ts";
+import { downstream } from "../runtime/lag.ts";
+import { type Choice, isAbout } from "../runtime/replay.ts";
+import { UserError } from "../schemas/errors.ts";
+import type { DeadLetter } from "../schemas/records/rejections.ts";
+import { topicNamed } from "../schemas/topics.ts";
+import { TOPOLOGY } from "./index.ts";
+import type { Project } from "./project.ts";
+import { change, stageNamed } from "./steering.ts";
+import type { WiredStage } from "./wiring.ts";
+
+export const EVERYTHING: Choice = { site: null, since: null };
+
+/** The processor and everything that its outputs reach, none of which fetches. */
+export function replayedStages(name: string): WiredStage[] {
+  const first = stageNamed(name);
+  if (!first.replayable) {
+    const names = TOPOLOGY.stages.filter(({ replayable }) => replayable).map((stage) => stage.name);
+    throw new UserError(`Replaying ${name} would send requests to sites. These can be replayed: ${names.join(", ")}`);
+  }
+  const outputs = first.outputs.filter((topic) => topic !== TOPOLOGY.feedback);
+  const reached = downstream(TOPOLOGY.stages, outputs, TOPOLOGY.feedback);
+  return TOPOLOGY.stages.filter(
+    (stage) =>
+      stage === first || (stage.background === first.background && stage.inputs.some((topic) => reached.has(topic))),
+  );
+}
+
+function isPart({ site, since }: Choice): boolean {
+  return site !== null || since !== null;
+}
+
+export function checkChoice(processor: string, choice: Choice): void {
+  const { cumulative, inputs } = stageNamed(processor);
+  if (isPart(choice) && (cumulative || inputs.some((topic) => !topicNamed(topic).subject))) {
+    throw new UserError(`${processor} can only be replayed whole. Leave out --site and --since.`);
+  }
+}
+
+/** Raises the processor's generation, on which the owners of its partitions start again from the beginning. */
+export async function beginReplay(project: Project, processor: string, choice: Choice = EVERYTHING): Promise<void> {
+  checkChoice(processor, choice);
+  const { reached, ...standing } = await standingOf(project, processor);
+  const part = isPart(choice) ? { ...standing, ...choice, only: null } : null;
+  await change(project, { replay: { processor, reached, part } });
+}
+
+/** Begins a replay of just the dead letters of each processor that can be replayed, and names those processors. */
+export async function replayDeadLetters(project: Project, choice: Choice): Promise<string[]> {
+  const names = TOPOLOGY.stages.filter(({ replayable }) => replayable).map(({ name }) => name);
+  // Offsets first: a letter that comes after the look at the letters is then of a record that is not yet done.
+  const standings = await Promise.all(names.map((name) => standingOf(project, name)));
+  const letters = await unansweredLetters(project, choice);
+  const replayed = [];
+  for (const { processor, reached, ...standing } of standings.map((each, at) => ({
+    ...each,
+    processor: names[at] as string,
+  }))) {
+    const only: Record<string, number[]> = {};
+    for (const letter of letters.filter((each) => each.processor === processor)) {
+      only[placeKey(letter)] ??= [];
+      only[placeKey(letter)]?.push(letter.offset);
+    }
+    if (Object.keys(only).length === 0) continue;
+    for (const offsets of Object.values(only)) offsets.sort((a, b) => a - b);
+    await change(project, { replay: { processor, reached, part: { ...standing, ...choice, only } } });
+    replayed.push(processor);
+  }
+  return replayed;
+}
+
+/** The chosen dead letters that no replay has taken up since. */
+async function unansweredLetters({ journal, settings }: Project, choice: Choice): Promise<DeadLetter[]> {
+  const replays = settings.state.replays();
+  const isAnswered = ({ processor, generation, subject }: DeadLetter): boolean =>
+    replays.some((each) => each.processor === processor && each.generation > generation && isAbout(subject, each));
+  const letters = [];
+  for (const place of await journal.bounds(["dead-letters"])) {
+    const reader = journal.reader(place);
+    try {
+      for (let from = place.start; from < place.end; ) {
+        const { records, next } = await reader.read(from);
+        const read = records.map(({ value }) => ({ ...journal.codec(place.topic).decode(value), excerpt: null }));
+        letters.push(...read.filter((letter) => isAbout(letter.subject, choice) && !isAnswered(letter)));
+        from = next;
+      }
+    } finally {
+      reader.close();
+    }
+  }
+  return letters;
+}
+
+/** How far a processor has come, by partition: under any generation, and under the latest. */
+async function standingOf(
+  { journal, settings }: Project,
+  processor: string,
+): Promise<{ reached: Record<string, number>; done: Record<string, number>; after: number }> {
+  const { inputs } = stageNamed(processor);
+  const latest = settings.state.replayOf(processor);
+  const committed = await journal.committed(processor, inputs);
+  const offsets = new Map(committed.map((at) => [placeKey(at), at.offset]));
+  const reached = (await journal.bounds(inputs)).map((place) => [
+    placeKey(place),
+    Math.max(offsets.get(placeKey(place)) ?? 0, latest.reached(place)),
+  ]);
+  const done = committed
+    .filter(({ generation }) => generation >= latest.generation)
+    .map((at) => [placeKey(at), at.offset]);
+  return { reached: Object.fromEntries(reached), done: Object.fromEntries(done), after: latest.generation };
+}
