@@ -14,6 +14,7 @@ export function createProgram(): Command {
   const command = (name: string, summary: string, settings: SettingName[]): Command =>
     withSettings(program.command(name).description(summary), settings);
   const json = (): Option => new Option("--json", "Print the result as JSON");
+  const ui = (): Option => new Option("--ui", "Serve the dashboard during the crawl, and after it until Ctrl-C");
   const seedFiles = (): Option =>
     new Option("--seeds <FILE>", "A file of seed URLs; - is standard input").argParser(
       (file, earlier: string[] = []) => [...earlier, file],
@@ -22,10 +23,12 @@ export function createProgram(): Command {
   command("crawl [URL...]", "Crawl sites until done; run again, it resumes", ALL_SETTINGS)
     .addOption(seedFiles())
     .addOption(json())
+    .addOption(ui())
     .action(async (urls, flags) => (await import("./commands/crawl.ts")).crawl(urls, flags));
 
   command("demo", "Crawl a small forum served on loopback, into gleaner-demo", ALL_SETTINGS)
     .addOption(json())
+    .addOption(ui())
     .action(async (flags) => (await import("./commands/demo.ts")).demo(flags));
 
   command("seed [URL...]", "Add seeds for running processors to crawl", ALL_SETTINGS)
@@ -95,6 +98,11 @@ export function createProgram(): Command {
   command("topology", "Print the topics, schemas and groups of a project", ["prefix", "partitions", "replication"])
     .addOption(json())
     .action(async (flags) => (await import("./commands/topology.ts")).topology(flags));
+
+  command("ui", "Serve the dashboard", ALL_SETTINGS)
+    .option("--host <HOST>", "Short for --ui-host")
+    .option("--port <PORT>", "Short for --ui-port")
+    .action(async (flags) => (await import("./commands/ui.ts")).ui(flags));
 
   command("up", "Start local Kafka and S3 for a data folder", ["data", "prefix", "partitions", "logLevel"])
     .addOption(json())

@@ -17,8 +17,11 @@ export const CATALOG_TABLES = `
     id TEXT PRIMARY KEY, site TEXT NOT NULL, url TEXT NOT NULL, sha256 TEXT NOT NULL, seeded INTEGER NOT NULL,
     fetchedAt INTEGER NOT NULL, divertedTo TEXT, json TEXT NOT NULL
   ) WITHOUT ROWID;
+  CREATE INDEX images_by_bytes ON images (sha256, fetchedAt);
+  CREATE INDEX images_by_time ON images (fetchedAt, id, sha256, site);
   CREATE INDEX images_diverted ON images (divertedTo, sha256) WHERE divertedTo IS NOT NULL;
   CREATE TABLE verdicts (sha256 TEXT PRIMARY KEY, generation INTEGER NOT NULL, duplicateOf TEXT) WITHOUT ROWID;
+  CREATE INDEX verdicts_of_copies ON verdicts (duplicateOf) WHERE duplicateOf IS NOT NULL;
   CREATE TABLE detections (
     sha256 TEXT PRIMARY KEY, generation INTEGER NOT NULL, faces TEXT, faceCount INTEGER, unexamined TEXT
   ) WITHOUT ROWID;

@@ -44,6 +44,19 @@ export function rejectionRows({ sql }: Catalog, settings: ProjectSettings): Iter
   return sql<RejectionRow>(`${STANDING} ORDER BY site, url, reason, kind`).iterate(replays(settings));
 }
 
+/** Those of one reason that come after a site, URL, kind and the first 80 characters of a detail. */
+export function rejectionsAfter(
+  { sql }: Catalog,
+  settings: ProjectSettings,
+  { after, ...sought }: { reason: string; site: string | null; after: string[]; limit: number },
+): RejectionRow[] {
+  const key = "site, url, kind, substr(detail, 1, 80)";
+  return sql<RejectionRow>(
+    `SELECT * FROM (${STANDING}) WHERE reason = :reason AND (:site IS NULL OR site = :site) AND (${key}) > (?, ?, ?, ?)
+     ORDER BY ${key} LIMIT :limit`,
+  ).all(after, { ...replays(settings), ...sought });
+}
+
 export function rejectionCounts(
   { sql }: Catalog,
   settings: ProjectSettings,

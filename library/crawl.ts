@@ -5,8 +5,9 @@ import { checkSeed, plainSeed, withoutCredentials } from "../schemas/seed.ts";
 import { beginCrawl } from "../topology/crawl.ts";
 import { runDataflow } from "../topology/dataflow.ts";
 import { TOPOLOGY } from "../topology/index.ts";
+import { buildIndex, crawlingStages } from "../topology/indexing.ts";
 import { withProject } from "../topology/project.ts";
-import { REQUIRED_STAGES } from "../topology/watch.ts";
+import { REQUIRED_STAGES, type Watching } from "../topology/watch.ts";
 import { type ProjectOptions, readOptions } from "./options.ts";
 import type { OwnProcessor } from "./processor.ts";
 
@@ -36,8 +37,12 @@ export async function crawl({ seeds = [], processors = [], signal, ...options }:
     // A signal of our own, since the runner raises the listener limit of the one it is given.
     const stopping = AbortSignal.any(signal ? [signal] : []);
     const until = [...REQUIRED_STAGES, ...processors];
-    const ending = await runDataflow(project, { stages: until, until, stopping });
-    if (ending === "stopped") throw stopping.reason;
+    const run = async (watching: Watching): Promise<true> => {
+      if ((await runDataflow(project, { ...watching, stopping })) === "stopped") throw stopping.reason;
+      return true;
+    };
+    await run({ stages: [...crawlingStages(project), ...processors], until });
+    if (project.settings.state.current.qdrant) await buildIndex(project, (stages) => run({ stages, until: stages }));
     return summarise(project);
   });
 }

@@ -21,7 +21,7 @@ async function* rowsOf<Row>(
   const { given, logger } = readOptions(options);
   const { project, close } = await holdProject(given, "read", logger);
   try {
-    yield* rows(await openCatalog(project));
+    yield* rows(await openCatalog(project, given));
   } finally {
     await close();
   }

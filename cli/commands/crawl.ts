@@ -3,15 +3,16 @@ import { crawlingStages } from "../../topology/indexing.ts";
 import { REQUIRED_STAGES } from "../../topology/watch.ts";
 import { EXIT } from "../failure.ts";
 import type { Flags } from "../given.ts";
-import { type Invocation, inProject } from "../invocation.ts";
+import type { Invocation } from "../invocation.ts";
 import { makeReport, printReport } from "../report.ts";
 import { runUntilStopped } from "../running.ts";
 import { type GivenSeeds, readSeeds, rejectSeeds } from "../seeds.ts";
 import { finishIndexing } from "./index.ts";
+import { inWatchedProject } from "./ui.ts";
 
 export async function crawl(urls: string[], flags: Flags): Promise<void> {
   const seeds = readSeeds(urls, (flags.seeds as string[] | undefined) ?? []);
-  await inProject(flags, { access: seeds.good.length > 0 ? "create" : "write" }, (invocation) =>
+  await inWatchedProject(flags, { access: seeds.good.length > 0 ? "create" : "write" }, (invocation) =>
     crawlSeeds(invocation, seeds),
   );
 }

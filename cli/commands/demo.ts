@@ -2,15 +2,15 @@ import { plainSeed } from "../../schemas/seed.ts";
 import { serveDemo } from "../../seeds/demo/serve.ts";
 import { standings } from "../../topology/sites.ts";
 import type { Flags } from "../given.ts";
-import { inProject } from "../invocation.ts";
 import { reserveLog } from "../running.ts";
 import { crawlSeeds } from "./crawl.ts";
+import { inWatchedProject } from "./ui.ts";
 
 /** The forum is our own, so it may be asked faster than a stranger's. */
 const DEMO_RATE = 20;
 
 export function demo(flags: Flags): Promise<void> {
-  return inProject(flags, { access: "create", assumed: { data: "gleaner-demo" } }, async (invocation) => {
+  return inWatchedProject(flags, { access: "create", assumed: { data: "gleaner-demo" } }, async (invocation) => {
     reserveLog(invocation.project);
     // The port is part of the site's name, so a second run takes the first one's and resumes.
     const earlier = (await standings(invocation.project)).find(({ site }) => site.startsWith("127.0.0.1:"));

@@ -2,13 +2,12 @@ import { openCatalog } from "../../dataset/catalog.ts";
 import type { ImageRow } from "../../dataset/image-rows.ts";
 import type { PostRow } from "../../dataset/post-rows.ts";
 import { searchImages, searchPosts } from "../../dataset/search.ts";
+import { excerpt } from "../../dataset/search-excerpt.ts";
 import { readQuery } from "../../dataset/search-query.ts";
 import { termsOf } from "../../dataset/search-words.ts";
 import type { Flags } from "../given.ts";
 import { inProject } from "../invocation.ts";
 import { printable } from "../terminal.ts";
-
-const EXCERPT = { before: 60, length: 240 };
 
 /** Here `--images` says what to find, and is not the crawl's setting of that name. */
 export function search(text: string, { images, ...flags }: Flags): Promise<void> {
@@ -33,16 +32,4 @@ function postLines({ title, url, author, date, text }: PostRow, sought: string):
 
 function imageLines({ url, width, height, alt, pageUrl }: ImageRow): string[] {
   return [url, [`${width}×${height}`, alt].filter(Boolean).join(" · "), pageUrl ? `on ${pageUrl}` : ""];
-}
-
-/** The part of the text around the longest term that it has, or its start. */
-function excerpt(text: string, terms: string[]): string {
-  const line = text.replace(/\s+/g, " ");
-  const places = terms
-    .sort((a, b) => b.length - a.length)
-    .map((term) => line.toLowerCase().indexOf(term.toLowerCase()));
-  const place = places.find((at) => at >= 0) ?? 0;
-  const start = place > EXCERPT.before ? Math.min(place, line.indexOf(" ", place - EXCERPT.before) + 1 || place) : 0;
-  const end = start + EXCERPT.length;
-  return `${start > 0 ? "…" : ""}${line.slice(start, end)}${end < line.length ? "…" : ""}`;
 }

@@ -1,4 +1,5 @@
 import { CRAWLING_SETTINGS } from "./crawling.ts";
+import { DASHBOARD_SETTINGS } from "./dashboard.ts";
 import type { Setting } from "./define.ts";
 import { EMBEDDING_SETTINGS } from "./embedding.ts";
 import { IMAGE_SETTINGS } from "./images.ts";
@@ -11,6 +12,7 @@ export const SETTINGS = {
   ...IMAGE_SETTINGS,
   ...EMBEDDING_SETTINGS,
   ...RUNNING_SETTINGS,
+  ...DASHBOARD_SETTINGS,
 };
 
 export type SettingName = keyof typeof SETTINGS;

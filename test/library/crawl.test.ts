@@ -33,7 +33,7 @@ test("a crawl gives the rows that the command exports, and waits for the caller'
   const listeners = process.listenerCount("SIGINT");
   const { sites } = await crawl({ ...options, seeds: [forum.url()], processors: [weigh] });
 
-  expect(sites).toMatchObject([{ site: forum.site, state: "complete", pages: 4, images: 4 }]);
+  expect(sites).toMatchObject([{ site: forum.site, state: "complete", pages: 4, posts: 12, images: 4 }]);
   expect(await all(posts({ data }))).toEqual(await rows("posts"));
   expect(sizes.sort()).toEqual((await all(images({ data }))).map(({ bytes }) => bytes).sort());
   expect(process.listenerCount("SIGINT")).toBe(listeners);

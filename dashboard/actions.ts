@@ -1,0 +1,93 @@
+import { z } from "zod";
+import { UserError } from "../schemas/errors.ts";
+import type { Seed } from "../schemas/records/crawl.ts";
+import { checkSeed, plainSeed, withoutCredentials } from "../schemas/seed.ts";
+import { siteOf } from "../schemas/url.ts";
+import { beginCrawl } from "../topology/crawl.ts";
+import { crawlingStages } from "../topology/indexing.ts";
+import type { Project } from "../topology/project.ts";
+import { beginReplay, EVERYTHING, replayDeadLetters, replayedStages } from "../topology/replaying.ts";
+import { pauseSites } from "../topology/steering.ts";
+import { REQUIRED_STAGES } from "../topology/watch.ts";
+import type { Crew, Job } from "./crew.ts";
+import type { Tally } from "./tally.ts";
+
+const CRAWL: Job = {
+  name: "crawl",
+  plan: async (project) => ({ stages: crawlingStages(project), until: REQUIRED_STAGES }),
+};
+
+type Action = (body: unknown) => Promise<string>;
+
+function action<Body>(shape: z.ZodType<Body>, act: (body: Body) => Promise<string>): Action {
+  return (body) => {
+    const { data, error } = shape.safeParse(body);
+    if (error) throw new UserError(`The request is malformed: ${z.prettifyError(error)}`);
+    return act(data);
+  };
+}
+
+/** Everything that the page can change. Each returns a sentence that says what happens now. */
+export function createActions(project: Project, crew: Crew, tally: Tally): Record<string, Action> {
+  const crawlOn = async (): Promise<string> =>
+    (await crew.take(CRAWL)) ? "The crawl has started here." : "The processors that are running take it from here.";
+
+  return {
+    // Through the public door, so unlike `gleaner seed` this trusts no site with a private address.
+    seeds: action(z.object({ text: z.string() }), async ({ text }) => {
+      const seeds = readSeeds(text);
+      const sites = new Set(seeds.map(({ url }) => siteOf(url)));
+      await pauseSites(project, [...sites], false);
+      await project.journal.append({ seeds });
+      return `Added ${seeds.length === 1 ? "1 seed" : `${seeds.length} seeds`}. ${await crawlOn()}`;
+    }),
+
+    pause: action(z.object({ site: z.string(), paused: z.boolean() }), async ({ site, paused }) => {
+      if (!(await tally.knows(site))) throw new UserError(`The project has no site ${JSON.stringify(site)}`);
+      await pauseSites(project, [site], paused);
+      const message = paused
+        ? `Paused ${site}. Requests on their way still finish.`
+        : `Resumed ${site}. ${await crawlOn()}`;
+      await tally.refresh();
+      return message;
+    }),
+
+    crawl: async () => {
+      const plan: Job["plan"] = (own) => beginCrawl(own, {}, []).then(() => CRAWL.plan(own));
+      if (await crew.take({ ...CRAWL, plan })) return "The crawl has started here.";
+      throw new UserError("Another process is already running the processors.");
+    },
+
+    replay: action(z.object({ processor: z.string() }), async ({ processor }) => {
+      const ofLetters = processor === "dead-letters";
+      const replayed = ofLetters ? await replayDeadLetters(project, EVERYTHING) : [processor];
+      const until = [...new Set(replayed.flatMap(replayedStages))];
+      if (until.length === 0) {
+        throw new UserError("No dead letter can be replayed. What failed while fetching needs another crawl.");
+      }
+      if (!ofLetters) await beginReplay(project, processor);
+      const isHere = await crew.take({ name: `replay of ${processor}`, plan: async () => ({ stages: until, until }) });
+      return `Replaying ${processor} ${isHere ? "here" : "in the processors that are running"}.`;
+    }),
+
+    stop: async () => {
+      if (crew.job === null) throw new UserError("The dashboard runs nothing itself. Stop a command in its terminal.");
+      await crew.stop();
+      return "Stopped. Nothing is lost.";
+    },
+  };
+}
+
+/** All or nothing, so that the text can be mended and sent again. */
+function readSeeds(text: string): Seed[] {
+  const seeds = text.split(/\r\n?|\n/).flatMap((written, at) => {
+    const line = written.trim();
+    if (!line || line.startsWith("#")) return [];
+    const seed = checkSeed(plainSeed(line));
+    if (!("problem" in seed)) return seed;
+    const shown = JSON.stringify(withoutCredentials(line).slice(0, 200));
+    throw new UserError(`Line ${at + 1}, ${shown}, cannot be crawled: ${seed.problem}. Nothing was added.`);
+  });
+  if (seeds.length === 0) throw new UserError("There is no seed to add. Give one URL a line.");
+  return seeds;
+}

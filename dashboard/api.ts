@@ -1,0 +1,130 @@
+/** What the server sends and the page reads. It imports nothing, so that both can be checked against it. */
+
+/** `next` is the key to ask for the rows after these, or null at the end. */
+export interface Slice<Row> {
+  rows: Row[];
+  next: string | null;
+  notes?: string[];
+}
+
+export interface FlowStage {
+  name: string;
+  inputs: string[];
+  outputs: string[];
+  background: boolean;
+  replayable: boolean;
+  workers: number;
+  lag: number;
+  done: number;
+  /** Records a second, over the last few seconds. */
+  rate: number;
+}
+
+export interface Flow {
+  stages: FlowStage[];
+  feedback: string;
+  held: { topic: string; by: string }[];
+}
+
+export interface Status extends Flow {
+  /** What the dashboard's own process is running. */
+  job: string | null;
+  /** Why its last job ended early. */
+  failure: string | null;
+  /** Some process runs processors. */
+  isRunning: boolean;
+  project: string;
+}
+
+export interface Site {
+  site: string;
+  state: string;
+  paused: boolean;
+  limits: string[];
+  trouble: { reason: string; detail: string } | null;
+  pages: number;
+  posts: number;
+  images: number;
+  duplicates: number;
+  faces: number;
+  waiting: number;
+  parked: number;
+  failed: number;
+  rejections: Partial<Record<string, number>>;
+}
+
+export type Totals = Record<"sites" | "pages" | "posts" | "images" | "duplicates" | "faces" | "rejections", number> & {
+  deadLetters: number;
+  /** Sites that a crawl would take up. */
+  unfinished: number;
+  unexamined: { cause: string; images: number }[];
+};
+
+export interface ReasonCount {
+  reason: string;
+  meaning: string;
+  count: number;
+}
+
+export interface Rejected {
+  url: string;
+  site: string;
+  kind: string;
+  reason: string;
+  detail: string;
+}
+
+/** A thread, shown by its first post or by the one that a search found. */
+export interface Excerpt {
+  site: string;
+  threadId: string;
+  postId: string;
+  title: string | null;
+  author: string | null;
+  date: string | null;
+  text: string;
+  posts?: number;
+}
+
+export interface ThreadPost {
+  id: string;
+  url: string;
+  title: string | null;
+  author: string | null;
+  date: string | null;
+  text: string;
+  quotes: { start: number; end: number }[];
+  keywords: string[];
+  pictures: Picture[];
+}
+
+export interface Picture {
+  sha256: string;
+  /** The sha256 that names its group of duplicates. */
+  original: string;
+  format: string;
+  width: number;
+  height: number;
+  bytes: number;
+  url: string;
+  alt: string | null;
+  /** Null when it was not examined. */
+  faces: { x: number; y: number; width: number; height: number; score: number }[] | null;
+  /** The post that shows it. Null for a seed. */
+  post: Pick<Excerpt, "site" | "threadId" | "postId"> | null;
+}
+
+/** An original, or the first kept copy of it, and how many other URLs hold the same picture. */
+export interface PictureGroup extends Picture {
+  copies: number;
+}
+
+export interface ExportChoice {
+  what: string;
+  format: string;
+}
+
+/** What an action did, in a sentence for the page. */
+export interface Done {
+  message: string;
+}

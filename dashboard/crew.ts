@@ -1,0 +1,70 @@
+import { messageOf } from "../schemas/errors.ts";
+import type { Settings } from "../schemas/settings/index.ts";
+import { reserveLog } from "../topology/crawl.ts";
+import { runDataflow } from "../topology/dataflow.ts";
+import { type Project, withProject } from "../topology/project.ts";
+import { REQUIRED_STAGES, type Watching } from "../topology/watch.ts";
+
+export interface Job {
+  name: string;
+  /** Makes ready, and says what to run and until when. */
+  plan(project: Project): Promise<Watching>;
+}
+
+/**
+ * Runs what the page asks for when no other process would. Each job opens the project for itself, so the embedded log
+ * is free for a command again as soon as the job ends.
+ */
+export class Crew {
+  failure: string | null = null;
+  readonly #project: Project;
+  readonly #given: Partial<Settings>;
+  #jobs: Job[] = [];
+  #working: Promise<void> = Promise.resolve();
+  #stopping = new AbortController();
+
+  constructor(project: Project, given: Partial<Settings>) {
+    this.#project = project;
+    this.#given = given;
+  }
+
+  get job(): string | null {
+    return this.#jobs[0]?.name ?? null;
+  }
+
+  /** False when another process runs processors, which leaves the work to that one. */
+  async take(job: Job): Promise<boolean> {
+    const { journal } = this.#project;
+    if (this.#stopping.signal.aborted) await this.#working;
+    const workers = await journal.log.members(REQUIRED_STAGES.map(({ name }) => journal.name(name)));
+    if (this.job === null && workers.some(Boolean)) return false;
+    // The job under way may be about to end, so it cannot be counted on for the new work.
+    if (this.#jobs.push(job) === 1) this.#working = this.#work();
+    return true;
+  }
+
+  async stop(): Promise<void> {
+    this.#stopping.abort();
+    await this.#working;
+  }
+
+  async #work(): Promise<void> {
+    this.failure = null;
+    this.#stopping = new AbortController();
+    const { signal: stopping } = this.#stopping;
+    const { logger } = this.#project;
+    try {
+      for (let job = this.#jobs[0]; job && !stopping.aborted; this.#jobs.shift(), job = this.#jobs[0]) {
+        const { plan } = job;
+        await withProject(this.#given, "write", logger, async (project) => {
+          reserveLog(project);
+          await runDataflow(project, { ...(await plan(project)), stopping });
+        });
+      }
+    } catch (error) {
+      this.failure = `The ${this.job} stopped: ${messageOf(error)}`;
+      logger.error(this.failure);
+    }
+    this.#jobs = [];
+  }
+}

@@ -1,0 +1,56 @@
+import { Piscina } from "piscina";
+import { UserError } from "../schemas/errors.ts";
+import type { Settings } from "../schemas/settings/index.ts";
+import type { Answer, Asked, QUERIES, QueryName } from "./queries/index.ts";
+
+/** A thread each, so that neither a count nor a search keeps a thread of posts from opening. */
+const LANES = {
+  summary: "count",
+  rejections: "search",
+  searchPosts: "search",
+  searchPictures: "search",
+  threads: "browse",
+  thread: "browse",
+  pictures: "browse",
+  copies: "browse",
+} satisfies Record<QueryName, string>;
+
+/** Ending a thread in the middle of an inference aborts the process, so a query gets this long to finish. */
+const CLOSE_MS = 3000;
+
+/** SQLite blocks the thread that asks it, so every query runs off the one that a crawl in this process needs. */
+export class Lanes {
+  readonly #given: Partial<Settings>;
+  readonly #pools = new Map<string, Piscina>();
+
+  constructor(given: Partial<Settings>) {
+    this.#given = given;
+  }
+
+  async ask<N extends QueryName>(name: N, asked: Asked = {}): Promise<Awaited<ReturnType<(typeof QUERIES)[N]>>> {
+    const answer: Answer = await this.#poolFor(LANES[name]).run({ name, asked });
+    if ("refusal" in answer) throw new UserError(answer.refusal);
+    return answer.value as Awaited<ReturnType<(typeof QUERIES)[N]>>;
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.#pools.values()].map((pool) => pool.close({ force: true })));
+  }
+
+  #poolFor(lane: string): Piscina {
+    const pool =
+      this.#pools.get(lane) ??
+      new Piscina({
+        filename: new URL("./queries/index.js", import.meta.url).href,
+        workerData: { given: this.#given },
+        minThreads: 1,
+        maxThreads: 1,
+        // An idle thread must still answer its brokers.
+        atomics: "disabled",
+        closeTimeout: CLOSE_MS,
+        // The pool replaces a thread that fails, and the query that was on it gets the error.
+      }).on("error", () => {});
+    this.#pools.set(lane, pool);
+    return pool;
+  }
+}

@@ -1,0 +1,101 @@
+import { type ComponentChildren, createContext, type JSX } from "preact";
+import { useContext, useState } from "preact/hooks";
+import type { Status } from "../api.ts";
+import { type Closable, Dialog, Problem } from "./parts.tsx";
+import { act, messageOf } from "./requests.ts";
+
+/** Shows what an action did, or why it did not. */
+export const Announce = createContext((_message: string): void => {});
+
+interface Acting {
+  name: string;
+  body?: object;
+  label?: string;
+  children: ComponentChildren;
+}
+
+export function ActionButton({ name, body, label, children }: Acting): JSX.Element {
+  const announce = useContext(Announce);
+  const [isBusy, setBusy] = useState(false);
+  async function run(): Promise<void> {
+    if (isBusy) return;
+    setBusy(true);
+    announce(await act(name, body).catch(messageOf));
+    setBusy(false);
+  }
+  // Not `disabled`, which would drop the keyboard's focus.
+  return (
+    <button type="button" class="small" aria-label={label} aria-busy={isBusy} onClick={run}>
+      {children}
+    </button>
+  );
+}
+
+/** A dialog whose fields are the action's body. A refusal is shown in it, with the fields as they were. */
+function ActionDialog({ name, title, onClose, children }: Acting & Closable & { title: string }): JSX.Element {
+  const announce = useContext(Announce);
+  const [state, setState] = useState<{ isBusy?: boolean; problem?: string }>({});
+  async function submit(event: JSX.TargetedSubmitEvent<HTMLFormElement>): Promise<void> {
+    event.preventDefault();
+    if (state.isBusy) return;
+    const form = event.currentTarget;
+    setState({ isBusy: true });
+    try {
+      announce(await act(name, Object.fromEntries(new FormData(form))));
+      form.closest("dialog")?.close();
+    } catch (error) {
+      setState({ problem: messageOf(error) });
+    }
+  }
+  return (
+    <Dialog title={title} onClose={onClose}>
+      <form onSubmit={submit}>
+        {children}
+        <Problem message={state.problem} />
+        <button type="submit" class="primary" aria-busy={state.isBusy}>
+          {title}
+        </button>
+      </form>
+    </Dialog>
+  );
+}
+
+export function SeedsDialog({ status, onClose }: Closable & { status?: Status }): JSX.Element {
+  return (
+    <ActionDialog name="seeds" title="Add seeds" onClose={onClose}>
+      <label>
+        One URL a line
+        <textarea name="text" rows={6} required spellcheck={false} placeholder="https://forum.example.org/" />
+      </label>
+      <p class="note">
+        {status?.isRunning
+          ? "The processors that are running will take them up."
+          : "Nothing is running, so this starts a crawl here, which also takes up any unfinished site."}{" "}
+        A private or loopback address is refused unless it was given in a terminal.
+      </p>
+    </ActionDialog>
+  );
+}
+
+export function ReplayButton({ processor, status }: { processor: string; status?: Status }): JSX.Element {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <>
+      <button type="button" class="small" aria-label={`Replay ${processor}…`} onClick={() => setOpen(true)}>
+        Replay…
+      </button>
+      {isOpen && (
+        <ActionDialog name="replay" title={`Replay ${processor}`} onClose={() => setOpen(false)}>
+          <input type="hidden" name="processor" value={processor} />
+          <p>
+            What is stored is processed again with the project's present settings, and the results replace the earlier
+            ones. No request goes to any site.
+          </p>
+          <p class="note">
+            {status?.isRunning ? "The processors that are running will do it." : "Nothing is running, so it runs here."}
+          </p>
+        </ActionDialog>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,40 @@
+import { useEffect, useState } from "preact/hooks";
+import type { Excerpt } from "../api.ts";
+import { type Parameters, withQuery } from "./requests.ts";
+
+/** All that a view shows is in the address, so it can be bookmarked and the back button works. */
+export interface Route {
+  view: string;
+  parameters: Partial<Record<string, string>>;
+}
+
+export const linkTo = (view: string, parameters?: Parameters): string => withQuery(`#/${view}`, parameters);
+
+export function threadLink({
+  site,
+  threadId,
+  postId,
+}: Pick<Excerpt, "site" | "threadId"> & { postId?: string }): string {
+  return linkTo("thread", { site, threadId, at: postId });
+}
+
+function current(): Route {
+  const [, view, query] = /^#\/([^?]*)\??(.*)/.exec(location.hash) ?? [];
+  return { view: view || "overview", parameters: Object.fromEntries(new URLSearchParams(query)) };
+}
+
+export function refine(changed: Parameters): void {
+  const { view, parameters } = current();
+  location.hash = linkTo(view, { ...parameters, ...changed });
+}
+
+export function useRoute(): Route {
+  const [route, setRoute] = useState(current);
+  useEffect(() => {
+    const follow = (): void => setRoute(current());
+    addEventListener("hashchange", follow);
+    follow();
+    return () => removeEventListener("hashchange", follow);
+  }, []);
+  return route;
+}

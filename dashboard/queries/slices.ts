@@ -1,0 +1,36 @@
+import { z } from "zod";
+import { UserError } from "../../schemas/errors.ts";
+import type { Slice } from "../api.ts";
+
+type Key = (string | number)[];
+
+/** The key that a slice gave as `next`, or `first` at the start. It has the length of `first`. */
+export function keyAfter(after: string | undefined, first: Key): Key {
+  if (!after) return first;
+  try {
+    return z
+      .array(z.union([z.string(), z.number()]))
+      .length(first.length)
+      .parse(JSON.parse(after));
+  } catch {
+    throw new UserError(`${JSON.stringify(after.slice(0, 100))} is not the key of a slice`);
+  }
+}
+
+/** The first rows that `show` does not drop. It reads one more, so that the last slice is never empty. */
+export function sliceOf<Stored, Row>(
+  stored: Iterable<Stored>,
+  size: number,
+  { keyOf, show }: { keyOf(stored: Stored): Key; show(stored: Stored): Row | undefined },
+): Slice<Row> {
+  const rows: Row[] = [];
+  let last: Key = [];
+  for (const each of stored) {
+    const row = show(each);
+    if (row === undefined) continue;
+    if (rows.length === size) return { rows, next: JSON.stringify(last) };
+    rows.push(row);
+    last = keyOf(each);
+  }
+  return { rows, next: null };
+}

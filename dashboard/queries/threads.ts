@@ -1,0 +1,60 @@
+import type { Catalog } from "../../dataset/catalog.ts";
+import type { Post } from "../../schemas/records/posts.ts";
+import type { Excerpt, Slice, ThreadPost } from "../api.ts";
+import type { Asked } from "./index.ts";
+import { picturesIn } from "./pictures.ts";
+import { keyAfter, sliceOf } from "./slices.ts";
+
+const THREADS_A_SLICE = 30;
+const POSTS_A_SLICE = 50;
+const EXCERPT_LENGTH = 300;
+
+type Stored = { row: number; length: number; url: string; json: string; title: string | null };
+
+/** The order is that of the exports. */
+const POSTS = `SELECT row, length(url) AS length, url, json, pageJson ->> 'title' AS title FROM kept_posts
+  WHERE site = ? AND threadId = ? AND length(url) >= ? AND (length(url), url, row) > (?, ?, ?)
+  ORDER BY length(url), url, row`;
+
+/** The latest to be gathered first. Each thread stands where its first page does. */
+export function threads({ sql }: Catalog, { site, after }: Asked): Slice<Excerpt> {
+  const [before] = keyAfter(after, [Number.MAX_SAFE_INTEGER]);
+  const firstPages = sql<{ row: number; site: string; threadId: string }>(
+    `SELECT row, site, threadId FROM pages page
+     WHERE row < :before AND posts > 0 AND (:site IS NULL OR site = :site) AND url = (
+       SELECT url FROM pages WHERE site = page.site AND threadId = page.threadId AND posts > 0
+       ORDER BY length(url), url LIMIT 1
+     ) ORDER BY row DESC`,
+  ).iterate({ before, site: site || null });
+  const count = sql<number>("SELECT count(*) FROM kept_posts WHERE site = ? AND threadId = ?").pluck();
+
+  return sliceOf(firstPages, THREADS_A_SLICE, {
+    keyOf: ({ row }) => [row],
+    show({ site, threadId }) {
+      const first = sql<Stored>(POSTS).get(site, threadId, 0, 0, "", 0);
+      if (!first) return undefined;
+      const { id: postId, author, date, text }: Post = JSON.parse(first.json);
+      const excerpt = { title: first.title, author, date, text: text.slice(0, EXCERPT_LENGTH) };
+      return { site, threadId, postId, ...excerpt, posts: count.get(site, threadId) ?? 0 };
+    },
+  });
+}
+
+/** From the start, or from the page that holds the post `at`. */
+export function thread(catalog: Catalog, { site = "", threadId = "", at = "", after }: Asked): Slice<ThreadPost> {
+  const { sql } = catalog;
+  const sought = sql<Pick<Stored, "row" | "length" | "url">>(
+    "SELECT row, length(url) AS length, url FROM posts CROSS JOIN kept_posts USING (page, row) WHERE posts.id = ?",
+  ).get(at);
+  // A page can hold more posts than a slice, and the one sought must be in the first.
+  const key = keyAfter(after, sought ? [sought.length, sought.url, sought.row - POSTS_A_SLICE / 2] : [0, "", 0]);
+
+  return sliceOf(sql<Stored>(POSTS).iterate(site, threadId, key[0], ...key), POSTS_A_SLICE, {
+    keyOf: ({ length, url, row }) => [length, url, row],
+    show({ url, title, json }) {
+      const { id, author, date, dateText, text, quotes, keywords, images, permalink }: Post = JSON.parse(json);
+      const pictures = picturesIn(catalog, id, images);
+      return { id, url: permalink ?? url, title, author, date: date ?? dateText, text, quotes, keywords, pictures };
+    },
+  });
+}

@@ -1,0 +1,110 @@
+import { readFile } from "node:fs/promises";
+import { relative, resolve } from "node:path";
+import { Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { secureHeaders } from "hono/secure-headers";
+import { contentKey } from "../connectors/blobs/content.ts";
+import { thumbnailKey } from "../connectors/images/thumbnails.ts";
+import { formatOf } from "../processors/downloader/format.ts";
+import { messageOf, UserError } from "../schemas/errors.ts";
+import type { Project } from "../topology/project.ts";
+import { createActions } from "./actions.ts";
+import type { Done, Status } from "./api.ts";
+import type { Crew } from "./crew.ts";
+import { flowMeter } from "./flow.ts";
+import { type Admission, guard } from "./guard.ts";
+import type { Lanes } from "./lanes.ts";
+import { Tally } from "./tally.ts";
+
+const MOST_BODY_BYTES = 2_000_000;
+
+const FILES = {
+  "/": ["index.html", "text/html; charset=utf-8"],
+  "/main.js": ["main.js", "text/javascript; charset=utf-8"],
+  "/main.css": ["main.css", "text/css; charset=utf-8"],
+  "/icon.svg": ["icon.svg", "image/svg+xml"],
+} as const;
+
+const SELF = ["'self'"];
+const NONE = ["'none'"];
+const HEADERS = secureHeaders({
+  contentSecurityPolicy: {
+    ...{ scriptSrc: SELF, styleSrc: SELF, imgSrc: SELF, connectSrc: SELF, formAction: SELF },
+    ...{ defaultSrc: NONE, baseUri: NONE, frameAncestors: NONE },
+    // The browser then refuses to turn any string into markup.
+    requireTrustedTypesFor: ["'script'"],
+  },
+  // Under `no-referrer`, a browser may send `Origin: null` to the page's own server.
+  referrerPolicy: "same-origin",
+  strictTransportSecurity: false,
+  xFrameOptions: "DENY",
+});
+
+export interface Behind {
+  project: Project;
+  lanes: Lanes;
+  crew: Crew;
+}
+
+export function createRoutes({ project, lanes, crew }: Behind, admission: Admission): Hono {
+  const tally = new Tally(project, () => lanes.ask("summary"));
+  const measureFlow = flowMeter(project);
+  const app = new Hono().use(HEADERS, guard(admission), async (context, next) => {
+    context.header("cache-control", "no-store");
+    await next();
+  });
+
+  for (const [path, [file, type]] of Object.entries(FILES)) {
+    const read = (): Promise<string> => readFile(new URL(`./page/${file}`, import.meta.url), "utf8");
+    app.get(path, async (context) => context.body(await read(), 200, { "content-type": type }));
+  }
+
+  for (const [folder, keyOf] of Object.entries({ images: contentKey, thumbnails: thumbnailKey })) {
+    app.get(`/${folder}/:sha256{[0-9a-f]{64}}`, async (context) => {
+      const bytes = await (await project.blobs()).get(keyOf(context.req.param("sha256")));
+      // Large pages are in the same store, and must never be served as anything.
+      const format = bytes && formatOf(bytes);
+      if (!format) return context.notFound();
+      const headers = { "content-type": `image/${format}`, "cache-control": "private, max-age=600" };
+      return context.body(new Uint8Array(bytes), 200, headers);
+    });
+  }
+
+  app.get("/api/status", async (context) => {
+    const flow = await measureFlow();
+    const data = resolve(project.settings.state.current.data);
+    const isRunning = crew.job !== null || flow.stages.some(({ workers }) => workers > 0);
+    const name = relative(".", data).startsWith("..") ? data : relative(".", data) || data;
+    return context.json({ ...flow, job: crew.job, failure: crew.failure, isRunning, project: name } satisfies Status);
+  });
+  app.get("/api/totals", async (context) => context.json(await tally.totals()));
+  app.get("/api/sites", async (context) => context.json(await tally.sites(context.req.query())));
+  app.get("/api/reasons", async (context) => context.json(await tally.reasons(context.req.query("site"))));
+  for (const name of [
+    "threads",
+    "thread",
+    "pictures",
+    "copies",
+    "rejections",
+    "searchPosts",
+    "searchPictures",
+  ] as const) {
+    app.get(`/api/${name}`, async (context) => context.json(await lanes.ask(name, context.req.query())));
+  }
+
+  const limit = bodyLimit({
+    maxSize: MOST_BODY_BYTES,
+    onError: (context) => context.text("That is over 2 MB. Give a long list to: gleaner seed --seeds FILE", 413),
+  });
+  for (const [name, act] of Object.entries(createActions(project, crew, tally))) {
+    app.post(`/api/${name}`, limit, async (context) =>
+      context.json({ message: await act(await context.req.json().catch(() => null)) } satisfies Done),
+    );
+  }
+
+  return app.onError((error, context) => {
+    if (error instanceof UserError) return context.text(error.message, 400);
+    project.logger.debug({ err: error }, `The dashboard failed on ${context.req.path}`);
+    return context.text(messageOf(error), 500);
+  });
+}
