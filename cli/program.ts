@@ -1,6 +1,7 @@
-import { Argument, Command, Option } from "commander";
+import { Command, Option } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import type { SettingName } from "../schemas/settings/index.ts";
+import { withExportOptions } from "./export-options.ts";
 import { ALL_SETTINGS, LOCATING, withSettings } from "./flags.ts";
 
 const EMBEDDING: SettingName[] = [...LOCATING, "qdrant", "models", "imageModel"];
@@ -48,11 +49,9 @@ export function createProgram(): Command {
     .addOption(json())
     .action(async (name, flags) => (await import("./commands/replay.ts")).replay(name, flags));
 
-  command("export", "Write the results", [...LOCATING, "faces"])
-    .addArgument(new Argument("<WHAT>", "The rows to write").choices(["posts", "images", "pages", "rejections"]))
-    .addOption(new Option("--format <FORMAT>", "How to write them").choices(["jsonl"]).default("jsonl"))
-    .option("--out <FILE>", "Write to a file instead of standard output")
-    .action(async (what, flags) => (await import("./commands/export.ts")).exportRows(what, flags));
+  withExportOptions(command("export", "Write the results", [...LOCATING, "faces", "models"])).action(
+    async (what, flags) => (await import("./commands/export.ts")).exportRows(what, flags),
+  );
 
   const fetching: SettingName[] = ["timeoutSeconds", "rate", "logLevel"];
   command("mine [FILE|URL]", "Print the posts of one page as JSON, with no project", [

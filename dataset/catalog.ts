@@ -16,11 +16,13 @@ type CatalogTopic = (typeof TOPICS)[number];
 /** The current results. For each subject it keeps the highest record, so the order of folding does not matter. */
 export class Catalog {
   readonly sql: Prepare;
+  readonly file: string;
   /** Applied when images are read, so a change needs no replay. */
   faces: Settings["faces"] = "any";
 
   constructor(database: Database) {
     this.sql = preparer(database);
+    this.file = database.name;
     database.function("face_filter", () => this.faces);
   }
 

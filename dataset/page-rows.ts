@@ -1,58 +1,51 @@
 import { getContent } from "../connectors/blobs/content.ts";
-import type { Bounds } from "../connectors/log/log.ts";
 import { decodeHtml, decompress } from "../processors/miner/decode.ts";
-import type { Journal } from "../runtime/journal.ts";
+import { scan } from "../runtime/scan.ts";
+import { spared } from "../runtime/sparing.ts";
 import { urlId } from "../schemas/ids.ts";
 import type { Page } from "../schemas/records/pages.ts";
 import type { Project } from "../topology/project.ts";
 
-export type PageRow = Pick<Page, "url" | "site" | "status" | "headers"> & {
+export type PageRow = Pick<Page, "url" | "site" | "status" | "headers" | "signedIn"> & {
   id: string;
   fetchedAt: string;
   html: string;
 };
 
-/** The latest fetch of each stored page, in the order of the log. */
-export async function* pageRows(project: Project): AsyncGenerator<PageRow> {
-  const { journal } = project;
+/** A page with its body as the site sent it, uncompressed. */
+export interface OpenedPage {
+  page: Page;
+  bytes: Buffer;
+}
+
+/**
+ * One fetch of each stored page, in the order of the log: the one that `minedAt` names, which the page's posts are from,
+ * or else the latest.
+ */
+export async function* storedPages(
+  { journal }: Project,
+  minedAt: (id: string) => number | undefined,
+): AsyncGenerator<Page> {
   for (const partition of await journal.bounds(["pages"])) {
-    const latest = new Map<string, number>();
-    for await (const { url, fetchedAt } of pagesIn(journal, partition)) {
-      latest.set(urlId(url), Math.max(fetchedAt, latest.get(urlId(url)) ?? 0));
+    const chosen = new Map<string, { rank: number; offset: number }>();
+    for await (const { value: page, offset } of scan(journal, [partition])) {
+      const id = urlId(page.url);
+      const rank = page.fetchedAt === minedAt(id) ? Number.POSITIVE_INFINITY : page.fetchedAt;
+      if (rank >= (chosen.get(id)?.rank ?? rank)) chosen.set(id, { rank, offset });
     }
-    for await (const page of pagesIn(journal, partition)) {
-      const { url, site, status, headers, fetchedAt, compression } = page;
-      const id = urlId(url);
-      if (latest.get(id) !== fetchedAt) continue;
-      latest.delete(id);
-      const body = page.body ?? (await getContent(await project.blobs(), page.bodySha256 ?? ""));
-      const html = decodeHtml(decompress(body, compression), headers["content-type"]);
-      yield { id, url, site, status, headers, fetchedAt: new Date(fetchedAt).toISOString(), html };
+    for await (const { value: page, offset } of scan(journal, [partition])) {
+      if (chosen.get(urlId(page.url))?.offset === offset && spared("pages", page, journal.erasures)) yield page;
     }
   }
 }
 
-async function* pagesIn(journal: Journal, partition: Bounds<"pages">): AsyncGenerator<Page> {
-  const reader = journal.reader(partition);
-  try {
-    for (let from = partition.start; from < partition.end; ) {
-      const { records, next } = await reader.read(from);
-      from = next;
-      for (const { offset, value } of records) {
-        const page = offset < partition.end ? decoded(journal, value) : null;
-        if (page) yield page;
-      }
-    }
-  } finally {
-    reader.close();
-  }
+export async function openPage(project: Project, page: Page): Promise<OpenedPage> {
+  const body = page.body ?? (await getContent(await project.blobs(), page.bodySha256 ?? ""));
+  return { page, bytes: decompress(body, page.compression) };
 }
 
-/** What is not a page is among the miner's dead letters. */
-function decoded(journal: Journal, bytes: Buffer): Page | null {
-  try {
-    return journal.codec("pages").decode(bytes);
-  } catch {
-    return null;
-  }
+export function pageRow({ page, bytes }: OpenedPage): PageRow {
+  const { url, site, status, headers, signedIn } = page;
+  const [fetchedAt, html] = [new Date(page.fetchedAt).toISOString(), decodeHtml(bytes, headers["content-type"])];
+  return { id: urlId(url), url, site, status, headers, signedIn, fetchedAt, html };
 }

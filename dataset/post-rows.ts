@@ -18,10 +18,13 @@ function rowOf({ url, site, threadId, fetchedAt, json, pageJson }: Stored): Post
   return { id, url, site, threadId, ...page, ...post, imageUrls, fetchedAt: new Date(fetchedAt).toISOString() };
 }
 
-/** By site, thread, page and position. */
-export function* postRows({ sql }: Catalog): Generator<PostRow> {
-  const query = sql<Stored>(`SELECT ${COLUMNS} FROM kept_posts kept ORDER BY site, threadId, length(url), url, row`);
-  for (const stored of query.iterate()) yield rowOf(stored);
+/** By site, thread, page and position. With no sites named, of all. */
+export function* postRows({ sql }: Catalog, sites: string[] = []): Generator<PostRow> {
+  const where = sites.length > 0 ? "WHERE site IN (SELECT value FROM json_each(:sites))" : "";
+  const query = sql<Stored>(
+    `SELECT ${COLUMNS} FROM kept_posts kept ${where} ORDER BY site, threadId, length(url), url, row`,
+  );
+  for (const stored of query.iterate({ sites: JSON.stringify(sites) })) yield rowOf(stored);
 }
 
 export function postWithId({ sql }: Catalog, id: string): PostRow | undefined {

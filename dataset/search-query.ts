@@ -21,14 +21,14 @@ export function readQuery(text: string, { site, since, until, limit }: Record<st
   return { text, filter, limit: most.data };
 }
 
-function siteNamed(given: string): string {
+export function siteNamed(given: string): string {
   const url = cleanUrl(given.includes("://") ? given : `http://${given}`);
   if (!url) throw new UserError(`--site is ${JSON.stringify(given)}: expected a host or a URL`);
   return siteOf(url);
 }
 
 /** The first millisecond of a year, month, day or time, and the first after it. */
-function periodOf(flag: string, given: string): { start: number; end: number } {
+export function periodOf(flag: string, given: string): { start: number; end: number } {
   const [, year, month, day, time] = DATE.exec(given) ?? [];
   const start = year ? timeOf(given) : null;
   // `Date.parse` would take February 30 for a day in March.

@@ -1,13 +1,50 @@
+import { statSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
-import { EXPORTS, jsonLines } from "../../dataset/export.ts";
+import { gzipSync } from "node:zlib";
+import { exportFile, exportFolder, type Finished, planExport } from "../../dataset/export.ts";
+import { FORMAT_LIST, FORMATS, type Format } from "../../dataset/export-formats.ts";
+import type { Bytes } from "../../dataset/formats/output.ts";
+import { UserError } from "../../schemas/errors.ts";
+import { standings } from "../../topology/sites.ts";
 import type { Flags } from "../given.ts";
 import { inProject } from "../invocation.ts";
-import { writeOutput } from "../output-file.ts";
+import { writeFolder, writeOutput } from "../output-file.ts";
+import { counted, figure } from "../wording.ts";
 
-export function exportRows(what: keyof typeof EXPORTS, flags: Flags): Promise<void> {
-  return inProject(flags, { access: "read" }, async ({ project, given }) => {
-    const lines = jsonLines(await EXPORTS[what](project, given));
-    if (typeof flags.out === "string" && flags.out !== "-") await writeOutput(flags.out, lines);
-    else await pipeline(lines, process.stdout);
+export function exportRows(what: string, flags: Flags): Promise<void> {
+  const out = typeof flags.out === "string" && flags.out !== "-" ? flags.out : null;
+  const asked = planExport({ ...flags, what, format: flags.format ?? formatNamedBy(out) });
+  const { file }: Format = FORMATS[asked.format];
+  if (!out && !file) throw new UserError(`--format ${asked.format} is a folder of files. Give --out a folder to make.`);
+  if (!out && file?.binary && process.stdout.isTTY) {
+    throw new UserError(`--format ${asked.format} is not text. Give --out a file, or redirect the output.`);
+  }
+  return inProject(flags, { access: "read" }, async ({ project, given, terminal: { logger } }) => {
+    const plan = { ...asked, faces: given.faces };
+    const known = plan.filter.sites.length > 0 ? (await standings(project)).map(({ site }) => site) : [];
+    for (const site of plan.filter.sites.filter((each) => !known.includes(each))) {
+      logger.warn(`The project has no site ${site}. "gleaner status" lists its sites.`);
+    }
+    const finished: Finished = ({ rows, omitted }) => {
+      const causes = [...omitted].map(([cause, count]) => `${cause} ${figure(count)}`).join(", ");
+      const written = `Exported ${counted(rows, plan.what.slice(0, -1))}${out ? ` to ${out}` : ""}.`;
+      if (out || causes) logger.info(causes ? `${written} Left out: ${causes}.` : written);
+    };
+    if (!out) return pipeline(exportFile(project, plan, finished), process.stdout);
+    if (!file || out.endsWith("/") || statSync(out, { throwIfNoEntry: false })?.isDirectory()) {
+      return writeFolder(out, exportFolder(project, plan, finished));
+    }
+    const chunks = exportFile(project, plan, finished);
+    await writeOutput(out, /\.gz$/i.test(out) ? gzipped(chunks) : chunks);
   });
+}
+
+function formatNamedBy(out: string | null): string | undefined {
+  const extension = /\.(\w+)$/.exec(out?.toLowerCase().replace(/\.gz$/, "") ?? "")?.[1];
+  return FORMAT_LIST.find(([, { file }]) => file && file.extension === extension)?.[0];
+}
+
+/** Each chunk is a gzip member of its own, which readers of WARC need in order to seek to a record. */
+async function* gzipped(chunks: AsyncIterable<Bytes>): AsyncGenerator<Buffer> {
+  for await (const chunk of chunks) yield gzipSync(chunk);
 }

@@ -1,0 +1,157 @@
+import { keywordMatcher } from "../processors/miner/keywords.ts";
+import { urlId } from "../schemas/ids.ts";
+import { timeOf } from "../schemas/time.ts";
+import type { Project } from "../topology/project.ts";
+import type { Catalog } from "./catalog.ts";
+import { type ChunkRow, chunkRows } from "./chunk-rows.ts";
+import type { ExportPlan } from "./export-plan.ts";
+import { type ImageRow, imageRows } from "./image-rows.ts";
+import { hasOptedOut, isExamined, minedAt, wordsOfPage } from "./lookups.ts";
+import { type OpenedPage, openPage, type PageRow, pageRow, storedPages } from "./page-rows.ts";
+import { type PostRow, postRows, postWithId } from "./post-rows.ts";
+import { type RejectionRow, rejectionRows } from "./rejection-rows.ts";
+import type { Sharing } from "./share/rows.ts";
+import { type Omission, Tally } from "./tally.ts";
+import { byThread, type ThreadRow, threadRow } from "./thread-rows.ts";
+
+/** An image's row as the project holds it, and the post that shows it. */
+export interface Showing {
+  image: ImageRow;
+  post: PostRow | undefined;
+}
+
+/** The rows that one export asks for, filtered, made fit for sharing if need be, and counted. */
+export class Selection {
+  readonly project: Project;
+  readonly catalog: Catalog;
+  readonly plan: ExportPlan;
+  readonly sharing: Sharing | null;
+  readonly tally = new Tally();
+  readonly #keywordsIn: (text: string) => string[];
+
+  constructor(project: Project, catalog: Catalog, plan: ExportPlan, sharing: Sharing | null) {
+    this.project = project;
+    this.catalog = catalog;
+    this.plan = plan;
+    this.sharing = sharing;
+    this.#keywordsIn = keywordMatcher(plan.filter.keywords);
+  }
+
+  *posts(): Generator<PostRow> {
+    for (const post of this.#matchingPosts()) {
+      this.tally.count(post.site, [post]);
+      yield this.#shared(post);
+    }
+  }
+
+  *chunks(): Generator<ChunkRow> {
+    for (const post of this.#matchingPosts()) {
+      const chunks = chunkRows(this.#shared(post), this.plan);
+      this.tally.count(post.site, [post], chunks.length);
+      yield* chunks;
+    }
+  }
+
+  /** A thread is whole if any of its posts passes the filter. */
+  *threads(): Generator<ThreadRow> {
+    for (const all of byThread(postRows(this.catalog, this.plan.filter.sites))) {
+      const posts = all.filter((post) => this.tally.keeps(this.#private(post)));
+      const [first, ...rest] = posts;
+      if (!first) continue;
+      const matches = posts.some((post) => !this.#mismatch(post));
+      if (!matches && !this.tally.keeps(this.#mismatch(first))) continue;
+      this.tally.count(first.site, posts);
+      yield threadRow([this.#shared(first), ...rest.map((post) => this.#shared(post))]);
+    }
+  }
+
+  *images(): Generator<ImageRow> {
+    for (const { image, post } of this.showings(this.tally)) {
+      this.tally.count(image.site, post && [post]);
+      yield this.sharing?.image(image, post) ?? image;
+    }
+  }
+
+  /** An image has the date and the words of its post, beside its own alt text and caption. */
+  *showings(tally: Tally): Generator<Showing> {
+    let post: PostRow | undefined;
+    for (const image of imageRows(this.catalog)) {
+      if (!this.#isOfSite(image)) continue;
+      if (image.postId !== post?.id) post = image.postId ? postWithId(this.catalog, image.postId) : undefined;
+      const omission =
+        this.#private(post) ??
+        this.#otherDate(timeOf(post?.date ?? null)) ??
+        this.#otherKeywords(() => [image.alt, image.caption, post && wordsOf(post)].join("\n")) ??
+        (this.sharing && !isExamined(this.catalog, image.duplicateOf ?? image.sha256) ? "unexamined" : null);
+      if (tally.keeps(omission)) yield { image, post };
+    }
+  }
+
+  async *pages(): AsyncGenerator<PageRow> {
+    for await (const opened of this.openedPages()) yield pageRow(opened);
+  }
+
+  /** A page has the date of its fetch, and the words of its posts. */
+  async *openedPages(): AsyncGenerator<OpenedPage> {
+    const { catalog, project, tally } = this;
+    for await (const page of storedPages(project, (id) => minedAt(catalog, id))) {
+      if (!this.#isOfSite(page)) continue;
+      const id = urlId(page.url);
+      const omission =
+        (hasOptedOut(catalog, id) ? "opted-out" : null) ??
+        this.#otherDate(page.fetchedAt) ??
+        this.#otherKeywords(() => wordsOfPage(catalog, id));
+      if (!tally.keeps(omission)) continue;
+      tally.count(page.site, [{ fetchedAt: new Date(page.fetchedAt).toISOString() }]);
+      yield await openPage(project, page);
+    }
+  }
+
+  *rejections(): Generator<RejectionRow> {
+    for (const rejection of rejectionRows(this.catalog, this.project.settings.state)) {
+      if (!this.#isOfSite(rejection)) continue;
+      this.tally.count(rejection.site);
+      yield this.sharing?.rejection(rejection) ?? rejection;
+    }
+  }
+
+  *#matchingPosts(): Generator<PostRow> {
+    for (const post of postRows(this.catalog, this.plan.filter.sites)) {
+      if (this.tally.keeps(this.#private(post) ?? this.#mismatch(post))) yield post;
+    }
+  }
+
+  #shared(post: PostRow): PostRow {
+    return this.sharing?.post(post) ?? post;
+  }
+
+  #isOfSite({ site }: { site: string }): boolean {
+    const { sites } = this.plan.filter;
+    return sites.length === 0 || sites.includes(site);
+  }
+
+  #private(post: PostRow | undefined): Omission | null {
+    return this.sharing && post?.signedIn ? "signed-in" : null;
+  }
+
+  #mismatch(post: PostRow): Omission | null {
+    return this.#otherDate(timeOf(post.date)) ?? this.#otherKeywords(() => wordsOf(post));
+  }
+
+  #otherDate(time: number | null): Omission | null {
+    const { since, before } = this.plan.filter;
+    if (since === undefined && before === undefined) return null;
+    return time === null || time < (since ?? time) || time >= (before ?? Number.POSITIVE_INFINITY)
+      ? "other-date"
+      : null;
+  }
+
+  #otherKeywords(text: () => string): Omission | null {
+    return this.plan.filter.keywords.length > 0 && this.#keywordsIn(text()).length === 0 ? "other-keywords" : null;
+  }
+}
+
+/** As in the miner, the title is the opening post's own words. */
+function wordsOf({ position, title, text }: PostRow): string {
+  return position === 1 && title ? `${title}\n${text}` : text;
+}
