@@ -17,7 +17,7 @@ const selector = z
 /** Where one site keeps its posts, as CSS selectors. What is left out is found as on any other site. */
 export const Recipe = z.strictObject({
   /** The text of one post. */
-  body: selector,
+  body: z.string({ error: "expected a body selector, for the text of one post" }).pipe(selector),
   /** One whole post, within which `body`, `author` and `date` are sought. */
   post: selector.optional(),
   author: selector.optional(),

@@ -4,8 +4,8 @@ const WORD_CHARACTER = String.raw`[\p{L}\p{N}\p{M}]`;
 const SPACED_LETTER = `(?!${UNSPACED.source})${WORD_CHARACTER}`;
 const BETWEEN_WORDS = String.raw`[^\p{L}\p{N}\p{M}]+`;
 
-/** Latin, Greek and Cyrillic accents and Hebrew and Arabic vowel points. The marks of other scripts spell words. */
-const ACCENTS = /[\u0300-\u036f]|[\u0591-\u05bd]|[\u064b-\u065f]|\u00ad/g;
+/** Latin, Greek and Cyrillic accents and Hebrew and Arabic vowel points. Other marks, as in й, spell words. */
+const ACCENTS = /(?<!и)\u0306|[\u0300-\u0305]|[\u0307-\u036f]|[\u0591-\u05bd]|[\u064b-\u065f]|\u00ad/g;
 const PLAIN_LETTERS: Record<string, string> = { ß: "ss", ς: "σ", ø: "o", ł: "l", đ: "d", ı: "i", æ: "ae", œ: "oe" };
 const SPECIAL_LETTERS = new RegExp(`[${Object.keys(PLAIN_LETTERS).join("")}]`, "g");
 

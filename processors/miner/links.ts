@@ -7,6 +7,7 @@ import { pageNumber, seriesKey } from "./identity.ts";
 import type { ParsedPage } from "./page.ts";
 import {
   ACTION_TEXT,
+  FREE_SLUG,
   LISTING_URL,
   NEXT_TEXT,
   NUMBERED_THREAD,
@@ -22,7 +23,8 @@ const REASONS = Object.entries(UNFOLLOWED) satisfies [string, RegExp][] as [Unfo
 
 /** Why a link must not be followed, by its path and query. */
 export function whyUnfollowed(path: string): Unfollowed | undefined {
-  return REASONS.find(([, pattern]) => pattern.test(path))?.[0];
+  const route = path.replace(FREE_SLUG, "/t/");
+  return REASONS.find(([, pattern]) => pattern.test(route))?.[0];
 }
 
 function acts(anchor: Node, text: string): boolean {
@@ -100,6 +102,8 @@ export function linksOf(
     return link;
   };
 
+  const isAnotherThread = (url: string): boolean =>
+    [url, page.url].every((each) => NUMBERED_THREAD.some((pattern) => pattern.test(each)));
   const hostName = site.replace(/:\d+$/, "");
   for (const anchor of [
     ...page.tree.tagged("link").filter((node) => node.attr("rel") === "next"),
@@ -130,7 +134,7 @@ export function linksOf(
       saysNext &&
       (evidence.kind === "listing" ||
         seriesKey(url) === own.series ||
-        (evidence.kind === "thread" && text.length !== 1))
+        (evidence.kind === "thread" && text.length !== 1 && !isAnotherThread(url)))
     )
       link.nextPage = true;
   }

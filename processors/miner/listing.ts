@@ -1,4 +1,4 @@
-import { siteOf } from "../../schemas/url.ts";
+import { originOf, siteOf } from "../../schemas/url.ts";
 import { type Block, charsOf } from "./article/blocks.ts";
 import type { Region } from "./draft.ts";
 import { isBesideAvatar, isProfileLink } from "./fields/author.ts";
@@ -8,7 +8,7 @@ import { lineOf } from "./html/text.ts";
 import { addTo, type Node } from "./html/tree.ts";
 import type { ParsedPage } from "./page.ts";
 import { HEADING_TAGS } from "./tables/tags.ts";
-import { LISTING_URL, THREAD_URL, UNFOLLOWED } from "./tables/urls.ts";
+import { FRONT_PAGE, LISTING_URL, THREAD_URL, UNFOLLOWED } from "./tables/urls.ts";
 import { inherited, showsDate } from "./thread/marks.ts";
 import { wrappersOf } from "./thread/regions.ts";
 
@@ -20,7 +20,8 @@ export interface Teasers {
   records: Node[];
 }
 
-const LONGEST_INTRODUCTION = 600;
+/** A list may have this much text of its own, and more where its address says that it is a list. */
+const LONGEST_INTRODUCTION = { anywhere: 600, addressed: 2500 };
 
 const isTitle = (node: Node): boolean => HEADING_TAGS.has(node.tag) || (node.hints & Hint.title) !== 0;
 
@@ -38,11 +39,20 @@ function leads(link: Node, record: Node): boolean {
   return record.tag !== "p" && first !== undefined && link.contains(first) && isMoreThanName;
 }
 
+/** Which of the first few columns of a table a link is in. */
+function cellOf(link: Node): number {
+  const cell = link.closest(({ tag }) => tag === "td", 4);
+  let column = 0;
+  if (cell?.parent)
+    for (let at = cell.parent.index + 1; at < cell.index && column < 8; at = cell.tree.at(at).end) column++;
+  return column;
+}
+
 export function teasersOf(page: ParsedPage): Teasers {
   const columns = new Map<string, Node[]>();
   for (const link of page.tree.tagged("a")) {
-    if (link.chars >= 3 && !(link.hints & Hint.author))
-      addTo(columns, `${link.path}${link.classes.names[0] ?? ""}`, link);
+    if (link.chars >= 3 && !(link.hints & Hint.author) && (link.chars > 30 || !isProfileLink(link)))
+      addTo(columns, `${link.path}${link.classes.names[0] ?? ""}/${cellOf(link)}`, link);
   }
   const site = siteOf(page.url);
   const leadsElsewhere = (link: Node): boolean => {
@@ -95,6 +105,11 @@ function firstFrom(nodes: Node[], index: number, low: number): number {
   return from;
 }
 
+export function hasListingUrl({ url }: ParsedPage): boolean {
+  const path = url.slice(originOf(url).length);
+  return !THREAD_URL.test(path) && (FRONT_PAGE.test(path) || LISTING_URL.test(path));
+}
+
 /** If a page is mostly a list of other pages, where its rows begin and what main text lies outside it. */
 export function listOf(
   page: ParsedPage,
@@ -105,14 +120,22 @@ export function listOf(
   const isChrome = (node: Node): boolean =>
     ["nav", "aside", "footer"].includes(node.tag) || (node.hints & (Hint.navigation | Hint.aside | Hint.footer)) !== 0;
   const chrome = inherited(nodes, (node) => isChrome(node) && node.chars * 2 < page.tree.root.chars);
+  const isAddressed = hasListingUrl(page);
   const sizes = records.map(({ chars }) => chars).sort((a, b) => a - b);
   // The last link of a column has no neighbour to bound its record, which may then take in the page's own text.
-  const largest = Math.max(600, 5 * (sizes[(sizes.length - 1) >> 1] ?? 0));
+  const largest = Math.max(600, (isAddressed ? 50 : 5) * (sizes[(sizes.length - 1) >> 1] ?? 0));
   const central = records.filter(({ index, chars }) => !chrome[index] && chars <= largest);
   const teased = new Uint8Array(nodes.length);
   for (const { index, end } of outermost(central.toSorted((a, b) => a.index - b.index))) teased.fill(1, index, end);
-  const own = main.filter(({ runs }) => !teased[runs[0]?.index ?? 0]);
+  // A row may have its details in the row below.
+  const tables = new Set(central.filter(({ tag }) => tag === "tr").map(({ parent }) => parent));
+  const isDetail = ({ element, chars }: Block): boolean =>
+    chars < 150 && !!element.closest((node) => tables.has(node), 2);
+  const own = main.filter((block) => !teased[block.runs[0]?.index ?? 0] && !isDetail(block));
   const listed = nodes.reduce((sum, { tag, index, chars }) => sum + (!tag && teased[index] ? chars : 0), 0);
-  const isList = central.length >= 2 && charsOf(own) < LONGEST_INTRODUCTION && charsOf(own) * 2 < listed;
+  const isList =
+    central.length >= 2 &&
+    charsOf(own) < LONGEST_INTRODUCTION[isAddressed ? "addressed" : "anywhere"] &&
+    charsOf(own) * (isAddressed ? 1 : 2) < listed;
   return isList ? { starts: central.map(({ index }) => index), own } : null;
 }

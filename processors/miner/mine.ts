@@ -1,3 +1,4 @@
+import { urlId } from "../../schemas/ids.ts";
 import type { Refusal } from "../../schemas/reasons/index.ts";
 import type { ImageLink, Link, PageKind } from "../../schemas/records/links.ts";
 import type { Post, Way } from "../../schemas/records/posts.ts";
@@ -7,6 +8,7 @@ import { siteOf } from "../../schemas/url.ts";
 import { extract, type Found, type Trial } from "./extract.ts";
 import { distinctImages, galleryOf } from "./fields/images.ts";
 import { titleOf } from "./fields/title.ts";
+import { TooComplex } from "./html/parse.ts";
 import { select } from "./html/select.ts";
 import { lineOf } from "./html/text.ts";
 import { identified, threadIdOf } from "./identity.ts";
@@ -39,8 +41,27 @@ export interface MineResult {
 
 /** Everything that one page gives. It depends on the arguments alone, and reads no clock. */
 export async function minePage(source: Source, settings: MiningSettings, without: Way[] = []): Promise<MineResult> {
-  const page = new ParsedPage(source);
-  const recipe = settings.recipes[siteOf(page.url)];
+  try {
+    return await mineParsed(new ParsedPage(source), settings, without);
+  } catch (error) {
+    if (!(error instanceof TooComplex)) throw error;
+    const refusal: Refusal = { reason: "too-complex", detail: error.message };
+    return {
+      pageKind: "other",
+      threadId: urlId(source.url),
+      title: null,
+      posts: [],
+      links: [],
+      images: [],
+      refusal,
+      trials: [],
+      unfollowed: {},
+    };
+  }
+}
+
+async function mineParsed(page: ParsedPage, settings: MiningSettings, without: Way[]): Promise<MineResult> {
+  const recipe = Object.entries(settings.recipes).find(([site]) => site === siteOf(page.url))?.[1];
   const [named] = recipe?.title ? select(page.tree, recipe.title) : [];
   const title = named ? { text: lineOf(named), node: named } : titleOf(page);
   let teasers: Teasers | undefined;

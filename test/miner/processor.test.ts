@@ -1,14 +1,86 @@
-import { gzipSync } from "node:zlib";
-import { expect, test } from "vitest";
+import { brotliCompressSync, deflateSync, gzipSync } from "node:zlib";
+import { expect, test, vi } from "vitest";
 import { createMiner } from "../../processors/miner/processor.ts";
 import { mineStored } from "../../processors/miner/task.ts";
+import { sha256 } from "../../schemas/ids.ts";
 import { DEFAULT_SETTINGS } from "../../schemas/settings/index.ts";
+import { essentials, FETCHED_AT, ORIGIN, POSTS, thread } from "./pages.ts";
 
-test("a page gives its posts and its same-site links", async () => {
-  const html = `<h1>Pumps</h1><a href="/t/3#x">Thread 3</a><a href="http://other.test/">x</a><article><p>One &amp; two</p><p>three</article>`;
-  const miner = createMiner({ settings: () => DEFAULT_SETTINGS, mine: mineStored, threads: 1, count() {} });
-  const value = { site: "a.test", url: "http://a.test/", headers: {}, compression: "gzip", body: gzipSync(html) };
-  const outputs = await miner.process([{ value, generation: 0, replayed: false }]);
-  expect(outputs.posts[0].posts.map(({ text }) => text)).toEqual(["One & two\n\nthree"]);
-  expect(outputs["crawl-events"][0].mined.links.map(({ url }) => url)).toEqual(["http://a.test/t/3"]);
+const SUBJECT = { site: "forum.test", url: `${ORIGIN}/t/1`, fetchedAt: FETCHED_AT };
+
+function miner(settings = {}, blobs = undefined) {
+  const [count, warn] = [vi.fn(), vi.fn()];
+  const mine = async (task) => structuredClone(await mineStored(structuredClone(task)));
+  return {
+    count,
+    warn,
+    ...createMiner({ settings: () => ({ ...DEFAULT_SETTINGS, ...settings }), blobs, mine, threads: 1, count, warn }),
+  };
+}
+
+const delivery = (page = {}) => ({
+  value: { ...SUBJECT, headers: {}, compression: "gzip", body: gzipSync(thread()), ...page },
+  generation: 4,
+  replayed: true,
+});
+
+test("a page gives one posts record and one event, and the ways that fell through are counted", async () => {
+  const { process, count } = miner();
+  const { posts, rejections, "crawl-events": events } = await process([delivery()]);
+  expect(posts).toMatchObject([{ ...SUBJECT, generation: 4 }]);
+  expect(essentials(posts[0].posts)).toEqual(essentials(POSTS));
+  expect(rejections).toEqual([]);
+  expect(events).toMatchObject([
+    { site: "forum.test", mined: { url: SUBJECT.url, pageKind: "thread", keptPosts: 3, replayed: true } },
+  ]);
+  expect(count.mock.calls).toEqual(
+    expect.arrayContaining([
+      ["fell-through", "engine"],
+      ["found-by", "induction"],
+      ["link-unfollowed", "profile"],
+    ]),
+  );
+});
+
+test("a page that keeps nothing gives an empty record and a rejection of the same generation", async () => {
+  const { posts, rejections } = await miner({ keywords: ["pasta"] }).process([delivery()]);
+  expect(posts).toMatchObject([{ posts: [], generation: 4 }]);
+  expect(rejections).toMatchObject([{ ...SUBJECT, kind: "page", reason: "no-keyword", generation: 4 }]);
+});
+
+test("an abandoned page still tells the frontier", () => {
+  expect(miner().abandon(delivery(), "broken")["crawl-events"]).toMatchObject([
+    { mined: { url: SUBJECT.url, links: [], keptPosts: 0 } },
+  ]);
+});
+
+test("a body may be in any stored compression, or in the blob store", async () => {
+  const body = gzipSync(thread());
+  const pages = [
+    { compression: "br", body: brotliCompressSync(thread()) },
+    { compression: "deflate", body: deflateSync(thread()) },
+    { body: null, bodySha256: sha256(body) },
+  ];
+  const { posts } = await miner({}, { get: async () => body }).process(pages.map(delivery));
+  expect(posts.map((record) => record.posts.length)).toEqual([3, 3, 3]);
+});
+
+test.for([
+  ["a byte order mark beats the header", "text/html; charset=windows-1251", [0xef, 0xbb, 0xbf], "", [0xc3, 0xa9], "é"],
+  ["windows-1252 is not Latin-1", 'text/html; charset="iso-8859-1"', [], "", [0x92, 0x80], "’€"],
+  ["a meta names the encoding", "text/html", [], '<meta charset="shift_jis">', [0x93, 0xfa], "日"],
+  ["an unnamed encoding is UTF-8 if it can be", "text/html", [], "", [0xc3, 0xa9], "é"],
+])("%s", async ([, type, mark, head, bytes, text]) => {
+  const [before, after] = thread(POSTS, head).split("corner");
+  const body = gzipSync(Buffer.concat([mark, before, bytes, after].map((part) => Buffer.from(part))));
+  const { posts } = await miner().process([delivery({ body, headers: { "content-type": type } })]);
+  expect(posts[0].posts[0].text).toBe(POSTS[0].text.replace("corner", text));
+});
+
+test("a recipe that stops matching is reported once, and the posts are found all the same", async () => {
+  const { process, warn, count } = miner({ recipes: { "forum.test": { body: ".gone" } } });
+  const { posts } = await process([delivery(), delivery()]);
+  expect(posts[1].posts).toHaveLength(3);
+  expect(warn.mock.calls).toEqual([[expect.stringMatching(/recipe for forum\.test.*\.gone/)]]);
+  expect(count.mock.calls.filter(([event]) => event === "recipe-missed")).toHaveLength(2);
 });

@@ -1,3 +1,4 @@
+import { Hint } from "../html/hints.ts";
 import type { Node, Tree } from "../html/tree.ts";
 import { type Block, blocksOf } from "./blocks.ts";
 import { featuresOf } from "./features.ts";
@@ -6,6 +7,8 @@ import model from "./model.json" with { type: "json" };
 
 const KEEP_FROM = 0.5;
 const LEAST_CHANCE = 0.1;
+
+const isPromotion = ({ hints, chars }: Node): boolean => (hints & (Hint.promotion | Hint.advert)) !== 0 && chars < 150;
 
 /** The blocks of a page's main text, sought everywhere but in the given ranges of nodes. */
 export function mainBlocks(tree: Tree, heading: Node | undefined, taken: { start: number; end: number }[]): Block[] {
@@ -16,5 +19,10 @@ export function mainBlocks(tree: Tree, heading: Node | undefined, taken: { start
   // A page with a short or unusual text has no block that the model is sure of, so the bar follows the best one.
   const surest = chances.reduce((most, chance) => Math.max(most, chance), 0);
   const bar = Math.max(tree.tagged("article").length === 1 ? 0 : LEAST_CHANCE, KEEP_FROM * surest);
-  return blocks.filter((block, at) => (chances[at] as number) >= bar && !heading?.contains(block.runs[0] as Node));
+  return blocks.filter(
+    (block, at) =>
+      (chances[at] as number) >= bar &&
+      !block.element.closest(isPromotion, 2) &&
+      !heading?.contains(block.runs[0] as Node),
+  );
 }

@@ -7,6 +7,7 @@ import { ARTICLE_TYPE, imagesOf, isOfType, THREAD_TYPE } from "../json-ld.ts";
 import type { ParsedPage } from "../page.ts";
 import { IMAGE_META } from "../tables/metadata.ts";
 import { NUMBERED_THREAD } from "../tables/urls.ts";
+import { showsDate } from "../thread/marks.ts";
 import type { Block } from "./blocks.ts";
 import { articleAuthor, articleDate, type Extent, ownItems } from "./byline.ts";
 
@@ -59,7 +60,9 @@ export function readArticle(
 ): { opening: Draft; body: Node } {
   const { tree } = page;
   const extent = extentOf(blocks, heading, before);
-  const kept = new Set(blocks.flatMap(({ runs }) => runs));
+  const isByline = ({ chars, text, runs }: Block, at: number): boolean =>
+    at < 3 && at < blocks.length - 1 && chars < 80 && !/[.!?]$/.test(text) && runs.some((run) => showsDate(page, run));
+  const kept = new Set(blocks.filter((block, at) => !isByline(block, at)).flatMap(({ runs }) => runs));
   const holders = new Set<Node>();
   for (const { element } of blocks) element.closest((node) => holders.size === holders.add(node).size);
   const body = containerOf(tree, extent.start, extent.end);

@@ -36,11 +36,11 @@ export function best<T extends { score: number }>(all: T[]): T | undefined {
   return all.reduce<T | undefined>((top, next) => (top && top.score >= next.score ? top : next), undefined);
 }
 
-/** The short run of text just before a node, which may be its label. */
+/** The short run of text just before a node, which may be its label. One that ends in a number has its value. */
 export function textBefore(node: Node): string {
   for (let at = node.index - 1; at > 0 && at >= node.index - 5; at--) {
     const before = node.tree.at(at);
-    if (!before.tag && before.chars > 0) return before.chars <= 40 ? before.text : "";
+    if (!before.tag && before.chars > 0) return before.chars <= 40 && !/\d\W*$/.test(before.text) ? before.text : "";
   }
   return "";
 }

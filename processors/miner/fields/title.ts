@@ -40,7 +40,9 @@ export function titleOf(page: ParsedPage): Title {
     page.items.map((item) => stringIn(item.headline)).find(Boolean),
     tree.tagged("title")[0]?.text,
   ].flatMap((title) => (title?.trim() ? [oneLine(decodeHTML(title.slice(0, 500)))] : []));
-  const known = declared.flatMap((title) => [title, ownPart(title, siteName)]).map(wordsOf);
+  const known = declared
+    .flatMap((title) => [title, ownPart(title, siteName), title.split(SEPARATOR)[0] ?? ""])
+    .map(wordsOf);
   const spelled = new Set(known.map((words) => words.join(" ")));
   const headings = ["h1", "h2", "h3"].flatMap((tag) =>
     tree

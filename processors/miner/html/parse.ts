@@ -1,24 +1,18 @@
 import { decodeHTML } from "entities/decode";
 import type { TokenizerCallbacks } from "htmlparser2";
-import { HEADING_TAGS, IMPLIED_ENDS, SECTION_TAGS, SILENT_TAGS, TABLE_TAGS, VOID_TAGS } from "../tables/tags.ts";
+import { HEADING_TAGS, SECTION_TAGS, SILENT_TAGS, TABLE_TAGS } from "../tables/tags.ts";
 import { Hint, type Names, namesIn } from "./hints.ts";
+import { type Tag, Tags } from "./tags.ts";
 import { tokenize } from "./tokenize.ts";
 import { addTo, type ClassList, isNamed, Node, Tree } from "./tree.ts";
 
 /** Browsers stop nesting at this depth too. It bounds every walk towards the root. */
 const MAX_DEPTH = 512;
 
-/** What the parser knows about one tag name on one page. */
-interface Tag {
-  name: string;
-  number: number;
-  isVoid: boolean;
-  isSilent: boolean;
-  endsParagraph: boolean;
-  implied: (typeof IMPLIED_ENDS)[string] | undefined;
-  all: Node[];
-  open: Node[];
-}
+/** Ten times what the largest real pages have. Past it, one page could take a gigabyte. */
+export const MAX_PARTS = 1_000_000;
+
+export class TooComplex extends Error {}
 
 export function parse(html: string): Tree {
   const builder = new Builder(html);
@@ -30,8 +24,7 @@ export function parse(html: string): Tree {
 class Builder implements TokenizerCallbacks {
   readonly tree: Tree;
   private readonly html: string;
-  private readonly tags = new Map<string, Tag>();
-  private readonly shortTags = new Map<number, Tag>();
+  private readonly tags: Tags;
   private readonly classLists = new Map<Names, ClassList>();
   private readonly stack: Tag[] = [];
   private readonly links: Node[];
@@ -40,20 +33,22 @@ class Builder implements TokenizerCallbacks {
   private current: Node;
   /** The element whose attributes are being read. */
   private opening: Node;
+  private parts = 0;
   private silence = 0;
   private spaced = false;
 
   constructor(html: string) {
     this.html = html;
     this.tree = new Tree(html);
+    this.tags = new Tags(this.tree);
     this.current = this.opening = this.tree.root;
-    this.links = this.tag("a").open;
-    this.pres = this.tag("pre").open;
-    this.svgs = this.tag("svg").open;
+    this.links = this.tags.named("a").open;
+    this.pres = this.tags.named("pre").open;
+    this.svgs = this.tags.named("svg").open;
   }
 
   onopentagname(start: number, end: number): void {
-    const tag = this.tagAt(start, end);
+    const tag = this.tags.at(start, end);
     if (tag.endsParagraph && this.current.tag === "p") this.pop();
     if (tag.implied) this.closeNearest(tag.implied.closes, tag.implied.within);
     if (this.current.depth >= MAX_DEPTH) this.pop();
@@ -69,6 +64,7 @@ class Builder implements TokenizerCallbacks {
   }
 
   onattribname(start: number, end: number): void {
+    this.count();
     this.opening.endSpan = this.tree.spans.push(start, end, end, end);
   }
 
@@ -98,7 +94,7 @@ class Builder implements TokenizerCallbacks {
   }
 
   onclosetag(start: number, end: number): void {
-    const { name, open } = this.tagAt(start, end);
+    const { name, open } = this.tags.at(start, end);
     // Pages put content after these, and browsers show it.
     if (name === "body" || name === "html") return;
     if (name === this.current.tag || (HEADING_TAGS.has(name) && HEADING_TAGS.has(this.current.tag))) this.pop();
@@ -150,7 +146,13 @@ class Builder implements TokenizerCallbacks {
   onprocessinginstruction(): void {}
   ontextentity(): void {}
 
+  private count(): void {
+    if (++this.parts > MAX_PARTS)
+      throw new TooComplex(`It has over ${MAX_PARTS} elements, attributes and runs of text`);
+  }
+
   private add(tag: string): Node {
+    this.count();
     const node = new Node(this.tree, tag, this.current);
     node.spaced = this.spaced;
     this.spaced = false;
@@ -169,46 +171,8 @@ class Builder implements TokenizerCallbacks {
   }
 
   private closeNearest(names: string[], within: string[]): void {
-    const depth = this.depthOfNearest(names);
-    if (depth > 0 && depth > this.depthOfNearest(within)) while (this.current.depth >= depth) this.pop();
-  }
-
-  private depthOfNearest(names: string[]): number {
-    let depth = 0;
-    for (const name of names) depth = Math.max(depth, this.tags.get(name)?.open.at(-1)?.depth ?? 0);
-    return depth;
-  }
-
-  /** Looks short names up by their letters as one number, which saves cutting and hashing a string for each tag. */
-  private tagAt(start: number, end: number): Tag {
-    if (end - start > 4) return this.tag(this.html.slice(start, end));
-    let key = 0;
-    for (let at = start; at < end; at++) key = key * 128 + Math.min(this.html.charCodeAt(at), 127);
-    let tag = this.shortTags.get(key);
-    if (!tag) {
-      tag = this.tag(this.html.slice(start, end));
-      this.shortTags.set(key, tag);
-    }
-    return tag;
-  }
-
-  private tag(spelled: string): Tag {
-    let tag = this.tags.get(spelled);
-    if (tag) return tag;
-    const name = spelled.toLowerCase();
-    tag = this.tags.get(name) ?? {
-      name,
-      number: this.tags.size + 1,
-      isVoid: VOID_TAGS.has(name),
-      isSilent: SILENT_TAGS.has(name),
-      endsParagraph: SECTION_TAGS.has(name),
-      implied: Object.hasOwn(IMPLIED_ENDS, name) ? IMPLIED_ENDS[name] : undefined,
-      all: [],
-      open: [],
-    };
-    this.tags.set(spelled, tag).set(name, tag);
-    this.tree.byTag.set(name, tag.all);
-    return tag;
+    const depth = this.tags.depthOfNearest(names);
+    if (depth > 0 && depth > this.tags.depthOfNearest(within)) while (this.current.depth >= depth) this.pop();
   }
 
   private setClasses(node: Node, value: string): void {

@@ -2,12 +2,21 @@ import { compile, type Options } from "css-select";
 import { lineOf } from "./text.ts";
 import type { Node, Tree } from "./tree.ts";
 
+/** Selectors such as `:last-child` ask for the same list once for each of its members. */
+const families = new WeakMap<Node, Node[]>();
+
+function childrenOf(parent: Node): Node[] {
+  const children = families.get(parent) ?? parent.children();
+  families.set(parent, children);
+  return children;
+}
+
 const adapter: NonNullable<Options<Node, Node>["adapter"]> = {
   isTag: (node): node is Node => node.tag !== "" && node.parent !== null,
   getName: (node) => node.tag,
   getParent: (node) => node.parent,
   getChildren: (node) => node.children(),
-  getSiblings: (node) => node.parent?.children() ?? [node],
+  getSiblings: (node) => (node.parent ? childrenOf(node.parent) : [node]),
   getAttributeValue: (node, name) =>
     name === "class" ? node.classes.source : name === "id" ? node.id : node.attr(name),
   hasAttrib: (node, name) => node.attr(name) !== undefined,

@@ -2,16 +2,16 @@
 
 export const MONTHS = [
   "january jan januar jänner jän janvier janv enero ene gennaio gen janeiro januari stycznia sty января янв",
-  "february feb februar février févr fév fevrier febrero febbraio fevereiro fev februari lutego lut февраля фев",
+  "february feb februar février févr fév fevrier febrero febbraio fevereiro fev februari lutego lut февраля фев февр",
   "march mar märz mär mrz maerz mars marzo março maart mrt marca марта мар",
   "april apr avril avr abril abr aprile kwietnia kwi апреля апр",
   "may mai mayo maggio mag maio mei maja maj мая май",
   "june jun juni juin junio giugno giu junho czerwca cze июня июн",
   "july jul juli juillet juil julio luglio lug julho lipca lip июля июл",
   "august aug août aoû aout agosto ago augustus sierpnia sie августа авг",
-  "september sep sept septembre septiembre setiembre settembre setembro września wrz сентября сен",
-  "october oct oktober okt octobre octubre ottobre ott outubro października paź октября окт",
-  "november nov novembre noviembre novembro listopada lis ноября ноя",
+  "september sep sept set septembre septiembre setiembre settembre setembro września wrz сентября сен сент",
+  "october oct oktober okt octobre octubre ottobre ott out outubro października paź октября окт",
+  "november nov novembre noviembre novembro listopada lis ноября ноя нояб",
   "december dec dezember dez décembre déc decembre diciembre dic dicembre dezembro grudnia gru декабря дек",
 ];
 

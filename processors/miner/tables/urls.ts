@@ -28,7 +28,8 @@ export const UNFOLLOWED = {
   action: anyOf(
     segment(`${ACTIONS}|posting|moderation|ratethread|reputation`),
     String.raw`\d/(?:watch|flag|share|save|hide|close|lock|ban|thanks?)/?(?:\?|$)`,
-    command(`(?:${ACTIONS}|post|watch|notify|thank|rate|mark|add|del|send|email|lock|ban)[a-z_-]*\\d?`),
+    command(ACTIONS),
+    `[?&;](?:action|act|do|mode|op|task|sa)=(?:${ACTIONS}|post(?!s)|watch|notify|thank|rate|mark|add|del|send|email|lock|ban)`,
     parameter(
       `log_?out|delete|vote|replytocom|watch|unwatch|mark|add-to-cart|share|_wpnonce|csrf\\w*|_xftoken|sesc|logouthash|my_post_key`,
     ),
@@ -54,6 +55,9 @@ export const UNFOLLOWED = {
   ),
 };
 
+/** Discourse puts a title alone in a segment, where "Report" would look like an action. */
+export const FREE_SLUG = /\/t\/[^/]+\/(?=\d)/;
+
 /** The whole text of a link that acts, whatever its URL. */
 export const ACTION_TEXT =
   /^((log|sign) ?(out|off|in)|reply|quote|delete|(up|down)?vote|report|unsubscribe|mark (\w+ )*read|private messages?|inbox|my account|abmelden|anmelden|antworten|zitieren|löschen|(se )?déconne\w+|répondre|citer|supprimer|cerrar sesión|responder|citar|eliminar|borrar)$/i;
@@ -73,8 +77,10 @@ export const NUMBERED_THREAD = [
 export const THREAD_URL =
   /[/?](threads?|topics?|t|discussions?|questions?|posts?|articles?|story|thema|sujet|tema)[/-][^/]|viewt(opic|hread)|showt(hread|opic)|[?&](topic|thread|tid)=|\/(19|20)\d\d\/\d\d\/(\d\d\/)?[^/]*[a-z]/i;
 
+export const FRONT_PAGE = /^\/(index\.\w+|page\/\d+\/?)?$/;
+
 export const LISTING_URL =
-  /viewforum|forumdisplay|showforum|[?&](board|fid|cat)=|[/?](forums?|boards?|c|categor(y|ies)|tags?|tagged|archives?|blog|latest|discussions)([/-][^/]*){0,2}\/?$|\/(19|20)\d\d(\/\d\d)?\/?$/i;
+  /viewforum|forumdisplay|showforum|[?&](board|fid|cat)=|[/?](forums?|boards?|c|categor(y|ies)|tags?|tagged)([/-][^/]*){0,2}\/?$|\/(archives?|blog|news|latest|discussions|questions)(\/page\/\d+)?\/?$|\/(19|20)\d\d(\/\d\d)?\/?$/i;
 
 /** The part of a URL that says which page of a thread or listing it is. The first group is the number. */
 export const PAGE_MARKERS = [

@@ -23,7 +23,10 @@ export function repeatedGroups(tree: Tree, leastChars: number): Node[][] {
     if (classes.names.length === 0) {
       addTo(groups, -1 - node.path, node);
       addTo(groups, node.path + nth * 2 ** 30, node);
-      if (node.tag === "td") addTo(groups, `${node.path}/${nth}/${places[parent.index]}`, node);
+      if (node.tag === "td") {
+        addTo(groups, `${node.path}/${nth}/${places[parent.index]}`, node);
+        addTo(groups, `${node.path}/${nth}/${node.end === parent.end}/${node.attr("colspan")}`, node);
+      }
       if (parent.classes.names.length > 0) addTo(groups, `${parent.classes.names[0]}>${node.tag}`, node);
     }
     places[node.index] = nth;

@@ -5,9 +5,8 @@ import { type Attempt, type Draft, nothing, type Region } from "../draft.ts";
 import { Hint } from "../html/hints.ts";
 import type { Node } from "../html/tree.ts";
 import { pageNumber } from "../identity.ts";
-import { listOf, type Teasers } from "../listing.ts";
+import { hasListingUrl, listOf, type Teasers } from "../listing.ts";
 import type { ParsedPage } from "../page.ts";
-import { LISTING_URL } from "../tables/urls.ts";
 
 /** The repeated posts that another way found. */
 export interface Replies {
@@ -130,7 +129,7 @@ function alone(
   const { opening, body } = readArticle(page, blocks, heading, before);
   const { text, author, date, images } = opening;
   // A short question above a list of similar ones is signed, and the introduction to a list is not.
-  if (list && !(date && (declaresThread(page) || (author && !LISTING_URL.test(page.url))))) return listing;
+  if (list && !(date && (declaresThread(page) || (author && !hasListingUrl(page))))) return listing;
   const isMarked = first.element.closest(({ tag }) => tag === "article") !== undefined;
   if (text.length < SHORTEST_UNSIGNED && images.length === 0 && !author && !date && !isMarked) {
     return nothing(`the main text is only ${text.length} characters, and is not signed`);
