@@ -10,6 +10,7 @@ import { beginReplay, EVERYTHING, replayDeadLetters, replayedStages } from "../t
 import { pauseSites } from "../topology/steering.ts";
 import { REQUIRED_STAGES } from "../topology/watch.ts";
 import type { Crew, Job } from "./crew.ts";
+import { planDownload } from "./download.ts";
 import type { Tally } from "./tally.ts";
 
 const CRAWL: Job = {
@@ -69,6 +70,8 @@ export function createActions(project: Project, crew: Crew, tally: Tally): Recor
       const isHere = await crew.take({ name: `replay of ${processor}`, plan: async () => ({ stages: until, until }) });
       return `Replaying ${processor} ${isHere ? "here" : "in the processors that are running"}.`;
     }),
+
+    export: action(z.record(z.string(), z.string()), async (asked) => `Downloading ${planDownload(asked).name}.`),
 
     stop: async () => {
       if (crew.job === null) throw new UserError("The dashboard runs nothing itself. Stop a command in its terminal.");

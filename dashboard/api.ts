@@ -120,8 +120,10 @@ export interface PictureGroup extends Picture {
 }
 
 export interface ExportChoice {
-  what: string;
   format: string;
+  title: string;
+  /** The kinds of rows that it holds. */
+  of: string[];
 }
 
 /** What an action did, in a sentence for the page. */

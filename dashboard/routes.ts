@@ -1,5 +1,8 @@
 import { readFile } from "node:fs/promises";
 import { relative, resolve } from "node:path";
+import { pipeline } from "node:stream/promises";
+import type { HttpBindings } from "@hono/node-server";
+import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { secureHeaders } from "hono/secure-headers";
@@ -7,10 +10,12 @@ import { contentKey } from "../connectors/blobs/content.ts";
 import { thumbnailKey } from "../connectors/images/thumbnails.ts";
 import { formatOf } from "../processors/downloader/format.ts";
 import { messageOf, UserError } from "../schemas/errors.ts";
+import type { Settings } from "../schemas/settings/index.ts";
 import type { Project } from "../topology/project.ts";
 import { createActions } from "./actions.ts";
 import type { Done, Status } from "./api.ts";
 import type { Crew } from "./crew.ts";
+import { download, EXPORT_CHOICES, planDownload } from "./download.ts";
 import { flowMeter } from "./flow.ts";
 import { type Admission, guard } from "./guard.ts";
 import type { Lanes } from "./lanes.ts";
@@ -40,16 +45,19 @@ const HEADERS = secureHeaders({
   xFrameOptions: "DENY",
 });
 
+type Served = { Bindings: HttpBindings };
+
 export interface Behind {
   project: Project;
+  given: Partial<Settings>;
   lanes: Lanes;
   crew: Crew;
 }
 
-export function createRoutes({ project, lanes, crew }: Behind, admission: Admission): Hono {
+export function createRoutes({ project, given, lanes, crew }: Behind, admission: Admission): Hono<Served> {
   const tally = new Tally(project, () => lanes.ask("summary"));
   const measureFlow = flowMeter(project);
-  const app = new Hono().use(HEADERS, guard(admission), async (context, next) => {
+  const app = new Hono<Served>().use(HEADERS, guard(admission), async (context, next) => {
     context.header("cache-control", "no-store");
     await next();
   });
@@ -91,6 +99,23 @@ export function createRoutes({ project, lanes, crew }: Behind, admission: Admiss
   ] as const) {
     app.get(`/api/${name}`, async (context) => context.json(await lanes.ask(name, context.req.query())));
   }
+
+  app.get("/api/formats", (context) => context.json(EXPORT_CHOICES));
+  app.get("/download", async (context) => {
+    const { plan, name, type } = planDownload(context.req.query());
+    const headers = { "content-type": type, "content-disposition": `attachment; filename="${name}"` };
+    if (context.req.method === "HEAD") return context.body(null, 200, headers);
+    // Piped by hand, so that a failure cuts the connection and the browser does not keep a short file.
+    const { outgoing } = context.env;
+    const { signal } = context.req.raw;
+    outgoing
+      .writeHead(200, { ...headers, "cache-control": "no-store", "x-content-type-options": "nosniff" })
+      .flushHeaders();
+    await pipeline(download(given, plan, signal), outgoing).catch((error: unknown) => {
+      if (error instanceof UserError && !signal.aborted) project.logger.error(error.message);
+    });
+    return RESPONSE_ALREADY_SENT;
+  });
 
   const limit = bodyLimit({
     maxSize: MOST_BODY_BYTES,

@@ -24,7 +24,7 @@ export async function serveDashboard(project: Project, given: Partial<Settings>)
   const settings = project.settings.state.current;
   const admission = admissionFor(settings);
   const [lanes, crew] = [new Lanes(given), new Crew(project, given)];
-  const { fetch } = createRoutes({ project, lanes, crew }, admission);
+  const { fetch } = createRoutes({ project, given, lanes, crew }, admission);
   // A crawl in this process must keep Node's own Request and Response.
   const server = createServer(getRequestListener(fetch, { overrideGlobalObjects: false }));
   await listen(server, settings.uiHost, settings.uiPort);

@@ -1,10 +1,13 @@
 import { Graph, layout } from "@dagrejs/dagre";
 import type { Flow } from "../api.ts";
 
-export const NODE = { width: 122, height: 58 };
-const LETTER_WIDTH = 6.1;
+/** Widths are reckoned from the number of letters, in a wide font. */
+const boxOf = (name: string): Size => ({ width: Math.max(116, 22 + name.length * 8.8), height: 60 });
+const labelOf = (topic: string): Size => ({ width: topic.length * 6, height: 14 });
 
 type Point = { x: number; y: number };
+type Size = { width: number; height: number };
+type Direction = "LR" | "TB";
 
 export interface Wire extends Point {
   from: string;
@@ -19,12 +22,12 @@ export interface Drawing {
   width: number;
   height: number;
   /** The centre of each stage. */
-  places: Map<string, Point>;
+  places: Map<string, Point & Size>;
   wires: Wire[];
 }
 
 /** A wire for each topic that one stage writes and another reads. The stages are listed in the order of the flow. */
-export function draw({ stages, feedback }: Flow, direction: "LR" | "TB"): Drawing {
+export function draw({ stages, feedback }: Flow, direction: Direction): Drawing {
   const links = stages.flatMap((from, fromAt) =>
     stages.flatMap((to, toAt) =>
       from.outputs
@@ -33,20 +36,10 @@ export function draw({ stages, feedback }: Flow, direction: "LR" | "TB"): Drawin
     ),
   );
   const graph = new Graph({ multigraph: true });
-  graph.setGraph({
-    rankdir: direction,
-    ranksep: direction === "LR" ? 14 : 30,
-    nodesep: 34,
-    edgesep: 14,
-    marginx: 6,
-    marginy: 8,
-  });
-  for (const { name } of stages) graph.setNode(name, { ...NODE });
+  graph.setGraph({ rankdir: direction, ranksep: 40, nodesep: 30, edgesep: 22, marginx: 4, marginy: 10 });
+  for (const { name } of stages) graph.setNode(name, boxOf(name));
   for (const { from, to, topic, isFeedback } of links) {
-    const label = isFeedback
-      ? { weight: 1 }
-      : { width: topic.length * LETTER_WIDTH, height: 14, labelpos: "c", weight: 4 };
-    graph.setEdge(from, to, label, topic);
+    graph.setEdge(from, to, { ...labelOf(isFeedback ? "." : topic), labelpos: "c", weight: isFeedback ? 1 : 4 }, topic);
   }
   layout(graph);
   return {
@@ -55,19 +48,42 @@ export function draw({ stages, feedback }: Flow, direction: "LR" | "TB"): Drawin
     places: new Map(stages.map(({ name }) => [name, graph.node(name)])),
     wires: links.map((link) => {
       const { points, x = 0, y = 0 } = graph.edge(link.from, link.to, link.topic);
-      return { ...link, x, y, path: curveThrough(points) };
+      const [from, to] = [graph.node(link.from), graph.node(link.to)];
+      const between: Point[] = points.slice(1, -1);
+      const ends = [portOf(from, between[0] ?? to, direction), portOf(to, between.at(-1) ?? from, direction)] as const;
+      // Across the page, a wire runs level beneath its label.
+      const half =
+        direction === "LR"
+          ? (labelOf(link.topic).width / 2) * Math.sign(to.x - from.x) * (link.isFeedback ? 0.6 : 1)
+          : 0;
+      const level = (point: Point): Point[] =>
+        point.x === x && point.y === y
+          ? [
+              { x: x - half, y },
+              { x: x + half, y },
+            ]
+          : [point];
+      return { ...link, x, y, path: curveThrough([ends[0], ...between.flatMap(level), ends[1]], direction) };
     }),
   };
 }
 
-/** Rounds each corner between the midpoints of its two sides. */
-function curveThrough(points: Point[]): string {
-  const middle = (a: Point, b: Point): string => `${(a.x + b.x) / 2} ${(a.y + b.y) / 2}`;
+/** Where a wire meets a box: on the side that faces `toward`, and as near to it as the corners allow. */
+function portOf({ x, y, width, height }: Point & Size, toward: Point, direction: Direction): Point {
+  const near = (offset: number, side: number): number => Math.sign(offset) * Math.min(Math.abs(offset), side / 2 - 12);
+  return direction === "LR"
+    ? { x: x + (Math.sign(toward.x - x) * width) / 2, y: y + near(toward.y - y, height) }
+    : { x: x + near(toward.x - x, width), y: y + (Math.sign(toward.y - y) * height) / 2 };
+}
+
+/** It passes each point in the direction of the flow. */
+function curveThrough(points: Point[], direction: Direction): string {
   return points
-    .map((point, at) => {
-      const [before, after, here] = [points[at - 1], points[at + 1], `${point.x} ${point.y}`];
-      if (!before || !after) return `${before ? "L" : "M"}${here}`;
-      return `L${middle(before, point)}Q${here} ${middle(point, after)}`;
+    .map(({ x, y }, at) => {
+      const last = points[at - 1];
+      if (!last) return `M${x} ${y}`;
+      const [midX, midY] = [(last.x + x) / 2, (last.y + y) / 2];
+      return `C${direction === "LR" ? `${midX} ${last.y} ${midX} ${y}` : `${last.x} ${midY} ${x} ${midY}`} ${x} ${y}`;
     })
     .join("");
 }

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import type { Flow, FlowStage } from "../api.ts";
-import { draw, NODE } from "./graph-layout.ts";
+import { draw } from "./graph-layout.ts";
 import { brief, perSecond } from "./wording.ts";
 
 const NARROW = matchMedia("(max-width: 960px)");
@@ -57,18 +57,18 @@ export function FlowGraph({ flow }: { flow: Flow }): JSX.Element {
         );
       })}
       {flow.stages.map((stage) => {
-        const { x = 0, y = 0 } = places.get(stage.name) ?? {};
-        const corner = `translate(${x - NODE.width / 2} ${y - NODE.height / 2})`;
+        const { x = 0, y = 0, width = 0, height = 0 } = places.get(stage.name) ?? {};
+        const corner = `translate(${x - width / 2} ${y - height / 2})`;
         return (
           <g key={stage.name} class={`stage ${stateOf(stage, flow)}`} transform={corner}>
-            <rect {...NODE} rx="10" />
-            <text class="name" x="11" y="23">
+            <rect {...{ width, height }} rx="10" />
+            <text class="name" x="11" y="24">
               {stage.name}
             </text>
-            <text class="rate" x="11" y="44">
+            <text class="rate" x="11" y="45">
               {perSecond(stage.rate)}
             </text>
-            <text class="lag" x={NODE.width - 11} y="44">
+            <text class="lag" x={width - 11} y="45">
               lag {brief(stage.lag)}
             </text>
           </g>

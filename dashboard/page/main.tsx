@@ -2,6 +2,7 @@ import { type JSX, render } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Status, Totals } from "../api.ts";
 import { ActionButton, Announce, SeedsDialog } from "./actions.tsx";
+import { ExportDialog } from "./export.tsx";
 import { Empty, Problem } from "./parts.tsx";
 import { type Loaded, useLoaded } from "./requests.ts";
 import { linkTo, useRoute } from "./route.ts";
@@ -67,6 +68,9 @@ function App(): JSX.Element {
         </nav>
         <div class="tools">
           <Activity of={status} />
+          <button type="button" onClick={() => setDialog("export")}>
+            Export
+          </button>
           <button type="button" class="primary" onClick={() => setDialog("seeds")}>
             Add seeds
           </button>
@@ -81,6 +85,7 @@ function App(): JSX.Element {
         )}
       </main>
       {dialog === "seeds" && <SeedsDialog status={status.value} onClose={() => setDialog(null)} />}
+      {dialog === "export" && <ExportDialog site={parameters.site} onClose={() => setDialog(null)} />}
       <output class="toast">{announced?.message}</output>
     </Announce.Provider>
   );

@@ -1,0 +1,51 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Worker } from "node:worker_threads";
+import { FORMAT_LIST, FORMATS, type Format } from "../dataset/export-formats.ts";
+import { type ExportPlan, planExport } from "../dataset/export-plan.ts";
+import { UserError } from "../schemas/errors.ts";
+import type { Settings } from "../schemas/settings/index.ts";
+import type { ExportChoice } from "./api.ts";
+
+export const EXPORT_CHOICES: ExportChoice[] = FORMAT_LIST.map(([format, { title, of, file }]) => ({
+  format,
+  title: file ? title : `${title}, in a ZIP`,
+  of: [...of],
+}));
+
+export interface DownloadJob {
+  given: Partial<Settings>;
+  plan: ExportPlan;
+  scratch: string;
+}
+
+/** The keys are the flags of `gleaner export`. It throws on what that command would refuse. */
+export function planDownload(asked: Record<string, string>): { plan: ExportPlan; name: string; type: string } {
+  const plan = planExport(asked);
+  const { file }: Format = FORMATS[plan.format];
+  const name = file ? `${plan.what}.${file.extension}` : `${plan.what}-${plan.format}.zip`;
+  return { plan, name, type: file?.mediaType ?? "application/zip" };
+}
+
+/** Runs an export on a thread of its own, at the reader's pace. A failure is thrown, so no short file passes for whole. */
+export async function* download(given: Partial<Settings>, plan: ExportPlan, left: AbortSignal): AsyncGenerator<Buffer> {
+  const scratch = await mkdtemp(join(tmpdir(), "gleaner-download-"));
+  const workerData: DownloadJob = { given, plan, scratch };
+  const worker = new Worker(new URL("./download-thread.js", import.meta.url), { workerData, stdout: true });
+  const failure = new Promise<string | null>((resolve) => {
+    worker.on("message", resolve).on("error", ({ message }) => resolve(message));
+    worker.on("exit", () => resolve("it was stopped"));
+  });
+  const end = (): Promise<void> => worker.terminate().then(() => rm(scratch, { recursive: true, force: true }));
+  left.addEventListener("abort", end);
+  try {
+    left.throwIfAborted();
+    yield* worker.stdout;
+    const cause = await failure;
+    if (cause !== null) throw new UserError(`The export failed: ${cause}`);
+  } finally {
+    left.removeEventListener("abort", end);
+    await end();
+  }
+}
