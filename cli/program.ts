@@ -103,6 +103,10 @@ export function createProgram(): Command {
     .option("--port <PORT>", "Short for --ui-port")
     .action(async (flags) => (await import("./commands/ui.ts")).ui(flags));
 
+  command("doctor", "Check the settings, every service, the models and the browser", ALL_SETTINGS)
+    .addOption(json())
+    .action(async (flags) => (await import("./commands/doctor.ts")).doctor(flags));
+
   command("up", "Start local Kafka and S3 for a data folder", ["data", "prefix", "partitions", "logLevel"])
     .addOption(json())
     .action(async (flags) => (await import("./commands/servers.ts")).up(flags));

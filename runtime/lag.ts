@@ -55,3 +55,22 @@ export function downstream(stages: Stage[], first: TopicName[], feedback: TopicN
   }
   return topics;
 }
+
+/**
+ * Tells, sweep by sweep, when each stage has passed the ends that its inputs had once the stages before it were through.
+ * Unlike a lag of nought, that comes even while a crawl goes on adding records.
+ */
+export function inTurn(stages: Stage[]): (sweep: Sweep) => boolean {
+  const left = [...stages];
+  let ends: number[] | null = null;
+  return ({ places }) => {
+    for (let stage = left[0]; stage; stage = left[0]) {
+      const now = places.get(stage.name) ?? [];
+      ends ??= now.map(({ end }) => end);
+      if (now.some(({ offset }, at) => offset < (ends?.[at] ?? 0))) return false;
+      left.shift();
+      ends = null;
+    }
+    return true;
+  };
+}

@@ -22,16 +22,23 @@ export interface Ticking<Out extends TopicName> {
   tick(now: number, room: (topic: Out) => number): { outputs: Outputs<Out>; again: number };
 }
 
+export interface SourceRuntime extends Runtime {
+  views: Views;
+  backPressure: BackPressure;
+  /** The partitions on which this process's source is ticking. */
+  scheduled: Set<number>;
+}
+
 /** A source ticks at least this often, which is how it notices new settings and room. */
 const IDLE_TICK_MS = 100;
 
 export function runSource<In extends TopicName, Out extends TopicName, State extends Folding<In>>(
   stage: Stage<In, Out>,
   source: Source<In, Out, State>,
-  runtime: Runtime & { views: Views; backPressure: BackPressure },
+  runtime: SourceRuntime,
   stopping: AbortSignal,
 ): Promise<void> {
-  const { views, patience, metrics, backPressure } = runtime;
+  const { views, patience, metrics, backPressure, scheduled } = runtime;
   const processor = stage.name;
   announce(stage, runtime);
 
@@ -66,7 +73,10 @@ export function runSource<In extends TopicName, Out extends TopicName, State ext
       }
     };
     report();
-    await together(scope, [view.follow(place, patience, signal, report), tickOn()]);
+    scheduled.add(place.partition);
+    await together(scope, [view.follow(place, patience, signal, report), tickOn()]).finally(() =>
+      scheduled.delete(place.partition),
+    );
   }
 
   return whileMember(stage, runtime, stopping, async (claim: Claim<In>, scope) => {

@@ -6,6 +6,7 @@ import { Page } from "./records/pages.ts";
 import { PagePosts } from "./records/posts.ts";
 import { DeadLetter, Rejection, type Subject } from "./records/rejections.ts";
 import { SettingsChange } from "./records/settings.ts";
+import { SiteEnding } from "./records/sites.ts";
 import { Vectors } from "./records/vectors.ts";
 import { siteOf } from "./url.ts";
 
@@ -58,6 +59,7 @@ export const TOPICS = {
   "unique-images": topic(UniqueImage, { key: byBytes, subject: about("image") }),
   detections: topic(Detection, { key: byBytes, subject: about("image") }),
   vectors: topic(Vectors, { key: ({ subject }) => subject }),
+  "site-endings": topic(SiteEnding, { key: ({ site }) => site }),
   rejections: topic(Rejection, { key: ({ kind, url }) => (kind === "seed" ? idOf(url) : urlId(url)) }),
   "dead-letters": topic(DeadLetter, { key: (letter) => `${letter.topic}/${letter.partition}/${letter.offset}` }),
 };

@@ -6,6 +6,8 @@ import { CrashGuard } from "../runtime/crash-guard.ts";
 import { CrashLedger } from "../runtime/crash-ledger.ts";
 import { Patience, unlessInterrupted } from "../runtime/patience.ts";
 import { Bell, pause, together, withScope } from "../runtime/signals.ts";
+import { Herald } from "./herald.ts";
+import { notifyOfEnd, withNotifier } from "./notifying.ts";
 import { openWorkshop } from "./parts.ts";
 import type { Project } from "./project.ts";
 import { requestPaths, type Watching, watchLag } from "./watch.ts";
@@ -18,7 +20,8 @@ export interface DataflowOptions extends Watching {
 }
 
 /** Runs processors until they are done or told to stop, and says which. */
-export async function runDataflow(project: Project, options: DataflowOptions): Promise<"done" | "stopped"> {
+export async function runDataflow(project: Project, asked: DataflowOptions): Promise<"done" | "stopped"> {
+  const options = withNotifier(project, asked);
   const { journal, settings, views, logger } = project;
   const metrics = new Metrics();
   const patience = new Patience(logger, metrics);
@@ -42,6 +45,7 @@ export async function runDataflow(project: Project, options: DataflowOptions): P
     patience,
     views,
     backPressure,
+    scheduled: new Set<number>(),
   };
 
   let done = false;
@@ -53,8 +57,10 @@ export async function runDataflow(project: Project, options: DataflowOptions): P
     // Every scheduler starts a new epoch when this one joins, so older leases would only be fetched twice.
     const voidBefore = options.stages.some(({ schedules }) => schedules) ? Date.now() : 0;
     const workshop = openWorkshop(project, blobs, runtime, { voidBefore, stopping: signal });
+    const herald = new Herald(project, runtime, signal);
     const watching = async (): Promise<void> => {
-      done = await watchLag(project, runtime, options, signal);
+      done = await watchLag(project, { ...runtime, herald }, options, signal);
+      if (done && options.until?.some(({ schedules }) => schedules)) await notifyOfEnd(project, workshop);
       scope.abort();
     };
     const run = (stage: WiredStage): Promise<void> => stage.run(workshop.partsFor(stage.name), runtime, signal);
@@ -69,6 +75,7 @@ export async function runDataflow(project: Project, options: DataflowOptions): P
         ...(options.standIn ?? []).map((stage) => unlessInterrupted(runOnceAbsent(stage))),
         unlessInterrupted(settings.follow({ topic: "settings", partition: 0 }, patience, signal, heard)),
         unlessInterrupted(watching()),
+        ...(voidBefore > 0 ? [unlessInterrupted(herald.watch(runtime.scheduled))] : []),
       ]);
     } finally {
       await workshop.close();

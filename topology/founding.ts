@@ -67,8 +67,13 @@ export function wantedTopic(topic: TopicName, name: string, partitions: number):
   return { name, partitions: single ? 1 : partitions, forever: retention === "forever", door };
 }
 
-/** Also refuses topics that would lose what replay reads, or send one key to two partitions. */
 async function createMissing(journal: Journal, topics: TopicName[], partitions: number): Promise<void> {
+  const missing = await missingTopics(journal, topics, partitions);
+  if (missing.length > 0) await journal.log.createTopics(missing);
+}
+
+/** Also refuses topics that would lose what replay reads, or send one key to two partitions. */
+export async function missingTopics(journal: Journal, topics: TopicName[], partitions: number): Promise<NewTopic[]> {
   const wanted = topics.map((topic) => wantedTopic(topic, journal.name(topic), partitions));
   const present = await journal.log.describeTopics(wanted.map(({ name }) => name));
   for (const { name, partitions, forever, door } of wanted) {
@@ -87,11 +92,10 @@ async function createMissing(journal: Journal, topics: TopicName[], partitions: 
       );
     }
   }
-  const missing = wanted.filter(({ name }) => !present.some((topic) => topic.name === name));
-  if (missing.length > 0) await journal.log.createTopics(missing);
+  return wanted.filter(({ name }) => !present.some((topic) => topic.name === name));
 }
 
-async function ownerOf(blobs: Blobs): Promise<string | null> {
+export async function ownerOf(blobs: Blobs): Promise<string | null> {
   const marker = await blobs.get(MARKER_KEY);
   return marker && (/"id":\s*"([^"]+)"/.exec(marker.toString())?.[1] ?? "unknown");
 }

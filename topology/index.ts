@@ -8,6 +8,7 @@ import { createFetcher } from "../processors/fetcher/processor.ts";
 import { createFrontier } from "../processors/frontier/scheduler.ts";
 import { createIntake } from "../processors/intake/processor.ts";
 import { createMiner } from "../processors/miner/processor.ts";
+import { createNotifier } from "../processors/notifier/processor.ts";
 import { LATEST_VIEW, withoutSuperseded } from "../processors/sinks/latest.ts";
 import { VECTOR_LEDGER } from "../processors/sinks/qdrant-ledger.ts";
 import { createQdrantSink } from "../processors/sinks/qdrant-sink.ts";
@@ -28,7 +29,7 @@ export const TOPOLOGY = {
       {
         name: "frontier",
         inputs: ["crawl-events"],
-        outputs: ["page-requests", "image-requests", "rejections", "crawl-events"],
+        outputs: ["page-requests", "image-requests", "rejections", "crawl-events", "site-endings"],
       },
       ({ settings }) => createFrontier(settings),
     ),
@@ -79,6 +80,10 @@ export const TOPOLOGY = {
     processor(
       { name: "qdrant-sink", inputs: ["vectors"], outputs: [], replayable: true, background: true },
       async ({ vectors, views }) => createQdrantSink(await vectors(), await views.open(VECTOR_LEDGER)),
+    ),
+    processor(
+      { name: "notifier", inputs: ["site-endings", "dead-letters"], outputs: [], background: true },
+      createNotifier,
     ),
   ],
 };

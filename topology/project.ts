@@ -4,7 +4,7 @@ import type { Blobs } from "../connectors/blobs/blobs.ts";
 import type { Logger } from "../connectors/logger.ts";
 import { IN_MEMORY } from "../connectors/sqlite.ts";
 import type { VectorIndex } from "../connectors/vectors/vectors.ts";
-import { readStack } from "../infra/stack/state.ts";
+import { readStack, type Stack } from "../infra/stack/state.ts";
 import { CachedView } from "../runtime/cached-view.ts";
 import { Journal } from "../runtime/journal.ts";
 import { type ProjectSettings, settingsView } from "../runtime/settings-view.ts";
@@ -30,6 +30,21 @@ export interface Project {
 /** `read` a project, `write` to one that exists, or `create` it if need be. */
 export type Access = "read" | "write" | "create";
 
+/** What the data folder adds to the given settings. `local` lacks only those that are stored in the log. */
+export function locate(given: Partial<Settings>): {
+  record: FolderRecord | null;
+  stack: Stack | null;
+  remembered: Partial<Settings>;
+  local: Settings;
+} {
+  const data = given.data ?? DEFAULT_SETTINGS.data;
+  const record = readFolder(data);
+  const stack = readStack(layout(data).stack);
+  const servers = stack && !record ? { kafka: [stack.kafka], s3: stack.s3 } : {};
+  const remembered = { ...servers, ...record?.settings, ...keptIn("folder", given) };
+  return { record, stack, remembered, local: { ...DEFAULT_SETTINGS, ...given, ...remembered } };
+}
+
 /** Opens the project that the settings name, checks that its parts belong together, and closes it after `work`. */
 export async function withProject<T>(
   given: Partial<Settings>,
@@ -37,12 +52,8 @@ export async function withProject<T>(
   logger: Logger,
   work: (project: Project) => Promise<T>,
 ): Promise<T> {
-  const data = given.data ?? DEFAULT_SETTINGS.data;
-  const record = readFolder(data);
-  const stack = readStack(layout(data).stack);
-  const servers = stack && !record ? { kafka: [stack.kafka], s3: stack.s3 } : {};
-  const remembered = { ...servers, ...record?.settings, ...keptIn("folder", given) };
-  const local = { ...DEFAULT_SETTINGS, ...given, ...remembered };
+  const { record, stack, remembered, local } = locate(given);
+  const { data } = local;
   const isEmbedded = local.kafka.length === 0;
   if (isEmbedded && !existsSync(layout(data).log) && (record || access !== "create")) throw noProject(local, record);
 

@@ -1,8 +1,9 @@
 import type { BackPressure } from "../runtime/back-pressure.ts";
-import { downstream, type Lag, type Sweep, sweep } from "../runtime/lag.ts";
+import { downstream, inTurn, type Lag, type Sweep, sweep } from "../runtime/lag.ts";
 import { pause } from "../runtime/signals.ts";
 import type { Runtime } from "../runtime/stage.ts";
 import type { TopicName } from "../schemas/topics.ts";
+import type { Herald } from "./herald.ts";
 import { TOPOLOGY } from "./index.ts";
 import type { Project } from "./project.ts";
 import { anythingToFetch } from "./sites.ts";
@@ -35,7 +36,7 @@ export function requestPaths(): Map<TopicName, Set<TopicName>> {
 /** Feeds back-pressure and the lag gauges. True when the work is done, false when the signal aborts first. */
 export async function watchLag(
   project: Project,
-  runtime: Runtime & { backPressure: BackPressure },
+  runtime: Runtime & { backPressure: BackPressure; herald: Herald },
   { stages, until, onSweep }: Watching,
   signal: AbortSignal,
 ): Promise<boolean> {
@@ -44,19 +45,22 @@ export async function watchLag(
   const watched = [...new Map(named.map((stage) => [stage.name, stage])).values()];
   const awaited = watched.filter(({ background }) => !background);
 
+  const rank = ({ name }: WiredStage): number => TOPOLOGY.stages.findIndex((stage) => stage.name === name);
   const feeds = stages.some(({ schedules }) => schedules);
-  const hasFlowedThrough = until && !until.some(({ schedules }) => schedules) ? inTurn(until) : null;
+  const hasFlowedThrough =
+    until && !until.some(({ schedules }) => schedules) ? inTurn(until.toSorted((a, b) => rank(a) - rank(b))) : null;
 
   async function look(): Promise<Sweep & { done: boolean }> {
     const seen = backPressure.mark();
-    const { lags, places, appended } = await sweep(watched, runtime);
+    const swept = await sweep(watched, runtime);
+    const { lags } = swept;
     backPressure.update(seen, lagsOf(awaited, lags), settings.current.maxLag);
     for (const { records, ...labels } of lags) metrics.lag.set(labels, records);
     await onSweep?.({ lags, held: backPressure.held });
     const done = hasFlowedThrough
-      ? hasFlowedThrough(places)
+      ? hasFlowedThrough(swept)
       : until !== undefined && isLevel(lagsOf(until, lags)) && (await isDone(project, runtime, until));
-    return { lags, places, appended, done };
+    return { ...swept, done };
   }
 
   for (let before = -1; !signal.aborted; ) {
@@ -69,33 +73,20 @@ export async function watchLag(
   return false;
 }
 
-/**
- * Tells when each stage has passed the ends that its inputs had once the stages before it were through. Unlike a lag of
- * nought, that comes even while a crawl goes on adding records.
- */
-function inTurn(stages: WiredStage[]): (places: Sweep["places"]) => boolean {
-  const rank = ({ name }: WiredStage): number => TOPOLOGY.stages.findIndex((stage) => stage.name === name);
-  const left = stages.toSorted((a, b) => rank(a) - rank(b));
-  let ends: number[] | null = null;
-  return (places) => {
-    for (let stage = left[0]; stage; stage = left[0]) {
-      const now = places.get(stage.name) ?? [];
-      ends ??= now.map(({ end }) => end);
-      if (now.some(({ offset }, at) => offset < (ends?.[at] ?? 0))) return false;
-      left.shift();
-      ends = null;
-    }
-    return true;
-  };
-}
-
 /** Whatever is in flight leaves lag, or work in the frontier, or moves an end between the two sweeps. */
-async function isDone(project: Project, runtime: Runtime, stages: WiredStage[]): Promise<boolean> {
+async function isDone(project: Project, runtime: Runtime & { herald: Herald }, stages: WiredStage[]): Promise<boolean> {
   const first = await sweep(stages, runtime);
   if (!isLevel(first.lags)) return false;
   if (await anythingToFetch(project)) return false;
   const second = await sweep(stages, runtime);
-  return isLevel(second.lags) && second.appended === first.appended;
+  if (!isLevel(second.lags) || second.appended !== first.appended) return false;
+  const partitions = (await project.journal.bounds([TOPOLOGY.feedback])).map(({ partition }) => partition);
+  const announced = await runtime.herald.announce(partitions);
+  // The notifier has yet to pass these on, and any that the herald wrote of its own accord since the sweep.
+  return (
+    !stages.some(({ inputs }) => inputs.includes("site-endings")) ||
+    (announced === 0 && isLevel((await sweep(stages, runtime)).lags))
+  );
 }
 
 function lagsOf(stages: WiredStage[], lags: Lag[]): Lag[] {

@@ -1,12 +1,11 @@
 import type { Blobs } from "../connectors/blobs/blobs.ts";
 import type { VectorIndex } from "../connectors/vectors/vectors.ts";
-import type { BackPressure } from "../runtime/back-pressure.ts";
 import { takingOver } from "../runtime/leases.ts";
 import { unlessInterrupted } from "../runtime/patience.ts";
 import type { Processor } from "../runtime/processor.ts";
 import { runProcessor } from "../runtime/runner.ts";
-import { runSource, type Source } from "../runtime/source.ts";
-import type { Runtime, Stage } from "../runtime/stage.ts";
+import { runSource, type Source, type SourceRuntime } from "../runtime/source.ts";
+import type { Stage } from "../runtime/stage.ts";
 import type { Folding } from "../runtime/view.ts";
 import type { Views } from "../runtime/views.ts";
 import type { Visitor } from "../runtime/visitor.ts";
@@ -38,11 +37,7 @@ export interface Parts {
 export interface WiredStage extends Stage {
   /** It decides what is requested, so starting it voids the leases that are out. */
   schedules: boolean;
-  run(
-    parts: Parts,
-    runtime: Runtime & { views: Views; backPressure: BackPressure },
-    stopping: AbortSignal,
-  ): Promise<void>;
+  run(parts: Parts, runtime: SourceRuntime, stopping: AbortSignal): Promise<void>;
 }
 
 export function processor<const In extends TopicName, const Out extends TopicName = never>(

@@ -1,4 +1,6 @@
+import { UserError } from "../../schemas/errors.ts";
 import { crawlingStages } from "../../topology/indexing.ts";
+import { withNotifier } from "../../topology/notifying.ts";
 import { stageNamed, storeSettings } from "../../topology/steering.ts";
 import type { Flags } from "../given.ts";
 import { inProject } from "../invocation.ts";
@@ -11,9 +13,14 @@ export async function run(names: string[], flags: Flags): Promise<void> {
   await inProject(flags, { access: "create", assumed: { metricsPort: METRICS_PORT } }, async (invocation) => {
     const { project, given, terminal } = invocation;
     const stages = named.length > 0 ? named : crawlingStages(project);
+    if (names.includes("notifier") && !given.webhook) throw new UserError("The notifier needs GLEANER_WEBHOOK.");
     reserveLog(project);
     await storeSettings(project, given);
-    terminal.logger.info(`Running ${stages.map(({ name }) => name).join(", ")} on ${project.journal.log.location}`);
+    terminal.logger.info(
+      `Running ${withNotifier(project, { stages })
+        .stages.map(({ name }) => name)
+        .join(", ")} on ${project.journal.log.location}`,
+    );
     await runUntilStopped(invocation, { stages });
   });
 }

@@ -7,6 +7,8 @@ export interface Registry {
   readonly location: string;
   /** Registers the schema unless the subject has it already, so a user who may only read can still run. */
   idOf(subject: string, schema: unknown): Promise<number>;
+  /** Throws unless it answers as a registry does. */
+  check(subject: string): Promise<void>;
   /** Null when the registry has no such id, and an error when what it has there is not Avro. */
   schemaOf(id: number): Promise<Type | Error | null>;
 }
@@ -74,6 +76,13 @@ export function openRegistry(url: string, auth: string | null): Registry {
       } catch (error) {
         throw explain(error, `register ${subject}`);
       }
+    },
+    async check(subject) {
+      await client.getLatestSchemaId(subject).catch((error: unknown) => {
+        // A registry says what it has not found, where any other server just answers 404.
+        if (statusOf(error) !== 404 || /Error, status/.test(messageOf(error)))
+          throw explain(error, `look up ${subject}`);
+      });
     },
     async schemaOf(id) {
       try {

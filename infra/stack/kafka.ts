@@ -65,6 +65,11 @@ const installedIn = ({ cache }: Machine): string => join(cache, "servers", `kafk
 const configIn = (home: string): string => join(home, "server.properties");
 const javaOf = ({ env }: Machine): string => (env.JAVA_HOME ? join(env.JAVA_HOME, "bin", "java") : "java");
 
+/** The program and the first arguments that run a class of the installed Kafka. */
+export function kafkaJava(machine: Machine): { program: string; args: string[] } {
+  return { program: javaOf(machine), args: [...JAVA_OPTIONS, "-cp", join(installedIn(machine), "libs", "*")] };
+}
+
 async function missingJava(machine: Machine): Promise<string[]> {
   const java = javaOf(machine);
   const printed = await run("run Java", java, ["-version"], { env: machine.env }).catch(() => "");
@@ -110,8 +115,7 @@ export const kafka: Server = {
     const { env } = machine;
     await buildOnce(installedIn(machine), (folder) => download(folder, machine));
     await writeFile(configIn(home), properties(state));
-    const program = javaOf(machine);
-    const args = [...JAVA_OPTIONS, "-cp", join(installedIn(machine), "libs", "*")];
+    const { program, args } = kafkaJava(machine);
     const format = ["kafka.tools.StorageTool", "format", "--standalone", "-t", randomUUID(), "-c", configIn(home)];
     const data = join(home, "data");
     await buildOnce(data, (cwd) =>

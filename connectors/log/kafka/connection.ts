@@ -17,6 +17,9 @@ const REFUSALS: [RegExp, string][] = [
   [/INVALID_REPLICATION_FACTOR/, "Set --replication to no more than the number of brokers."],
 ];
 
+/** All that a broker says to a client of another security protocol. */
+const HANG_UP = /Closed connection|disconnected before secure|ECONNRESET/;
+
 interface Client {
   connect(): Promise<void>;
 }
@@ -36,6 +39,7 @@ export class Connection<C extends Client> {
   readonly #access: KafkaAccess;
   readonly #create: (kafka: Kafka) => C;
   #current: { client: C; connected: Promise<void>; sever(): void } | null = null;
+  #hasWorked = false;
 
   constructor(access: KafkaAccess, create: (kafka: Kafka) => C) {
     this.#access = access;
@@ -51,7 +55,9 @@ export class Connection<C extends Client> {
     const current = this.#current;
     try {
       await current.connected;
-      return await action(current.client);
+      const result = await action(current.client);
+      this.#hasWorked = true;
+      return result;
     } catch (error) {
       if (this.#current === current) this.close();
       throw this.#explain(error);
@@ -73,7 +79,8 @@ export class Connection<C extends Client> {
     if (/TOO_LARGE/.test(type)) {
       return new UserError(`Kafka at ${address} refuses gleaner (${type}): ${message}`, { cause: error });
     }
-    return new Outage(`Kafka at ${address} cannot be reached: ${message}`, { cause: error });
+    const hint = HANG_UP.test(message) && !this.#hasWorked ? " (if it runs, check --kafka-tls and --kafka-sasl)" : "";
+    return new Outage(`Kafka at ${address} cannot be reached: ${message}${hint}`, { cause: error });
   }
 }
 

@@ -1,0 +1,189 @@
+#!/usr/bin/env node
+// Times one partition of a frontier with 100 URLs waiting at each host, on a local Kafka: frontier.mjs [HOSTS]. Linux only.
+// `gleaner run frontier` is the real worker. This process stands in for fetchers and miners, so no request is sent.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { cacheFolder } from "../dist/connectors/cache-folder.js";
+import { createLogger } from "../dist/connectors/logger.js";
+import { startStack, stopStack } from "../dist/infra/stack/stack.js";
+import { account } from "../dist/runtime/visitor-outcomes.js";
+import { crawlEvent } from "../dist/schemas/records/crawl.js";
+import { Link, Mined } from "../dist/schemas/records/links.js";
+import { plainSeed } from "../dist/schemas/seed.js";
+import { withProject } from "../dist/topology/project.js";
+import { storeSettings } from "../dist/topology/steering.js";
+import { GLEANER, inScratch, machine, rounded } from "./support/measure.mjs";
+
+const HOSTS = Number(process.argv[2] ?? 50_000);
+const URLS_PER_HOST = 100;
+/** Two for each host, after one each to warm up. */
+const TIMED_REQUESTS = HOSTS * 2;
+
+const blank = ({ json }) =>
+  Object.fromEntries(
+    json.fields.map((field) => [
+      field.name,
+      "default" in field ? field.default : ({ boolean: false, string: "" }[field.type] ?? 0),
+    ]),
+  );
+const [MINED, LINK] = [blank(Mined), blank(Link)];
+
+/** A home page shows threads, and a thread shows nothing new. */
+function answer(request) {
+  const { kind, site, url } = request;
+  const now = Date.now();
+  const missing = { result: "rejected", reason: "not-found", detail: "HTTP 404" };
+  const finding =
+    kind === "page" ? { result: "fetched" } : kind === "robots" ? { result: "fetched", robotsTxt: "" } : missing;
+  const events = account(request, finding, now, now)["crawl-events"];
+  if (kind !== "page") return events;
+  const links = Array.from({ length: url.endsWith(".example/") ? URLS_PER_HOST : 0 }, (_, at) => ({
+    ...LINK,
+    url: `${url}threads/a-question-about-insulin-pumps.${100_000 + at}/`,
+    target: "thread",
+  }));
+  return [...events, crawlEvent(site, { mined: { ...MINED, url, pageKind: "thread", keptPosts: 10, links } })];
+}
+
+/** Answers every lease at once, and counts those for pages. */
+async function standIn(journal) {
+  const member = journal.member("fetcher", ["page-requests"]);
+  let claim = null;
+  while (!claim) claim = await member.claim().catch(() => sleep(200, null));
+  const place = { topic: "page-requests", partition: 0 };
+  const reader = journal.reader(place);
+  const state = { pages: 0, epoch: 0, isAnswering: true, isOver: false };
+  const ended = (async () => {
+    for (let offset = 0; !state.isOver; ) {
+      const { records, next } = await reader.read(offset);
+      const requests = records.map(({ value }) => journal.codec(place.topic).decode(value));
+      offset = next;
+      state.epoch = requests.at(-1)?.epoch ?? state.epoch;
+      const events = state.isAnswering ? requests.flatMap(answer) : [];
+      await Promise.all([
+        journal.append({ "crawl-events": events }),
+        claim.commit([{ ...place, offset, generation: 0 }]),
+      ]);
+      state.pages += requests.filter(({ kind }) => kind === "page").length;
+    }
+  })();
+  state.stop = async () => {
+    state.isOver = true;
+    reader.close();
+    await ended.finally(member.leave);
+  };
+  return state;
+}
+
+/** Gives `work` a running frontier: a wait that fails if it dies, and its CPU time and peak memory so far. */
+async function withFrontier(data, work) {
+  const args = [GLEANER[1], "run", "frontier", "--data", data, "--metrics-port", "0", "--log-level", "warn"];
+  const child = spawn(GLEANER[0], args, { stdio: "inherit" });
+  const closed = once(child, "close");
+  const proc = (file) => readFileSync(`/proc/${child.pid}/${file}`, "utf8");
+  try {
+    return await work({
+      async until(condition) {
+        while (!(await condition())) {
+          if (child.exitCode !== null || child.signalCode !== null) throw new Error("The frontier ended");
+          await sleep(20);
+        }
+      },
+      cpuSeconds: () =>
+        proc("stat")
+          .split(" ")
+          .slice(13, 15)
+          .reduce((sum, ticks) => sum + ticks / 100, 0),
+      megabytes: () => Math.round((/VmHWM:\s+(\d+)/.exec(proc("status"))[1] * 1024) / 1e6),
+    });
+  } finally {
+    child.kill("SIGTERM");
+    await closed;
+  }
+}
+
+async function measure(project, data) {
+  const { journal } = project;
+  const seeds = Array.from({ length: HOSTS }, (_, at) => `forum-${at}.example`);
+  await storeSettings(project, { maxPages: 1 });
+  await journal.append({
+    "crawl-events": seeds.map((site) => crawlEvent(site, { seeded: plainSeed(`https://${site}/`) })),
+  });
+  const fetcher = await standIn(journal);
+  const isLevel = async () =>
+    (await journal.committed("frontier", ["crawl-events"]))[0]?.offset ===
+    (await journal.bounds(["crawl-events"]))[0].end;
+  const rows = {};
+
+  /** From the start of the process to its first request. */
+  const starting = (name, more = () => {}) => {
+    const since = Date.now();
+    return withFrontier(data, async (frontier) => {
+      await frontier.until(() => fetcher.epoch > since);
+      rows[name] = {
+        seconds: (Date.now() - since) / 1000,
+        cpuSeconds: frontier.cpuSeconds(),
+        megabytes: frontier.megabytes(),
+      };
+      await more(frontier);
+    });
+  };
+
+  try {
+    const since = Date.now();
+    await withFrontier(data, async ({ until, cpuSeconds, megabytes }) => {
+      await until(async () => fetcher.pages >= HOSTS && (await isLevel()));
+      rows.fill = { seconds: (Date.now() - since) / 1000, cpuSeconds: cpuSeconds(), megabytes: megabytes() };
+    });
+    const views = join(data, "views");
+    const cache = readdirSync(views).reduce((sum, file) => sum + statSync(join(views, file)).size, 0);
+    console.log(`${HOSTS * URLS_PER_HOST} URLs wait at ${HOSTS} hosts, in a cache of ${Math.round(cache / 1e6)} MB`);
+    await storeSettings(project, { maxPages: null });
+    fetcher.isAnswering = false;
+    rmSync(views, { recursive: true });
+    await starting("rebuild without the cache");
+    fetcher.isAnswering = true;
+    await starting("restart with the cache", async ({ until, cpuSeconds, megabytes }) => {
+      const warm = fetcher.pages + TIMED_REQUESTS / 2;
+      await until(() => fetcher.pages >= warm);
+      const before = { at: Date.now(), pages: fetcher.pages, cpu: cpuSeconds() };
+      await until(() => fetcher.pages >= before.pages + TIMED_REQUESTS);
+      const [seconds, cpu, requests] = [
+        (Date.now() - before.at) / 1000,
+        cpuSeconds() - before.cpu,
+        fetcher.pages - before.pages,
+      ];
+      rows.release = {
+        seconds,
+        cpuSeconds: cpu,
+        megabytes: megabytes(),
+        perSecond: requests / seconds,
+        perCpuSecond: requests / cpu,
+      };
+    });
+  } finally {
+    await fetcher.stop();
+  }
+  for (const row of Object.values(rows)) for (const name in row) row[name] = rounded(row[name]);
+  console.table(rows);
+}
+
+console.log(machine());
+await inScratch(async (folder) => {
+  const [stack, data] = [join(folder, "stack"), join(folder, "data")];
+  const { kafka } = await startStack({
+    folder: stack,
+    cache: cacheFolder(process.env),
+    only: ["kafka"],
+    log: () => {},
+  });
+  try {
+    const logger = createLogger("warn", (line) => process.stderr.write(line));
+    await withProject({ data, kafka: [kafka], partitions: 1 }, "create", logger, (project) => measure(project, data));
+  } finally {
+    await stopStack(stack, { signal: "SIGKILL" });
+  }
+});

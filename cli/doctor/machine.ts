@@ -1,0 +1,72 @@
+import { accessSync, constants, existsSync, statfsSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { cacheFolder } from "../../connectors/cache-folder.ts";
+import type { ModelSource } from "../../connectors/models/store.ts";
+import { obtainFaceModel } from "../../processors/detector/model.ts";
+import { obtainImageModel, obtainTextModel } from "../../processors/embedder/models.ts";
+import { UserError } from "../../schemas/errors.ts";
+import type { Settings } from "../../schemas/settings/index.ts";
+import { type Finding, ok, warning } from "./check.ts";
+
+const LITTLE_BYTES = 1e9;
+
+export async function checkFolder({ data }: Settings): Promise<Finding> {
+  let nearest = resolve(data);
+  while (!existsSync(nearest)) nearest = dirname(nearest);
+  try {
+    accessSync(nearest, constants.W_OK);
+  } catch {
+    throw new UserError(`${nearest} cannot be written to. Change its permissions, or set --data to another folder.`);
+  }
+  const { bavail, bsize } = statfsSync(nearest);
+  const room = `${resolve(data)} has ${((bavail * bsize) / 1e9).toFixed(1)} GB free`;
+  return bavail * bsize < LITTLE_BYTES
+    ? warning(`${room}. Free some space, or set --data to a larger disk.`)
+    : ok(room);
+}
+
+interface Model {
+  /** What goes without it. */
+  use: string;
+  obtain(source: ModelSource, settings: Settings): Promise<unknown>;
+}
+
+export const MODELS: Record<string, Model> = {
+  "face model": { use: "Images are not examined for faces", obtain: (source) => obtainFaceModel(source) },
+  "text model": { use: "Posts cannot be embedded", obtain: (source) => obtainTextModel(source) },
+  "image model": {
+    use: "Images cannot be embedded",
+    obtain: (source, { imageModel }) => obtainImageModel(imageModel, source),
+  },
+};
+
+/** Verifies the files that are here. It downloads nothing, since it reads the cache as if that were `--models`. */
+export async function checkModel({ use, obtain }: Model, settings: Settings): Promise<Finding> {
+  const cache = cacheFolder(process.env);
+  const folder = settings.models ?? join(cache, "models");
+  try {
+    await obtain({ folder, cache, env: process.env }, settings);
+    return ok("is here, and its hashes match");
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return settings.models || error.message.startsWith("--image-model")
+      ? warning(`${use}: ${error.message}. Put the file there, or leave out that setting to have it downloaded.`)
+      : ok("is downloaded on first use; on a machine with no network, give a folder in --models");
+  }
+}
+
+/** The libraries that are compiled for one system, and so can be installed yet not load. */
+export async function checkLibraries(): Promise<Finding> {
+  for (const name of ["better-sqlite3", "sharp", "onnxruntime-node"]) {
+    try {
+      const library = await import(name);
+      if (name === "better-sqlite3") new library.default(":memory:").close();
+    } catch (error) {
+      const cause = error instanceof Error ? error.message.split("\n")[0] : "";
+      throw new UserError(
+        `${name} does not load (${cause}). Install gleaner again under this Node, ${process.version}.`,
+      );
+    }
+  }
+  return ok(`SQLite, sharp and ONNX Runtime load under Node ${process.version}`);
+}

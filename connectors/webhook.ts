@@ -1,0 +1,36 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { codeOf } from "../schemas/errors.ts";
+
+const FORMAT = 1;
+const TIMEOUT_MS = 5000;
+const RESTS_MS = [500, 2000];
+
+export interface Notice {
+  event: string;
+  /** One line for people, which Slack and its likes show. */
+  text: string;
+}
+
+/** Posts a notice as JSON, with two more tries. It returns what went wrong, in words that never hold the URL. */
+export async function postNotice<N extends Notice>(url: string, notice: N): Promise<string | null> {
+  // Chat servers read these as markup, which can mention everyone.
+  const text = notice.text.replace(/[<>&@]/g, " ");
+  const body = JSON.stringify({ format: FORMAT, ...notice, text });
+  for (let tried = 0; ; tried++) {
+    const failure = await post(url, body);
+    if (!failure || tried === RESTS_MS.length) return failure;
+    await sleep(RESTS_MS[tried]);
+  }
+}
+
+async function post(url: string, body: string): Promise<string | null> {
+  try {
+    const headers = { "content-type": "application/json" };
+    const signal = AbortSignal.timeout(TIMEOUT_MS);
+    const response = await fetch(url, { method: "POST", headers, body, signal, redirect: "manual" });
+    await response.body?.cancel();
+    return response.ok ? null : `HTTP ${response.status}`;
+  } catch (error) {
+    return codeOf(error instanceof Error && error.cause) ?? "no answer";
+  }
+}

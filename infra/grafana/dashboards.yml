@@ -1,0 +1,5 @@
+apiVersion: 1
+providers:
+  - name: gleaner
+    options:
+      path: /etc/grafana/dashboards

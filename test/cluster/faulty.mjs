@@ -1,0 +1,27 @@
+// Runs a crawl in which the work on some pages and pictures throws, or kills the process.
+import { givenSettings } from "../../dist/cli/given.js";
+import { createLogger } from "../../dist/connectors/logger.js";
+import { runDataflow } from "../../dist/topology/dataflow.js";
+import { withProject } from "../../dist/topology/project.js";
+import { REQUIRED_STAGES } from "../../dist/topology/watch.js";
+
+const [fault, mark] = process.argv.slice(2);
+
+const faulty = (task) => (name) => {
+  const run = task(name);
+  return async (job) => {
+    const isMarked = name === "mine" ? job.url.endsWith(mark) : name === "inspect" && job.bytes.includes(mark);
+    if (isMarked && fault === "crash") process.kill(process.pid, "SIGKILL");
+    if (isMarked) throw new Error("a bug in the task");
+    return run(job);
+  };
+};
+const stages = REQUIRED_STAGES.map((stage) => ({
+  ...stage,
+  run: (parts, ...rest) => stage.run({ ...parts, task: faulty(parts.task) }, ...rest),
+}));
+
+const logger = createLogger("warn", (line) => process.stderr.write(line));
+await withProject(await givenSettings({}), "write", logger, (project) =>
+  runDataflow(project, { stages, until: stages, stopping: new AbortController().signal }),
+);
