@@ -18,7 +18,8 @@ export function mainBlocks(tree: Tree, heading: Node | undefined, taken: { start
   const chances = featuresOf(tree, blocks, heading).map((row) => chanceBy(model as Forest, row));
   // A page with a short or unusual text has no block that the model is sure of, so the bar follows the best one.
   const surest = chances.reduce((most, chance) => Math.max(most, chance), 0);
-  const bar = Math.max(tree.tagged("article").length === 1 ? 0 : LEAST_CHANCE, KEEP_FROM * surest);
+  const hasText = tree.tagged("article").length === 1 || blocks.some(({ chars, linkChars }) => chars - linkChars > 200);
+  const bar = Math.max(hasText ? 0 : LEAST_CHANCE, KEEP_FROM * surest);
   return blocks.filter(
     (block, at) =>
       (chances[at] as number) >= bar &&

@@ -49,6 +49,7 @@ class Builder implements TokenizerCallbacks {
 
   onopentagname(start: number, end: number): void {
     const tag = this.tags.at(start, end);
+    if (tag.endsParagraph && this.svgs.length > 0) this.closeNearest(["svg"], ["foreignobject"]);
     if (tag.endsParagraph && this.current.tag === "p") this.pop();
     if (tag.implied) this.closeNearest(tag.implied.closes, tag.implied.within);
     if (this.current.depth >= MAX_DEPTH) this.pop();
