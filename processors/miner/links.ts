@@ -53,7 +53,8 @@ export interface LinkEvidence {
   titles: Node[];
   /** Addresses of this page's own posts. */
   permalinks: (string | null)[];
-  matches: (text: string) => boolean;
+  /** Null without keywords. */
+  matches: ((text: string) => boolean) | null;
 }
 
 /** The links worth following within the site, ranked, and how many were left for each reason. */
@@ -89,7 +90,7 @@ export function linksOf(
       url,
       nextPage: false,
       target: targetOf(path),
-      priority: evidence.matches(path) ? PRIORITY.keyword : 0,
+      priority: evidence.matches?.(path) ? PRIORITY.keyword : 0,
     };
     const number = url.startsWith(own.stem) ? pageNumber(url) : 0;
     if (
@@ -104,18 +105,18 @@ export function linksOf(
 
   const isAnotherThread = (url: string): boolean =>
     [url, page.url].every((each) => NUMBERED_THREAD.some((pattern) => pattern.test(each)));
+  const longestText = evidence.matches ? 300 : 30;
   const hostName = site.replace(/:\d+$/, "");
   for (const anchor of [
     ...page.tree.tagged("link").filter((node) => node.attr("rel") === "next"),
     ...page.tree.tagged("a"),
     ...page.tree.tagged("area"),
   ]) {
-    const href = anchor.attr("href");
-    if (!href || href[0] === "#" || (/^https?:\/\/[!-~]+$/.test(href) && !href.toLowerCase().includes(hostName)))
-      continue;
+    const href = anchor.attr("href")?.replace(/#.*/s, "");
+    if (!href || (/^https?:\/\/[!-~]+$/.test(href) && !href.toLowerCase().includes(hostName))) continue;
     const url = page.resolve(href);
     if (!url || url === page.url || left.has(url) || siteOf(url) !== site) continue;
-    const text = anchor.chars > 0 && anchor.chars < 300 ? lineOf(anchor) : "";
+    const text = anchor.chars > 0 && anchor.chars < longestText ? lineOf(anchor) : "";
     // A thread may well be called "Delete".
     if (!titles.has(anchor) && acts(anchor, text)) {
       acting.add(url);
@@ -127,7 +128,7 @@ export function linksOf(
     const link = isOwnPost ? undefined : linkTo(url);
     if (!link) continue;
     if (titles.has(anchor) && link.target === "other") link.target = "thread";
-    if (evidence.matches(text)) link.priority = PRIORITY.keyword;
+    if (evidence.matches?.(text)) link.priority = PRIORITY.keyword;
     // On an article, "next" is another article.
     const saysNext = /\bnext\b/.test(anchor.attr("rel") ?? "") || NEXT_TEXT.test(text);
     if (

@@ -103,7 +103,7 @@ async function mineParsed(page: ParsedPage, settings: MiningSettings, without: W
       kind,
       titles: kind === "listing" ? (teasers ?? teasersOf(page)).links : [],
       permalinks: found.map(({ permalink }) => permalink),
-      matches: (text) => matches(text).length > 0,
+      matches: settings.keywords.length > 0 ? (text) => matches(text).length > 0 : null,
     }),
     images: images.map(({ url, fallbackUrl }) => ({ url, fallbackUrl })),
     refusal: kept.length > 0 ? null : refusalOf(kind, all.length, trials),

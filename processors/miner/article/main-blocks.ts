@@ -15,6 +15,7 @@ export function mainBlocks(tree: Tree, heading: Node | undefined, taken: { start
   const masked = new Uint8Array(tree.nodes.length);
   for (const { start, end } of taken) masked.fill(1, start, end);
   const blocks = blocksOf(tree, masked);
+  if (blocks.length === 0) return [];
   const chances = featuresOf(tree, blocks, heading).map((row) => chanceBy(model as Forest, row));
   // A page with a short or unusual text has no block that the model is sure of, so the bar follows the best one.
   const surest = chances.reduce((most, chance) => Math.max(most, chance), 0);

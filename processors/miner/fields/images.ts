@@ -9,6 +9,7 @@ import { best } from "./columns.ts";
 import { parseSrcset } from "./srcset.ts";
 
 const FURNITURE = Hint.avatar | Hint.advert | Hint.signature;
+const BACKGROUND = /background(?:-image)?\s*:[^;(]{0,80}url\(\s*["']?([^"')]+)/i;
 const PICTURE_SOURCES = 12;
 
 function firstUrl(page: ParsedPage, references: (string | undefined)[]): string | null {
@@ -31,10 +32,9 @@ function largest(image: Node): string | undefined {
 }
 
 function linkedOriginal(page: ParsedPage, node: Node): string | null {
-  const url = page.resolve(node.closest(({ tag }) => tag === "a", 3)?.attr("href"));
-  return url && (table.IMAGE_FILE.test(url) || table.ATTACHMENT_URL.test(url)) && !table.IMAGE_PAGE.test(url)
-    ? url
-    : null;
+  const href = node.closest(({ tag }) => tag === "a", 3)?.attr("href") ?? "";
+  const isImage = table.IMAGE_FILE.test(href) || table.ATTACHMENT_URL.test(`/${href}`);
+  return isImage && !table.IMAGE_PAGE.test(href) ? page.resolve(href) : null;
 }
 
 function captionOf(node: Node): string | null {
@@ -67,19 +67,22 @@ export function imageAt(shown: string | null, original: string | null = null): D
 
 function imageOf(page: ParsedPage, node: Node): DraftImage | null {
   if (node.tag === "img") {
+    if (node.hints & Hint.icon || /^:\S+$/.test(node.attr("alt") ?? "")) return null;
     const shown = firstUrl(page, [largest(node), ...valuesOf(node, table.SOURCE_ATTRIBUTES)]);
     const original = linkedOriginal(page, node) ?? firstUrl(page, valuesOf(node, table.FULL_SIZE_ATTRIBUTES));
     const isLazy = shown !== page.resolve(node.attr("src"));
     // A lazy image may be sized as its one-pixel stand-in.
     if (!original && isIconSized(node) && !(isLazy && node.attr("width") === "1")) return null;
-    return node.hints & Hint.icon || /^:\S+$/.test(node.attr("alt") ?? "") ? null : imageAt(shown, original);
+    return imageAt(shown, original);
   }
   if (node.tag === "a" && node.end <= node.index + 2 && node.chars > 0) {
     const url = linkedOriginal(page, node);
     if (url && (table.IMAGE_FILE.test(url) || table.IMAGE_FILE.test(lineOf(node)))) return imageAt(url);
   }
-  const background = /background(?:-image)?\s*:[^;(]{0,80}url\(\s*["']?([^"')]+)/i.exec(node.attr("style") ?? "")?.[1];
-  if (node.hints & Hint.icon) return null;
+  const style = node.attr("style");
+  const background = style?.includes("url(") ? BACKGROUND.exec(style)?.[1] : undefined;
+  const reference = background ?? table.BACKGROUND_ATTRIBUTES.find((name) => node.attr(name));
+  if (!reference || node.hints & Hint.icon) return null;
   return imageAt(firstUrl(page, [background, ...valuesOf(node, table.BACKGROUND_ATTRIBUTES)]));
 }
 
@@ -87,8 +90,10 @@ function mediaOf(page: ParsedPage, node: Node): string | null {
   const isPlayer =
     node.tag === "video" || node.tag === "audio" || (node.tag === "source" && node.parent?.tag !== "picture");
   if (!isPlayer && node.tag !== "iframe" && node.tag !== "embed" && node.tag !== "a") return null;
-  const url = firstUrl(page, valuesOf(node, node.tag === "a" ? ["href"] : ["data-src", "src"]));
-  return url && (isPlayer || table.MEDIA_FILE.test(url) || table.PLAYER_URL.test(url)) ? url : null;
+  const reference = node.tag === "a" ? node.attr("href") : node.attr("data-src") || node.attr("src");
+  return reference && (isPlayer || table.MEDIA_FILE.test(reference) || table.PLAYER_URL.test(reference))
+    ? page.resolve(reference)
+    : null;
 }
 
 /** One of each URL. A later copy fills in the words that the first lacks. */

@@ -27,7 +27,7 @@ export function namesIn(value: string): Names {
   if (known) return known;
   // A substring keeps its whole page alive, so what is remembered is a copy.
   const copy = Buffer.from(value).toString();
-  const names = copy.match(/\S+/g) ?? [];
+  const names = [...new Set(copy.match(/\S+/g))];
   const hints = names[0] === copy ? hintsOf(copy) : names.reduce((bits, name) => bits | namesIn(name).hints, 0);
   const found = { names, hints };
   if (remembered.size >= MOST_REMEMBERED) remembered.clear();

@@ -4,7 +4,7 @@ import { HEADING_TAGS, SECTION_TAGS, SILENT_TAGS, TABLE_TAGS } from "../tables/t
 import { Hint, type Names, namesIn } from "./hints.ts";
 import { type Tag, Tags } from "./tags.ts";
 import { tokenize } from "./tokenize.ts";
-import { addTo, type ClassList, isNamed, Node, Tree } from "./tree.ts";
+import { type ClassList, isNamed, Node, Tree } from "./tree.ts";
 
 /** Browsers stop nesting at this depth too. It bounds every walk towards the root. */
 const MAX_DEPTH = 512;
@@ -76,6 +76,8 @@ class Builder implements TokenizerCallbacks {
     const to = spans[spans.length - 3] as number;
     spans[spans.length - 2] = start;
     spans[spans.length - 1] = end;
+    // Nothing within a drawing or a menu of options is ever selected.
+    if (this.silence > 1 || (this.silence === 1 && !SILENT_TAGS.has(node.tag))) return;
     if (isNamed(html, from, to, "class")) this.setClasses(node, html.slice(start, end));
     else if (isNamed(html, from, to, "id")) {
       node.id = html.slice(start, end);
@@ -181,7 +183,7 @@ class Builder implements TokenizerCallbacks {
     let list = this.classLists.get(known);
     if (!list) {
       list = { source: value, names: known.names, hints: known.hints, nodes: [] };
-      for (const name of list.names) addTo(this.tree.byClass, name, list);
+      this.tree.classLists.push(list);
       this.classLists.set(known, list);
     }
     list.nodes.push(node);

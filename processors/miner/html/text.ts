@@ -14,7 +14,16 @@ const GAP_OF_TAG = new Map(
   [CELL_TAGS, LINE_TAGS, SECTION_TAGS].flatMap((tags, at) => [...tags].map((tag) => [tag, at + 1])),
 );
 
-const tidy = (text: string): string => text.replace(/[\t-\r\u00a0][\t-\r \u00a0]*| [\t-\r \u00a0]+/g, " ");
+const isTidy = (text: string): boolean =>
+  !(
+    text.includes("\n") ||
+    text.includes("  ") ||
+    text.includes("\u00a0") ||
+    text.includes("\t") ||
+    text.includes("\r")
+  );
+const tidy = (text: string): string =>
+  isTidy(text) ? text : text.replace(/[\t-\r\u00a0][\t-\r \u00a0]*| [\t-\r \u00a0]+/g, " ");
 
 export const isBlock = (node: Node): boolean => GAP_OF_TAG.has(node.tag);
 
@@ -63,10 +72,11 @@ const gapOf = (node: Node): number => (node.tag ? (GAP_OF_TAG.get(node.tag) ?? 0
 /** The text of a subtree on one line. */
 export function lineOf(root: Node): string {
   let text = "";
-  for (let at = root.index; at < root.end; at++) {
+  for (let at = root.index + Number(root.tag !== ""); at < root.end; at++) {
     const node = root.tree.at(at);
-    if (node.spaced || (node.tag && isBlock(node))) text += " ";
-    if (!node.tag) text += node.text;
+    if (text === "") text = node.tag ? "" : node.text;
+    else if (node.spaced || (node.tag && isBlock(node))) text += node.tag ? " " : ` ${node.text}`;
+    else if (!node.tag) text += node.text;
   }
   return oneLine(text);
 }

@@ -20,7 +20,7 @@ export class Tree {
   /** Four offsets into `html` for each attribute: the start and end of its name, then of its value. */
   readonly spans: number[] = [];
   readonly byTag = new Map<string, Node[]>();
-  readonly byClass = new Map<string, ClassList[]>();
+  readonly classLists: ClassList[] = [];
   readonly withItemprop: Node[] = [];
   readonly root: Node;
 
@@ -35,9 +35,7 @@ export class Tree {
 
   /** The elements with a class, in document order. */
   classed(name: string): Node[] {
-    const lists = this.byClass.get(name) ?? [];
-    if (lists.length === 1) return lists[0]?.nodes ?? [];
-    return [...new Set(lists)].flatMap(({ nodes }) => nodes).sort((a, b) => a.index - b.index);
+    return membersOf(this.classLists.filter(({ names }) => names.includes(name)));
   }
 
   at(index: number): Node {
@@ -131,4 +129,11 @@ export function addTo<K, V>(groups: Map<K, V[]>, key: K, value: V): void {
   const group = groups.get(key);
   if (group) group.push(value);
   else groups.set(key, [value]);
+}
+
+/** The elements of some class lists, in document order. */
+export function membersOf(lists: ClassList[]): Node[] {
+  return lists.length === 1
+    ? (lists[0] as ClassList).nodes
+    : lists.flatMap(({ nodes }) => nodes).sort((a, b) => a.index - b.index);
 }

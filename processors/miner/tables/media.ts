@@ -19,7 +19,7 @@ export const SOURCE_ATTRIBUTES = [
 ];
 export const BACKGROUND_ATTRIBUTES = ["data-bg", "data-background-image"];
 
-export const IMAGE_FILE = /\.(jpe?g|png|gif|webp|avif)(\?|$)/i;
+export const IMAGE_FILE = /\.(jpe?g|png|gif|webp|avif)([?#]|$)/i;
 export const ATTACHMENT_URL = /[/?]attachments?\/|attachment\.php|download\/file\.php|action=dlattach/i;
 
 /** Pages about an image whose URLs end like the image's own. */
@@ -53,6 +53,6 @@ export const FULL_SIZE_GUESSES: [scaled: RegExp, original: string][] = [
   [/((?:file|attachment)\.php\?.*)&(?:t|thumb)=1/, "$1"],
 ];
 
-export const MEDIA_FILE = /\.(mp4|m4v|webm|mov|ogv|mp3|m4a|ogg|oga|opus|wav|flac|m3u8)(\?|$)/i;
+export const MEDIA_FILE = /\.(mp4|m4v|webm|mov|ogv|mp3|m4a|ogg|oga|opus|wav|flac|m3u8)([?#]|$)/i;
 export const PLAYER_URL =
-  /^https?:\/\/([\w-]+\.)*(youtube(-nocookie)?\.com\/(embed|watch|shorts|v)|youtu\.be\/|vimeo\.com\/|dailymotion\.com\/|soundcloud\.com\/|spotify\.com\/embed|twitch\.tv\/|streamable\.com\/|wistia\.(com|net)\/|bandcamp\.com\/)/i;
+  /^(https?:)?\/\/([\w-]+\.)*(youtube(-nocookie)?\.com\/(embed|watch|shorts|v)|youtu\.be\/|vimeo\.com\/|dailymotion\.com\/|soundcloud\.com\/|spotify\.com\/embed|twitch\.tv\/|streamable\.com\/|wistia\.(com|net)\/|bandcamp\.com\/)/i;

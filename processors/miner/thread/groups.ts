@@ -1,6 +1,11 @@
-import { addTo, type Node, type Tree } from "../html/tree.ts";
+import { addTo, type ClassList, membersOf, type Node, type Tree } from "../html/tree.ts";
 
 const CONTAINERS = new Set("div td li dd p article section blockquote span font tr table pre main".split(" "));
+
+const CLASSES_TRIED = 16;
+
+/** A group needs one member with this much text. */
+export const SHORTEST_PROSE = 15;
 
 const isContainer = ({ tag }: Node): boolean => CONTAINERS.has(tag) || tag.includes("-");
 
@@ -32,8 +37,11 @@ export function repeatedGroups(tree: Tree, leastChars: number): Node[][] {
     places[node.index] = nth;
   }
   const all = [...groups.values()];
-  for (const name of tree.byClass.keys()) {
-    const nodes = tree.classed(name).filter(isContainer);
+  const byClass = new Map<string, ClassList[]>();
+  for (const list of tree.classLists) for (const name of list.names.slice(0, CLASSES_TRIED)) addTo(byClass, name, list);
+  for (const lists of byClass.values()) {
+    if (!lists.some(({ nodes }) => nodes.some((node) => node.chars - node.linkChars >= SHORTEST_PROSE))) continue;
+    const nodes = membersOf(lists).filter(isContainer);
     if (!isWorthTrying(nodes, leastChars)) continue;
     const byPath = new Map<number, Node[]>();
     for (const node of nodes) addTo(byPath, node.path, node);

@@ -9,6 +9,7 @@ import type { Node } from "../html/tree.ts";
 import type { ParsedPage } from "../page.ts";
 import { JOINED_LABEL } from "../tables/date-words.ts";
 import { BYLINE_LEAD, BYLINE_TAIL } from "../tables/people.ts";
+import { findAround } from "./regions.ts";
 
 /** Whether a node tells when something was written. */
 export function showsDate(page: ParsedPage, node: Node): boolean {
@@ -31,15 +32,8 @@ export function showsAuthor(node: Node): boolean {
 }
 
 /** Whether a region has a date and an author outside its body. For a few regions; `Tally` serves many. */
-export function isSigned(page: ParsedPage, { body, start, end }: Region): boolean {
-  const has = (test: (node: Node) => boolean): boolean => {
-    for (let at = start; at < end; at++) {
-      if (at === body.index) at = body.end - 1;
-      else if (test(page.tree.at(at))) return true;
-    }
-    return false;
-  };
-  return has(showsAuthor) && has((node) => showsDate(page, node));
+export function isSigned(page: ParsedPage, region: Region): boolean {
+  return !!findAround(region, showsAuthor) && !!findAround(region, (node) => showsDate(page, node));
 }
 
 /** The same for runs that one line of a template wrote, whatever numbers it filled in. */

@@ -58,10 +58,19 @@ export function loneRegion(body: Node, isWhole: (region: Region) => boolean): Re
   return regionIn(body.closest((top) => isWhole(regionIn(top, body)), 12) ?? body.parent ?? body, body);
 }
 
-/** Visits the nodes of a region that lie outside its body. */
-export function eachAround({ body, start, end }: Region, visit: (node: Node) => void): void {
+/** The first node of a region, outside its body, that passes a test. */
+export function findAround({ body, start, end }: Region, test: (node: Node) => boolean): Node | undefined {
   for (let at = start; at < end; at++) {
     if (at === body.index) at = body.end - 1;
-    else visit(body.tree.at(at));
+    else if (test(body.tree.at(at))) return body.tree.at(at);
   }
+  return undefined;
+}
+
+/** Visits the nodes of a region that lie outside its body. */
+export function eachAround(region: Region, visit: (node: Node) => void): void {
+  findAround(region, (node) => {
+    visit(node);
+    return false;
+  });
 }

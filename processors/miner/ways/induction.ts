@@ -1,12 +1,11 @@
 import { declaresThread } from "../article/read.ts";
 import { type Attempt, nothing, type Region } from "../draft.ts";
-import { best } from "../fields/columns.ts";
 import { Hint } from "../html/hints.ts";
 import { innermost, outermost } from "../html/select.ts";
 import type { Node } from "../html/tree.ts";
 import { type Teasers, teaserShare } from "../listing.ts";
 import type { ParsedPage } from "../page.ts";
-import { repeatedGroups } from "../thread/groups.ts";
+import { repeatedGroups, SHORTEST_PROSE } from "../thread/groups.ts";
 import type { Tally } from "../thread/marks.ts";
 import { regionsOf } from "../thread/regions.ts";
 import { type Tallies, talliesOf } from "../thread/tallies.ts";
@@ -24,9 +23,12 @@ const MARKS_COMPARED = 4;
 
 type Context = Tallies & { teasers: Teasers; heading: Node | undefined; isDeclared: boolean };
 
-interface Verdict {
+interface Scored {
   regions: Region[];
   score: number;
+}
+
+interface Verdict extends Scored {
   /** Why they are not posts, whatever their score. */
   doubt: string | null;
 }
@@ -67,7 +69,7 @@ function doubtAbout(regions: Region[], isDated: boolean, isAttributed: boolean, 
   const signs = Number(isDated) + Number(isAttributed) + Number(isNamed);
   // Dates alone will do for a long row of them, since an article has no such row.
   if (signs < 2 && !(isDated && regions.length >= 4)) return "have no date and author in a regular place";
-  if (share(({ body }) => prose.within(body) >= 15) < 1 / 3) return "hold hardly any prose";
+  if (share(({ body }) => prose.within(body) >= SHORTEST_PROSE) < 1 / 3) return "hold hardly any prose";
   if (teaserShare(teasers, regions) > 0.5) return "each open with a link to another page";
   if (regions.length >= 3 && share(({ body }) => isCutShort(body)) >= 0.7) return "are excerpts";
   if (heading && share(({ body }) => body.contains(heading)) > 1 / 3) return "hold the page's title";
@@ -78,7 +80,7 @@ function doubtAbout(regions: Region[], isDated: boolean, isAttributed: boolean, 
 }
 
 /** How well a group of elements would do as the bodies of posts: all the prose, none of the furniture, each signed. */
-function judge(bodies: Node[], context: Context): Verdict {
+function scored(bodies: Node[], context: Context): Scored {
   const { dates, authors, prose, furniture, sidelined } = context;
   const hasDate = ({ start, end }: Region): boolean => dates.between(start, end) > 0;
   const isSigned = (region: Region): boolean => hasDate(region) && authors.between(region.start, region.end) > 0;
@@ -92,7 +94,7 @@ function judge(bodies: Node[], context: Context): Verdict {
   // A class such as `content` is used all over a page. Where posts have dates, what lies elsewhere without one is none.
   const paths = new Set((withDate.length * 2 > all.length ? withDate : all).map(({ body }) => body.path));
   const regions = all.filter((region) => worth(region) > 0 && paths.has(region.body.path));
-  if (regions.length < 2 || regions.length * 2 < all.length) return { regions, score: 0, doubt: null };
+  if (regions.length < 2 || regions.length * 2 < all.length) return { regions, score: 0 };
   let score = 0;
   for (const region of regions) {
     const { body } = region;
@@ -101,9 +103,15 @@ function judge(bodies: Node[], context: Context): Verdict {
     const share = (prose.within(body) + 20) / (prose.between(region.start, region.end) + 20);
     score += prose.within(body) ** LENGTH_POWER * worth(region) * purity * prior * Math.min(1, share * 2.5);
   }
+  return { regions, score: (score * regions.length) / all.length };
+}
+
+/** Lowers a group's score where its dates and authors do not keep to one place, and looks for reasons against it. */
+function judge({ regions, score }: Scored, context: Context): Verdict {
+  const { dates, authors } = context;
   const isRegular = (marks: Tally): boolean => alike(regions, marks) >= Math.max(2, regions.length / 2);
   const [isDated, isAttributed] = [isRegular(dates), isRegular(authors)];
-  const regularity = (regions.length / all.length) * (isDated ? 1 : 0.5) * (isAttributed ? 1 : 0.7);
+  const regularity = (isDated ? 1 : 0.5) * (isAttributed ? 1 : 0.7);
   return { regions, score: score * regularity, doubt: doubtAbout(regions, isDated, isAttributed, context) };
 }
 
@@ -118,16 +126,24 @@ export function byInduction(page: ParsedPage, teasers: Teasers, heading: Node | 
   const groups = repeatedGroups(page.tree, Math.min(400, (root.chars - root.linkChars) / 50));
   if (groups.length === 0) return nothing("no element that holds text repeats");
   const context = { ...talliesOf(page), teasers, heading, isDeclared: declaresThread(page) };
-  const verdicts = groups
+  const ranked = groups
     .flatMap((nodes) => {
       const outer = outermost(nodes);
       return outer.length === nodes.length ? [nodes] : [outer, innermost(nodes)];
     })
-    .map((bodies) => judge(bodies, context))
-    .filter(({ score }) => score >= LEAST_SCORE);
-  const winner = best(verdicts.filter(({ doubt }) => !doubt));
+    .map((bodies) => scored(bodies, context))
+    .sort((a, b) => b.score - a.score);
+  let winner: Verdict | undefined;
+  let nearest: Verdict | undefined;
+  for (const group of ranked) {
+    // Judging only ever lowers a score.
+    const bar = winner?.score ?? LEAST_SCORE;
+    if (group.score <= bar) break;
+    const verdict = judge(group, context);
+    nearest ??= verdict.doubt ? verdict : undefined;
+    if (!verdict.doubt && verdict.score > bar) winner = verdict;
+  }
   if (winner) return { found: winner.regions, note: nameOf(winner) };
-  const nearest = best(verdicts);
   if (nearest) return nothing(`the likeliest, ${nameOf(nearest)}, ${nearest.doubt}`);
   return nothing(`none of ${groups.length} repeated structures is prose with a date or an author beside it`);
 }

@@ -6,7 +6,7 @@ import type { Node } from "../html/tree.ts";
 import type { ParsedPage } from "../page.ts";
 import { ENGINES, type Engine } from "../tables/engines.ts";
 import { isSigned } from "../thread/marks.ts";
-import { eachAround, loneRegion, regionsOf } from "../thread/regions.ts";
+import { findAround, loneRegion, regionsOf } from "../thread/regions.ts";
 
 function regionsAround(page: ParsedPage, bodies: Node[]): Region[] {
   const isWhole = (region: Region): boolean => isSigned(page, region);
@@ -26,11 +26,7 @@ function fieldIn(region: Region, selector: string | undefined, needsText: boolea
   if (!selector) return undefined;
   const test = matcher(selector);
   const isField = (node: Node): boolean => node.tag !== "" && (node.chars > 0 || !needsText) && test(node);
-  let found: Node | undefined;
-  eachAround(region, (node) => {
-    if (!found && isField(node)) found = node;
-  });
-  return found;
+  return findAround(region, isField);
 }
 
 export function byRecipe(page: ParsedPage, recipe: Recipe): Attempt<Region[]> {
@@ -52,12 +48,22 @@ export function byRecipe(page: ParsedPage, recipe: Recipe): Attempt<Region[]> {
   };
 }
 
-const hasClass = (page: ParsedPage, names: string[]): boolean => names.some((name) => page.tree.byClass.has(name));
+const TELLING_CLASSES = new Set(ENGINES.flatMap(({ markers, listing = [] }) => [...markers, ...listing]));
+
+/** How many elements have each class that tells of an engine. */
+function tellingClasses({ tree }: ParsedPage): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const { names, nodes } of tree.classLists) {
+    for (const name of names) if (TELLING_CLASSES.has(name)) counts.set(name, (counts.get(name) ?? 0) + nodes.length);
+  }
+  return counts;
+}
 
 const isSignature = (node: Node): boolean => (node.hints & Hint.signature) !== 0;
 
 export function byEngine(page: ParsedPage): Attempt<Region[]> & { engine?: Engine } {
-  const marked = ENGINES.filter(({ markers }) => hasClass(page, markers));
+  const present = tellingClasses(page);
+  const marked = ENGINES.filter(({ markers }) => markers.some((name) => present.has(name)));
   for (const engine of marked) {
     const found = byRecipe(page, engine.recipe).found?.filter(({ body }) => !body.closest(isSignature, 2));
     if (found?.length) return { found, engine, note: `${engine.name}, ${found.length} posts` };
@@ -67,7 +73,8 @@ export function byEngine(page: ParsedPage): Attempt<Region[]> & { engine?: Engin
 }
 
 export function engineListing(page: ParsedPage): Engine | undefined {
-  return ENGINES.find(({ listing }) => listing?.some((name) => page.tree.classed(name).length > 1));
+  const present = tellingClasses(page);
+  return ENGINES.find(({ listing }) => listing?.some((name) => (present.get(name) ?? 0) > 1));
 }
 
 const POST_TYPE = /\/(DiscussionForumPosting|SocialMediaPosting|Question|Answer|Comment|UserComments)$/;
