@@ -1,14 +1,16 @@
 import { relative, resolve } from "node:path";
+import { type Changes, NO_CHANGES } from "../dataset/changes.ts";
 import { type SiteSummary, type Summary, summarise } from "../dataset/summary.ts";
 import { DEFAULT_SETTINGS } from "../schemas/settings/index.ts";
 import type { Standing } from "../topology/sites.ts";
+import { withImageHostsJoined } from "./image-hosts.ts";
 import type { Invocation } from "./invocation.ts";
 import { printable } from "./terminal.ts";
 import { counted, duration, figure, quoted, table } from "./wording.ts";
 
 export interface Report extends Summary {
   /** The speed is that of this run, and null where it fetched nothing. */
-  sites: (SiteSummary & { pagesPerSecond: number | null })[];
+  sites: (SiteSummary & { pagesPerSecond: number | null; changes?: Changes })[];
   seconds: number | null;
   data: string;
   log: string;
@@ -19,6 +21,8 @@ export interface Report extends Summary {
 export interface Outset {
   at: number;
   sites: Standing[];
+  /** What a refresh did to the posts of each site. */
+  changes?: Map<string, Changes>;
 }
 
 export async function makeReport({ project }: Invocation, outset?: Outset): Promise<Report> {
@@ -32,7 +36,11 @@ export async function makeReport({ project }: Invocation, outset?: Outset): Prom
   };
   return {
     ...summary,
-    sites: summary.sites.map((site) => ({ ...site, pagesPerSecond: speedOf(site) })),
+    sites: summary.sites.map((site) => ({
+      ...site,
+      pagesPerSecond: speedOf(site),
+      changes: outset?.changes && (outset.changes.get(site.site) ?? NO_CHANGES),
+    })),
     seconds: outset ? (Date.now() - outset.at) / 1000 : null,
     data: resolve(project.settings.state.current.data),
     log: project.journal.log.location,
@@ -45,7 +53,8 @@ export function printReport({ json }: Invocation, report: Report): void {
 }
 
 export function reportLines(report: Report): string[] {
-  const { sites, seconds, unexamined } = report;
+  const { seconds, unexamined } = report;
+  const sites = withImageHostsJoined(report.sites);
   const near = (path: string): string => (`${path}/`.startsWith(`${resolve()}/`) ? relative(".", path) || "." : path);
   const dataFlag = report.data === resolve(DEFAULT_SETTINGS.data) ? "" : ` --data ${quoted(near(report.data))}`;
   const [heading = "", ...rows] = table(
@@ -78,9 +87,25 @@ export function reportLines(report: Report): string[] {
   ];
 }
 
-function notesOn({ trouble, limits, waiting, parked, failed, rejections, state }: SiteSummary): string[] {
+function notesOn({
+  trouble,
+  limits,
+  waiting,
+  parked,
+  failed,
+  rejections,
+  state,
+  changes,
+}: Report["sites"][number]): string[] {
   return [
     ...(trouble ? [`${trouble.reason}: ${trouble.detail}`] : []),
+    ...(changes
+      ? [
+          `posts: ${Object.entries(changes)
+            .map(([what, count]) => `${figure(count)} ${what}`)
+            .join(", ")}`,
+        ]
+      : []),
     ...(limits.length > 0
       ? [`stopped at ${limits.map((limit) => `--${limit}`).join(" and ")}, with ${counted(waiting, "URL")} waiting`]
       : []),

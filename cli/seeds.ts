@@ -1,62 +1,70 @@
+import { readTextFile } from "../connectors/text-file.ts";
 import { UserError } from "../schemas/errors.ts";
 import type { Seed } from "../schemas/records/crawl.ts";
 import type { Rejection } from "../schemas/records/rejections.ts";
 import { checkSeed, plainSeed, withoutCredentials } from "../schemas/seed.ts";
-import { addSeeds } from "../topology/steering.ts";
+import { addSeeds, trustSites } from "../topology/steering.ts";
 import type { Invocation } from "./invocation.ts";
-import { listedLines, readTextFile } from "./text-file.ts";
+import { parseSeedFile } from "./seed-file.ts";
+
+/** Beyond this many, bad lines are only counted. All are in the rejections. */
+const MOST_WARNINGS = 50;
 
 export interface GivenSeeds {
   good: Seed[];
-  bad: { url: string; problem: string; message: string }[];
+  bad: { url: string; problem: string; where: string }[];
+  warnings?: string[];
+  cdns?: string[];
 }
+
+const named = ({ url, where }: GivenSeeds["bad"][number]): string =>
+  `The seed ${JSON.stringify(url.slice(0, 200))}${where}`;
 
 /** Reads the seeds before any project is opened, so that a command with no usable seed creates nothing. */
 export function readSeeds(urls: string[], files: string[]): GivenSeeds {
-  const listed = [
-    ...urls.map((text) => ({ text, where: "" })),
-    ...files.flatMap((file) =>
-      listedLines(readTextFile(file)).map(({ line, text }) => ({ text, where: ` (${file}, line ${line})` })),
-    ),
-  ];
-  const seeds: GivenSeeds = { good: [], bad: [] };
-  for (const { text, where } of listed) {
-    const seed = checkSeed(plainSeed(text));
-    if (!("problem" in seed)) seeds.good.push(seed);
-    else {
-      const url = withoutCredentials(text);
-      seeds.bad.push({
-        url,
-        ...seed,
-        message: `The seed ${JSON.stringify(url.slice(0, 200))}${where} is left out: ${seed.problem}`,
-      });
+  const seeds: Required<GivenSeeds> = { good: [], bad: [], warnings: [], cdns: [] };
+  for (const url of urls) {
+    const seed = checkSeed(plainSeed(url));
+    if ("problem" in seed) seeds.bad.push({ url: withoutCredentials(url), ...seed, where: "" });
+    else seeds.good.push(seed);
+  }
+  for (const file of files) {
+    const { seeds: good, bad, ignored, cdns } = parseSeedFile(readTextFile(file, { lossy: true }), file);
+    seeds.good = seeds.good.concat(good);
+    seeds.cdns = seeds.cdns.concat(cdns);
+    for (const { line, text, problem } of bad) {
+      seeds.bad.push({ url: withoutCredentials(text), problem, where: ` (${file}, line ${line})` });
     }
+    for (const { line, problem } of ignored) seeds.warnings.push(`${file}, line ${line}, is ignored: ${problem}`);
   }
-  if (seeds.good.length === 0 && urls.length + files.length > 0) {
-    throw new UserError(
-      seeds.bad[0]?.message.replace("is left out", "cannot be crawled") ?? `There is no seed in ${files.join(", ")}`,
-    );
-  }
-  return seeds;
+  if (seeds.good.length > 0 || urls.length + files.length === 0) return seeds;
+  const [first] = seeds.bad;
+  throw new UserError(
+    first ? `${named(first)} cannot be crawled: ${first.problem}` : `There is no seed in ${files.join(", ")}`,
+  );
 }
 
 export async function plantSeeds(invocation: Invocation, seeds: GivenSeeds): Promise<void> {
-  await rejectSeeds(invocation, seeds);
+  await noteSeeds(invocation, seeds);
   await addSeeds(invocation.project, seeds.good);
 }
 
-export async function rejectSeeds({ project }: Invocation, { bad }: GivenSeeds): Promise<void> {
-  for (const { message } of bad) project.logger.warn(message);
+/** Does all that the seed files ask besides their seeds: reports their bad lines, and trusts their CDNs. */
+export async function noteSeeds({ project }: Invocation, { bad, warnings = [], cdns = [] }: GivenSeeds): Promise<void> {
+  const messages = [...warnings, ...bad.map((seed) => `${named(seed)} is left out: ${seed.problem}`)];
+  for (const message of messages.slice(0, MOST_WARNINGS)) project.logger.warn(message);
+  if (messages.length > MOST_WARNINGS) project.logger.warn(`${messages.length - MOST_WARNINGS} more lines are bad`);
   const rejections = bad.map(
-    ({ url, problem }): Rejection => ({
+    ({ url, problem, where }): Rejection => ({
       kind: "seed",
       site: "",
       url,
       reason: "bad-seed",
-      detail: problem,
+      detail: problem + where,
       fetchedAt: Date.now(),
       generation: 0,
     }),
   );
   await project.journal.append({ rejections });
+  await trustSites(project, cdns);
 }

@@ -7,7 +7,7 @@ export interface RejectionRow {
   reason: Reason;
   detail: string;
   site: string;
-  /** `page`, `image`, `seed`, or `record` for a dead letter that could not be decoded. */
+  /** `page`, `image`, `seeded-image`, `seed`, or `record` for a dead letter that could not be decoded. */
   kind: string;
 }
 
@@ -18,9 +18,10 @@ export interface RejectionRow {
 const STANDING = `
   SELECT url, reason, detail, site, kind FROM rejections r
   WHERE CASE kind
-    WHEN 'page' THEN NOT EXISTS (SELECT 1 FROM pages WHERE id = subject AND posts > 0)
+    WHEN 'page' THEN NOT EXISTS (SELECT 1 FROM pages WHERE id = subject AND (posts > 0 OR fetchedAt > r.fetchedAt))
     WHEN 'image' THEN NOT EXISTS (SELECT 1 FROM images WHERE id = subject)
-      AND EXISTS (SELECT 1 FROM shown WHERE image = subject)
+      AND (reason = 'noimageai' OR EXISTS (SELECT 1 FROM shown WHERE image = subject))
+    WHEN 'seeded-image' THEN NOT EXISTS (SELECT 1 FROM images WHERE id = subject)
     ELSE 1 END
   UNION ALL
   SELECT DISTINCT url, leftOut, iif(leftOut = 'image-placeholder', 'one of several URLs that redirect to ' || divertedTo,

@@ -2,7 +2,7 @@ import { crawlEvent, type Request } from "../schemas/records/crawl.ts";
 import type { TopicName } from "../schemas/topics.ts";
 import { eachRecord, type Outputs, type Processor } from "./processor.ts";
 import { pause } from "./signals.ts";
-import { account } from "./visitor-outcomes.ts";
+import { account } from "./visitor/accounts.ts";
 
 /**
  * Makes a processor of leases safe to move between workers. It hands back what the last owner took and may not have

@@ -1,21 +1,26 @@
 import { LRUCache } from "lru-cache";
 import { hostOf, isLoopback } from "../connectors/http/address-guard.ts";
-import { type Answer, type Http, HttpFault, type Wanted } from "../connectors/http/http.ts";
+import { statusRefusal } from "../connectors/http/faults.ts";
+import { type Answer, type GetOptions, type Http, HttpFault, type Wanted } from "../connectors/http/http.ts";
 import { networkIsUp } from "../connectors/http/network.ts";
+import { optOutOf, optOutsIn } from "../connectors/http/opt-outs.ts";
 import { createLogger } from "../connectors/logger.ts";
 import type { Refusal } from "../schemas/reasons/index.ts";
 import type { Request } from "../schemas/records/crawl.ts";
 import type { Settings } from "../schemas/settings/index.ts";
 import type { TopicName } from "../schemas/topics.ts";
 import { originOf, siteOf } from "../schemas/url.ts";
+import { listedDomain } from "../schemas/url-patterns.ts";
 import { Patience } from "./patience.ts";
 import { mergeOutputs, type Outputs } from "./processor.ts";
-import { Outages } from "./visitor-outages.ts";
-import { account, type Finding, judgeAnswer, judgeRefusal, ROBOTS } from "./visitor-outcomes.ts";
-import { graceAfter, unlessAborted } from "./visitor-stopping.ts";
-import { type Turn, Turns } from "./visitor-turns.ts";
+import { account, type Finding } from "./visitor/accounts.ts";
+import { judgeAnswer, judgeRefusal, ROBOTS, TDMREP } from "./visitor/findings.ts";
+import { Outages } from "./visitor/outages.ts";
+import { graceAfter, unlessAborted } from "./visitor/stopping.ts";
+import { type Turn, Turns } from "./visitor/turns.ts";
+import { conditionsOf, versionOf } from "./visitor/versions.ts";
 
-export { abandon } from "./visitor-outcomes.ts";
+export { abandon } from "./visitor/accounts.ts";
 
 export interface VisitorOptions {
   http: Http;
@@ -32,10 +37,12 @@ export interface VisitorOptions {
   networkIsUp?(): boolean;
 }
 
-/** Turns an answer into records, or refuses it. It is called again with the same answer after an `Outage`. */
-export type Keep<Out extends TopicName> = (answer: Answer) => Promise<Outputs<Out> | Refusal>;
+/** Turns an answer into records, or says what came of it instead. It is called again with the same answer after an `Outage`. */
+export type Keep<Out extends TopicName> = (answer: Answer) => Promise<Outputs<Out> | Refusal | Finding>;
 
 type Served<Out extends TopicName> = Outputs<Out | "rejections" | "crawl-events">;
+
+type Asking = Wanted & Pick<GetOptions, "site">;
 
 interface Visit {
   reply: Answer | HttpFault;
@@ -45,6 +52,12 @@ interface Visit {
 const REMEMBERED_SITES = 50_000;
 /** Without a bound, a scheduler that took over on a machine with a slower clock would be ignored for ever. */
 const EPOCH_MEMORY_MS = 5 * 60_000;
+/** A guess that hangs must not hold up a crawl for long. */
+const GUESS_TIMEOUT_MS = 10_000;
+
+const MAX_LATENCY_MS = 600_000;
+
+const RULE_FILES: Partial<Record<Request["kind"], Wanted>> = { robots: ROBOTS, tdmrep: TDMREP };
 
 /** Serves the frontier's leases. The fetcher and the downloader share one, so that a host's pace covers both. */
 export class Visitor {
@@ -62,7 +75,7 @@ export class Visitor {
     this.#outages = new Outages(patience);
   }
 
-  /** Gives one outcome, or nothing for a lease that is dropped. A robots.txt lease uses neither `wanted` nor `keep`. */
+  /** Gives one outcome, or nothing for a lease that is dropped. A file of rules needs neither `wanted` nor `keep`. */
   async serve<Out extends TopicName>(
     request: Request,
     wanted: Wanted,
@@ -71,25 +84,66 @@ export class Visitor {
   ): Promise<Served<Out>> {
     if (stopping.aborted || this.#isVoid(request)) return {};
     this.#epochs.set(request.site, request.epoch);
-    const grace = graceAfter(stopping);
     try {
-      const visit = await this.#visit(request, request.kind === "robots" ? ROBOTS : wanted, stopping);
+      const visit = await this.#visit(request, this.#asking(request, wanted), stopping);
       if (!visit) return {};
       const { reply, sentAt } = visit;
-      const conclude = (finding: Finding): Served<Out> =>
-        account(request, finding, sentAt, this.#options.now()) as Served<Out>;
-      if (reply instanceof HttpFault) return conclude(this.#judgeFault(request, reply));
-      const finding = judgeAnswer(request, reply);
-      if (finding) return conclude(finding);
-      const guarded = (): ReturnType<Keep<Out>> =>
-        this.#options.guard([`${request.step} ${request.subject}`], () => keep(reply));
-      const kept = await this.#outages.waitOut(() => unlessAborted(guarded(), grace), stopping);
-      if (isRefusal(kept)) return conclude({ result: "rejected", reason: kept.reason, detail: kept.detail });
-      return mergeOutputs([kept as Served<Out>, conclude({ result: "fetched" })]);
+      const isFault = reply instanceof HttpFault;
+      const [finding, outputs = {}] = isFault
+        ? [this.#judgeFault(request, reply)]
+        : await this.#take(request, reply, stopping, keep);
+      const at = this.#options.now();
+      const latencyMs = isFault ? null : Math.min(Math.max(0, reply.fetchedAt - sentAt), MAX_LATENCY_MS);
+      // A page in the browser has gone on asking its host for things until now.
+      const accounts = account(request, { ...finding, latencyMs }, request.render ? at : sentAt, at);
+      return mergeOutputs([outputs as Served<Out>, accounts as Served<Out>]);
     } catch (error) {
       if (stopping.aborted) return {};
       throw error;
     }
+  }
+
+  /**
+   * A request that a leased page makes from the browser. It may reach a private address only on the page's own site or
+   * on a host in --allow-host, since the page can read the answer. Null when it was not sent.
+   */
+  async getAlongside(request: Request, wanted: Wanted, over: AbortSignal): Promise<Answer | HttpFault | null> {
+    const { settings, mayBePrivate } = this.#options;
+    const { host, hostname } = new URL(request.url);
+    const isAllowed = settings().allowHost.some((name) => [host, hostname].includes(name.toLowerCase()));
+    const allowPrivate = isAllowed || (siteOf(request.url) === request.site && (await mayBePrivate(request.url)));
+    const site = siteOf(request.url) === request.site ? request.site : undefined;
+    return (await this.#send(request, { ...wanted, site }, allowPrivate, over))?.reply ?? null;
+  }
+
+  #asking(request: Request, wanted: Wanted): Asking {
+    const { kind, site } = request;
+    if (kind !== "image") return { ...(RULE_FILES[kind] ?? wanted), site, headers: conditionsOf(request) };
+    const { ignoreOptOut } = this.#options.settings();
+    const check: Wanted["check"] = (head) =>
+      optOutOf("image", optOutsIn(Object.entries(head.headers), ignoreOptOut)) ?? wanted.check?.(head) ?? null;
+    return { ...wanted, site, check };
+  }
+
+  async #take<Out extends TopicName>(
+    request: Request,
+    answer: Answer,
+    stopping: AbortSignal,
+    keep: Keep<Out>,
+  ): Promise<[Finding, Outputs<Out>?]> {
+    const finding = judgeAnswer(request, answer);
+    if (finding) return [finding];
+    const gone = statusRefusal(answer.status);
+    const version = gone ? null : versionOf(request, answer);
+    if (version && version.digest === request.version?.digest) return [{ result: "unchanged", version }];
+    const guarded = (): ReturnType<Keep<Out>> =>
+      this.#options.guard([`${request.step} ${request.subject}`], () => keep(answer));
+    const kept = await this.#outages
+      .waitOut(() => unlessAborted(guarded(), graceAfter(stopping)), stopping)
+      .catch((error: unknown) => (error instanceof HttpFault ? judgeRefusal(request, error) : Promise.reject(error)));
+    if ("result" in kept) return [kept as Finding];
+    if (isRefusal(kept)) return [{ result: "rejected", reason: kept.reason, detail: kept.detail }];
+    return [gone ? { result: "rejected", ...gone } : { result: "fetched", version }, kept];
   }
 
   #isVoid({ site, epoch, deadline }: Request): boolean {
@@ -99,7 +153,7 @@ export class Visitor {
   }
 
   /** Permission is asked outside the host's turn, since the answer can be slow, and anew for every request. */
-  async #visit(request: Request, wanted: Wanted, stopping: AbortSignal): Promise<Visit | null> {
+  async #visit(request: Request, wanted: Asking, stopping: AbortSignal): Promise<Visit | null> {
     const origin = originOf(request.url);
     const ask = (): Promise<boolean> => unlessAborted(this.#options.mayBePrivate(request.url), stopping);
     if (this.#privateOrigins.get(origin)) return this.#send(request, wanted, await ask(), stopping);
@@ -110,8 +164,14 @@ export class Visitor {
     return this.#isVoid(request) ? null : visit;
   }
 
-  async #send(request: Request, wanted: Wanted, allowPrivate: boolean, stopping: AbortSignal): Promise<Visit | null> {
+  async #send(request: Request, wanted: Asking, allowPrivate: boolean, stopping: AbortSignal): Promise<Visit | null> {
     const { http, settings, now } = this.#options;
+    const domain = listedDomain(settings().blockHost, request.url);
+    if (domain)
+      return {
+        reply: new HttpFault({ reason: "blocked-host", detail: `--block-host lists ${domain}` }),
+        sentAt: now(),
+      };
     const turn = await this.#turnFor(request, stopping);
     if (!turn) return null;
     try {
@@ -121,7 +181,10 @@ export class Visitor {
         sentAt = now();
         turn.sent();
       };
-      const timeoutMs = Math.round(settings().timeoutSeconds * 1000);
+      const timeoutMs = Math.min(
+        Math.round(settings().timeoutSeconds * 1000),
+        request.guessed ? GUESS_TIMEOUT_MS : Infinity,
+      );
       const reply = await http
         .get(request.url, { ...wanted, timeoutMs, allowPrivate, signal: graceAfter(stopping), onSent })
         .catch((error: unknown) => (error instanceof HttpFault ? error : Promise.reject(error)));

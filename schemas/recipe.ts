@@ -17,7 +17,7 @@ const selector = z
 /** Where one site keeps its posts, as CSS selectors. What is left out is found as on any other site. */
 export const Recipe = z.strictObject({
   /** The text of one post. */
-  body: z.string({ error: "expected a body selector, for the text of one post" }).pipe(selector),
+  body: selector,
   /** One whole post, within which `body`, `author` and `date` are sought. */
   post: selector.optional(),
   author: selector.optional(),
@@ -28,3 +28,14 @@ export const Recipe = z.strictObject({
   remove: selector.optional(),
 });
 export type Recipe = z.infer<typeof Recipe>;
+
+/** A recipe as the config file has it. One that only says what a browser should wait for needs no other selector. */
+export const SiteRecipe = Recipe.extend({ body: selector.optional(), wait: selector.optional() }).refine(
+  ({ body, wait, ...rest }) => body ?? (wait && Object.keys(rest).length === 0),
+  { error: "expected a body selector, for the text of one post" },
+);
+export type SiteRecipe = z.infer<typeof SiteRecipe>;
+
+export function selectorsOf(recipe: SiteRecipe | undefined): Recipe | undefined {
+  return recipe?.body ? { ...recipe, body: recipe.body } : undefined;
+}

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Seed } from "./records/crawl.ts";
 import { CRAWLING_SETTINGS } from "./settings/crawling.ts";
-import { orNone } from "./settings/define.ts";
+import { orNone, wholeNumber } from "./settings/define.ts";
 import { cleanUrl, MAX_URL_LENGTH } from "./url.ts";
 
 const { depth, maxPages, rate } = CRAWLING_SETTINGS;
@@ -12,10 +12,11 @@ const seedShape = z.object({
   depth: depth.parser.default(null),
   maxPages: maxPages.parser.default(null),
   rate: orNone(rate.parser).default(null),
+  priority: orNone(wholeNumber(-1000, 1000)).default(null),
 });
 
 export function plainSeed(url: string): Seed {
-  return { url, depth: null, maxPages: null, rate: null };
+  return { url, depth: null, maxPages: null, rate: null, priority: null };
 }
 
 /** A bare URL or a JSON object, as anyone may produce to the seeds topic. */
@@ -39,7 +40,7 @@ export function checkSeed(seed: Seed): Seed | { problem: string } {
   const url = absolute && cleanUrl(absolute.href);
   if (!url) return { problem: "it is not an http or https URL" };
   if (absolute.username || absolute.password) return { problem: "it holds a user name or password" };
-  return { ...seed, url };
+  return { ...parsed.data, url };
 }
 
 function firstProblem({ issues: [issue] }: z.ZodError): string {

@@ -1,4 +1,4 @@
-import { SESSION_PAIR, SESSION_PARAMETER, TRACKING_PARAMETER } from "./url-parameters.ts";
+import { SESSION_IN_PATH, SESSION_PAIR, SESSION_PARAMETER, TRACKING_PARAMETER } from "./url-parameters.ts";
 
 export const MAX_URL_LENGTH = 4096;
 
@@ -10,7 +10,7 @@ export const MAX_URL_LENGTH = 4096;
 export function cleanUrl(reference: string, base?: string): string | null {
   const url = URL.parse(reference, base);
   if (!url || (url.protocol !== "http:" && url.protocol !== "https:")) return null;
-  const path = url.pathname.replace(/;jsessionid=[^/]*/i, "");
+  const path = url.pathname.replace(SESSION_IN_PATH, "");
   const query = url.search.slice(1).split("&").filter(isMeaningful).join("&");
   return `${url.origin}${path}${query && `?${query}`}`;
 }
@@ -30,6 +30,17 @@ export function originOf(url: string): string {
   return url.slice(0, pathStart(url));
 }
 
+/** The path and query of a clean URL. */
+export function pathOf(url: string): string {
+  return url.slice(pathStart(url));
+}
+
+/** The site that a user means by a host name or a URL, or null. */
+export function siteNamed(name: string): string | null {
+  const url = cleanUrl(name.includes("://") ? name : `http://${name}`);
+  return url && siteOf(url);
+}
+
 /** The site of a clean URL: its host and port, the same for the `www.` twin. */
 export function siteOf(url: string): string {
   const host = url.slice(url.indexOf("//") + 2, pathStart(url));
@@ -38,11 +49,16 @@ export function siteOf(url: string): string {
 
 /** What identifies a clean URL: the same whatever its scheme, `www.`, order of parameters or needless escapes. */
 export function urlKey(url: string): string {
-  const rest = url.slice(pathStart(url)).replace(/%[0-9a-f]{2}/gi, plainEscape);
+  const rest = plainEscapes(pathOf(url));
   const mark = rest.indexOf("?");
   if (mark < 0) return siteOf(url) + rest;
   const pairs = rest.slice(mark + 1).split("&");
   return `${siteOf(url)}${rest.slice(0, mark)}?${pairs.sort(byName).join("&")}`;
+}
+
+/** Undoes needless escapes, and writes the others in upper case. */
+export function plainEscapes(text: string): string {
+  return text.replace(/%[0-9a-f]{2}/gi, plainEscape);
 }
 
 function plainEscape(escaped: string): string {

@@ -4,7 +4,7 @@ import type { Settings } from "../schemas/settings/index.ts";
 import { siteOf } from "../schemas/url.ts";
 import type { Project } from "./project.ts";
 import { type Standing, standings } from "./sites.ts";
-import { addSeeds, pauseSites, resumeSites, storeSettings } from "./steering.ts";
+import { addSeeds, passOver, pauseSites, resumeSites, storeSettings } from "./steering.ts";
 
 /** When a crawl began, how its sites stood then, and which of them it was asked for. */
 export interface Beginning {
@@ -12,6 +12,9 @@ export interface Beginning {
   sites: Standing[];
   isAsked(site: string): boolean;
 }
+
+/** A crawl that asks what has changed, or one that only tries again what had failed. */
+export type Over = "refresh" | "failed";
 
 export function reserveLog({ journal: { log } }: Project): void {
   if (log.reserve()) return;
@@ -24,7 +27,12 @@ export function reserveLog({ journal: { log } }: Project): void {
  * All that a crawl does before its processors run, whether the command, the library or the dashboard starts it. With
  * no seeds, it takes up every site of the project that is not paused.
  */
-export async function beginCrawl(project: Project, given: Partial<Settings>, seeds: Seed[]): Promise<Beginning> {
+export async function beginCrawl(
+  project: Project,
+  given: Partial<Settings>,
+  seeds: Seed[],
+  over?: Over,
+): Promise<Beginning> {
   reserveLog(project);
   const outset = { at: Date.now(), sites: await standings(project) };
   const seeded = new Set(seeds.map(({ url }) => siteOf(url)));
@@ -36,6 +44,11 @@ export async function beginCrawl(project: Project, given: Partial<Settings>, see
     throw new UserError("There is nothing to crawl. Give a URL, or a file of them with --seeds.");
   }
   await storeSettings(project, given);
+  const asked = outset.sites.map(({ site }) => site).filter(isAsked);
+  if (over) await passOver(project, asked, over);
+  if (over === "failed") return { ...outset, isAsked };
+  // What was denied to a guest may be shown to the user.
+  if (given.cookies || given.headers || given.proxy) await passOver(project, asked, "denied");
   const resumed = outset.sites.filter(({ site, parked }) => isAsked(site) || parked > 0).map(({ site }) => site);
   await resumeSites(project, resumed);
   const named = outset.sites.filter(({ site, paused }) => paused && seeded.has(site)).map(({ site }) => site);

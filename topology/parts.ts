@@ -1,10 +1,14 @@
 import { availableParallelism } from "node:os";
 import type { Blobs } from "../connectors/blobs/blobs.ts";
+import { BrowserPool } from "../connectors/browser/pool.ts";
 import { cacheFolder } from "../connectors/cache-folder.ts";
 import type { Http } from "../connectors/http/http.ts";
+import { decodeHtml } from "../processors/miner/decode.ts";
+import { whyUnfollowed } from "../processors/miner/links.ts";
 import type { Runtime } from "../runtime/stage.ts";
 import { Visitor } from "../runtime/visitor.ts";
 import type { Settings } from "../schemas/settings/index.ts";
+import { pathOf } from "../schemas/url.ts";
 import { TaskPool } from "./pool.ts";
 import type { Project } from "./project.ts";
 import type { Parts } from "./wiring.ts";
@@ -30,6 +34,7 @@ export function openWorkshop(
   const pool = new TaskPool(threads);
   const backgroundThreads = settings().workers ?? Math.min(threads, MOST_BACKGROUND_THREADS);
   const background = new TaskPool(backgroundThreads, { yields: true });
+  const renderer = new BrowserPool(settings().browser, (message) => logger.warn(message));
   let http: Http | undefined;
   let visitor: Promise<Visitor> | undefined;
 
@@ -40,7 +45,7 @@ export function openWorkshop(
   }
 
   async function createVisitor(): Promise<Visitor> {
-    http = (await import("../connectors/http/client.ts")).createHttp();
+    http = await (await import("../connectors/http/client.ts")).httpFor(settings, (message) => logger.warn(message));
     return new Visitor({ http, settings, mayBePrivate, voidBefore, patience, guard: crashes.run.bind(crashes) });
   }
 
@@ -51,6 +56,9 @@ export function openWorkshop(
       views,
       voidBefore,
       visitor: () => (visitor ??= createVisitor()),
+      renderer,
+      decode: decodeHtml,
+      follows: (url) => !whyUnfollowed(pathOf(url)),
       task: pool.task,
       threads,
       background: { task: background.task, threads: backgroundThreads },
@@ -60,7 +68,7 @@ export function openWorkshop(
       warn: (message) => logger.warn({ processor }, message),
     }),
     async close() {
-      await Promise.all([http?.close(), pool.close(), background.close()]);
+      await Promise.all([http?.close(), renderer.close(), pool.close(), background.close()]);
     },
   };
 }

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { UserError } from "../schemas/errors.ts";
-import { crawlEvent, type Seed } from "../schemas/records/crawl.ts";
+import { crawlEvent, type Pass, type Seed } from "../schemas/records/crawl.ts";
 import { type SettingsChange, settingsChange } from "../schemas/records/settings.ts";
 import { flagName, keptIn, SETTINGS, type SettingName, type Settings } from "../schemas/settings/index.ts";
 import { siteOf } from "../schemas/url.ts";
@@ -47,11 +47,23 @@ export async function storeSettings(project: Project, given: Partial<Settings>, 
 export async function addSeeds(project: Project, seeds: Seed[]): Promise<void> {
   for (let at = 0; at < seeds.length; at += SEEDS_PER_APPEND) {
     const some = seeds.slice(at, at + SEEDS_PER_APPEND);
-    const sites = new Set(some.map(({ url }) => siteOf(url)));
-    const trustedSites = [...sites].filter((site) => !project.settings.state.trusts(site));
-    if (trustedSites.length > 0) await change(project, { trustedSites });
+    await trustSites(
+      project,
+      some.map(({ url }) => siteOf(url)),
+    );
     await project.journal.append({ seeds: some });
   }
+}
+
+/** Lets sites that the operator named have private addresses. */
+export async function trustSites(project: Project, sites: string[]): Promise<void> {
+  const trustedSites = [...new Set(sites)].filter((site) => !project.settings.state.trusts(site));
+  if (trustedSites.length > 0) await change(project, { trustedSites });
+}
+
+/** Has the frontier go over sites again. */
+export async function passOver({ journal }: Project, sites: string[], over: Pass["over"]): Promise<void> {
+  await journal.append({ "crawl-events": sites.map((site) => crawlEvent(site, { pass: { over, at: Date.now() } })) });
 }
 
 /** Takes up what a replay has parked and what had failed. */

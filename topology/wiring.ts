@@ -1,4 +1,5 @@
 import type { Blobs } from "../connectors/blobs/blobs.ts";
+import type { Renderer } from "../connectors/browser/renderer.ts";
 import type { VectorIndex } from "../connectors/vectors/vectors.ts";
 import { takingOver } from "../runtime/leases.ts";
 import { unlessInterrupted } from "../runtime/patience.ts";
@@ -22,6 +23,11 @@ export interface Parts {
   voidBefore: number;
   /** One for the process, so that a host's pace covers pages and images. */
   visitor(): Promise<Visitor>;
+  /** One browser for the process, started by the first page that needs it. */
+  renderer: Renderer;
+  /** How the miner reads a page's bytes, and which links it follows. The fetcher does the same. */
+  decode(body: Buffer, contentType: string | undefined): string;
+  follows(url: string): boolean;
   /** A function that runs on a worker thread. */
   task: TaskPool["task"];
   threads: number;

@@ -1,14 +1,16 @@
 import { lookup } from "node:dns/promises";
 import { setMaxListeners } from "node:events";
 import { isIP } from "node:net";
-import { Agent } from "undici";
-import manifest from "../../package.json" with { type: "json" };
+import { Agent, type Dispatcher, ProxyAgent } from "undici";
+import { UserError } from "../../schemas/errors.ts";
+import type { Settings } from "../../schemas/settings/index.ts";
 import { checkedLookup, hostOf, isPublicAddress, privateAddress, type Resolve } from "./address-guard.ts";
+import { Credentials } from "./credentials.ts";
 import { ACCEPT_ENCODING, decompress } from "./decompress.ts";
 import { exchange } from "./exchange.ts";
-import type { Http } from "./http.ts";
-
-export const USER_AGENT = `gleaner/${manifest.version}`;
+import { isSuccess } from "./faults.ts";
+import { type Answer, type GetOptions, type Http, HttpFault } from "./http.ts";
+import { userAgent } from "./user-agent.ts";
 
 /** Frees a socket whose handshake never ends, which no request's own time limit can reach. */
 const CONNECT_TIMEOUT_MS = 30_000;
@@ -17,43 +19,85 @@ const MAX_HEADER_BYTES = 64 * 1024;
 
 const systemResolve: Resolve = (host) => lookup(host, { all: true });
 
-export function createHttp({ resolve = systemResolve }: { resolve?: Resolve } = {}): Http {
+export interface HttpOptions {
+  resolve?: Resolve;
+  contact?(): string | null;
+  proxy?: string | null;
+  credentials?: Credentials;
+}
+
+/** A client with the user's contact, proxy, headers and cookies. */
+export async function httpFor(settings: () => Settings, warn: (message: string) => void): Promise<Http> {
+  const { proxy, headers, cookies } = settings();
+  const jar = cookies ? (await import("./cookie-file.ts")).readCookieFile(cookies, warn) : null;
+  const credentials = jar || Object.keys(headers).length > 0 ? new Credentials(headers, jar) : undefined;
+  return createHttp({ contact: () => settings().contact, proxy, credentials });
+}
+
+export function createHttp({ resolve = systemResolve, contact, proxy, credentials }: HttpOptions = {}): Http {
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
-  const agent = (permits: (address: string) => boolean): Agent =>
-    new Agent({
-      headersTimeout: 0,
-      bodyTimeout: 0,
-      maxHeaderSize: MAX_HEADER_BYTES,
-      // Destroying an agent leaves its half-open sockets, and they would keep the process alive.
-      connect: { lookup: checkedLookup(resolve, permits), timeout: CONNECT_TIMEOUT_MS, signal: closing.signal },
-    });
+  const limits = { headersTimeout: 0, bodyTimeout: 0, maxHeaderSize: MAX_HEADER_BYTES };
+  // Destroying an agent leaves its half-open sockets, and they would keep the process alive.
+  const connect = { timeout: CONNECT_TIMEOUT_MS, signal: closing.signal };
+  const agent = (permits: (address: string) => boolean): Dispatcher =>
+    proxy
+      ? new ProxyAgent({ ...limits, uri: proxy, proxyTunnel: false, proxyTls: connect })
+      : new Agent({ ...limits, connect: { ...connect, lookup: checkedLookup(resolve, permits) } });
   // Separate pools, so that a connection opened for an allowed request never carries one that is not.
   const publicOnly = agent(isPublicAddress);
   const anywhere = agent(() => true);
 
+  /** A socket makes no lookup for an IP literal, and a proxy makes its own, maybe of names that only it can resolve. */
+  async function guard(host: string): Promise<void> {
+    const addresses = isIP(host) ? [{ address: host }] : proxy ? await resolve(host).catch(() => []) : [];
+    const refused = addresses.find(({ address }) => !isPublicAddress(address));
+    if (refused) throw privateAddress(host, refused.address);
+  }
+
+  async function get(url: string, options: GetOptions): Promise<Answer> {
+    const target = new URL(url);
+    if (!options.allowPrivate) await guard(hostOf(target));
+    const shown = options.site ? credentials?.shownTo(url, options.site) : undefined;
+    const own = { "user-agent": userAgent(contact?.() ?? null), "accept-encoding": ACCEPT_ENCODING };
+    const headers = { accept: options.accept, ...options.headers, ...shown?.headers, ...own };
+    const { head, bytes } = await exchange(
+      options.allowPrivate ? anywhere : publicOnly,
+      { method: "GET", origin: target.origin, path: target.pathname + target.search, headers },
+      options,
+    );
+    if (shown?.signedIn) credentials?.renew(url, head.headers["set-cookie"]);
+    const content = decompress(bytes, head.headers["content-encoding"] ?? "", options);
+    const unread = (): Awaited<typeof content> => ({ body: bytes, received: { bytes, encoding: null } });
+    return {
+      ...head,
+      ...(await (isSuccess(head.status) ? content : content.catch(unread))),
+      signedIn: !!shown?.signedIn,
+    };
+  }
+
   return {
-    async get(url, options) {
-      const target = new URL(url);
-      const host = hostOf(target);
-      // A socket makes no lookup for an IP literal.
-      if (!options.allowPrivate && isIP(host) && !isPublicAddress(host)) throw privateAddress(host, host);
-      const { head, bytes } = await exchange(
-        options.allowPrivate ? anywhere : publicOnly,
-        {
-          method: "GET",
-          origin: target.origin,
-          path: target.pathname + target.search,
-          headers: { "user-agent": USER_AGENT, accept: options.accept, "accept-encoding": ACCEPT_ENCODING },
-        },
-        options,
-      );
-      return { ...head, ...(await decompress(bytes, head.headers["content-encoding"] ?? "", options)) };
-    },
+    get: proxy ? (url, options) => throughProxy(get(url, options), new URL(proxy).host) : get,
     async close() {
       const destroyed = [publicOnly.destroy(), anywhere.destroy()];
       closing.abort();
       await Promise.all(destroyed);
     },
   };
+}
+
+/** A proxy that will not serve us is no fault of any site's. */
+async function throughProxy(asking: Promise<Answer>, proxyHost: string): Promise<Answer> {
+  const denied = (): UserError => new UserError(`The proxy at ${proxyHost} answers 407. Check its user and password.`);
+  const answer = await asking.catch((error: unknown) => {
+    if (!(error instanceof HttpFault)) throw error;
+    if (/\b407\b/.test(error.detail)) throw denied();
+    if (!error.address && !/^getaddrinfo/.test(error.detail)) throw error;
+    throw new HttpFault(
+      { reason: error.reason, detail: `the proxy cannot be reached: ${error.detail}` },
+      error.address,
+    );
+  });
+  if (answer.status === 407) throw denied();
+  return answer;
 }

@@ -1,11 +1,16 @@
 import type { Dispatcher } from "undici";
 import { faultOf, isSuccess, tooLarge } from "./faults.ts";
 import { type GetOptions, type Head, HttpFault } from "./http.ts";
+import { CHALLENGE_BYTES, CHALLENGE_STATUSES } from "./walls.ts";
 
 type RawHeaders = Record<string, string | string[] | undefined>;
 
 /** These hold one value, so a repeat is a server's slip and not a list. */
 const SINGLE_VALUED = new Set(["location", "content-type", "retry-after", "etag", "last-modified", "date"]);
+/** A repeat of these starts afresh, and their values hold commas of their own. */
+const BY_LINE = new Set(["set-cookie", "x-robots-tag"]);
+/** The status of an error is its answer, so its body is not waited for long. */
+const ERROR_BODY_MS = 1000;
 
 /**
  * Sends one request and collects the body as it was sent. It uses undici's `dispatch`, because `request` heeds no abort
@@ -23,11 +28,13 @@ export function exchange(
     let head: Head | undefined;
     let open: Dispatcher.DispatchController | undefined;
     let settled = false;
+    let errorBody: NodeJS.Timeout | undefined;
 
     const hangUp = (): void => open?.abort(new Error("the rest of the answer is not wanted"));
     const settle = (): void => {
       settled = true;
       clearTimeout(timer);
+      clearTimeout(errorBody);
       signal?.removeEventListener("abort", onAbort);
       // A short unwanted body ends within this turn of the event loop, which keeps its connection for reuse.
       if (open) setImmediate(hangUp);
@@ -57,6 +64,8 @@ export function exchange(
       onResponseStart(_, status, headers) {
         if (status < 200) return;
         head = { status, headers: flatten(headers), fetchedAt: Date.now() };
+        if (CHALLENGE_STATUSES.includes(status)) errorBody = setTimeout(finish, Math.min(ERROR_BODY_MS, timeoutMs / 2));
+        if (errorBody) return;
         if (!isSuccess(status)) return finish();
         const refusal = check?.(head);
         if (refusal) fail(new HttpFault(refusal));
@@ -66,8 +75,8 @@ export function exchange(
         if (settled) return;
         chunks.push(chunk);
         size += chunk.length;
-        if (size <= maxBytes) return;
-        if (truncate) finish();
+        if (size <= (errorBody ? CHALLENGE_BYTES : maxBytes)) return;
+        if (truncate || errorBody) finish();
         else fail(tooLarge(maxBytes, "as sent"));
       },
       onResponseEnd() {
@@ -76,7 +85,8 @@ export function exchange(
       },
       onResponseError(_, error) {
         open = undefined;
-        fail(faultOf(error));
+        if (errorBody) finish();
+        else fail(faultOf(error));
       },
     });
   });
@@ -86,7 +96,9 @@ function flatten(headers: RawHeaders): Record<string, string> {
   return Object.fromEntries(
     Object.entries(headers).map(([name, value = ""]) => [
       name,
-      Array.isArray(value) ? value.slice(0, SINGLE_VALUED.has(name) ? 1 : undefined).join(", ") : value,
+      Array.isArray(value)
+        ? value.slice(0, SINGLE_VALUED.has(name) ? 1 : undefined).join(BY_LINE.has(name) ? "\n" : ", ")
+        : value,
     ]),
   );
 }

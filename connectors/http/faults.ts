@@ -18,7 +18,7 @@ export function faultOf(error: unknown): HttpFault {
   return new HttpFault({ reason, detail: messageOf(error).trim() }, address);
 }
 
-export function tooLarge(maxBytes: number, when: "as sent" | "once decompressed"): HttpFault {
+export function tooLarge(maxBytes: number, when: "as sent" | "once decompressed" | "once rendered"): HttpFault {
   return new HttpFault({ reason: "too-large", detail: `over ${maxBytes} bytes ${when}` });
 }
 
@@ -26,7 +26,7 @@ const STATUS_REASONS: Record<number, Reason> = {
   204: "http-error",
   205: "http-error",
   206: "http-error",
-  401: "forbidden",
+  401: "login-required",
   403: "forbidden",
   404: "not-found",
   408: "timeout",

@@ -21,6 +21,16 @@ export const HTML: Wanted = {
   },
 };
 
+/** The details of a `not-html` refusal that mean that a seed is to be fetched as something else. */
+export const OTHER_KINDS = ["image", "feed"];
+
+/** Like the check of `HTML`, but knows an image, and a feed or a sitemap. */
+export function otherKindOf(head: Head): Refusal | null {
+  const refusal = HTML.check?.(head) ?? null;
+  if (refusal?.detail.startsWith("image/")) return { ...refusal, detail: "image" };
+  return refusal && /[/+]xml$|gzip$/.test(refusal.detail) ? { ...refusal, detail: "feed" } : refusal;
+}
+
 /** Refuses an answer that names no type and does not start with a tag. */
 export function untypedRefusal(answer: Answer): Refusal | null {
   if (mediaType(answer) || /^\s*</.test(answer.body.toString("utf8", 0, 1024))) return null;

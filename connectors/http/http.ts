@@ -1,6 +1,7 @@
 import type { Reason, Refusal } from "../../schemas/reasons/index.ts";
 
-/** The status and headers of an answer. Names are lower-case, and repeats of a header are joined with commas. */
+/** The status and headers of an answer. Names are lower-case, and repeats of a header are joined with commas,
+ * or with line breaks where each stands for itself. */
 export interface Head {
   status: number;
   headers: Record<string, string>;
@@ -16,11 +17,15 @@ export interface Content {
   received: { bytes: Buffer; encoding: Encoding | null };
 }
 
-/** The body is read only for a 2xx status, and is empty otherwise. */
-export interface Answer extends Head, Content {}
+/** The body is read for a 2xx status. Of any other there is at most its start, by which to know a challenge. */
+export interface Answer extends Head, Content {
+  /** The request carried the user's cookies or headers. */
+  signedIn: boolean;
+}
 
 export interface Wanted {
   accept: string;
+  headers?: Record<string, string>;
   /** Limits the body both as sent and as decompressed. */
   maxBytes: number;
   /** Takes the first `maxBytes` of a longer body instead of refusing it. */
@@ -33,6 +38,8 @@ export interface GetOptions extends Wanted {
   /** From the DNS lookup to the last byte. */
   timeoutMs: number;
   allowPrivate: boolean;
+  /** The site in whose crawl the request is made. Without one, no credentials are sent. */
+  site?: string;
   signal?: AbortSignal;
   /** Called once there is a connection, as the request is written to it. */
   onSent?(): void;

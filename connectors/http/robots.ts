@@ -1,4 +1,6 @@
 import { createRequire } from "node:module";
+import { cleanUrl, plainEscapes } from "../../schemas/url.ts";
+import { AGENT, NO_TRAINING } from "./opt-outs.ts";
 
 interface Parsed {
   isAllowed(url: string, agent: string): boolean | undefined;
@@ -8,11 +10,15 @@ interface Parsed {
 // Its typings claim a default export that an ES module does not get.
 const parse: (url: string, text: string) => Parsed = createRequire(import.meta.url)("robots-parser");
 
-/** The product token that a robots.txt addresses gleaner by. */
-const AGENT = "gleaner";
+const SITEMAP = /^[ \t]*sitemap[ \t]*:[ \t]*([^\s#]+).*/gim;
+const RULE = /^[ \t]*((dis)?allow)[ \t]*:.*/gim;
+const SIGNAL = /^[ \t]*content-signals?[ \t]*:[ \t]*(\/\S*)?([^#\r\n]*).*/gim;
+const MOST_SITEMAPS = 1000;
 
 export interface RobotsRules {
   allows(url: string): boolean;
+  /** False where a Content-Signal line says ai-train=no. */
+  allowsTraining(url: string): boolean;
   crawlDelayMs: number;
 }
 
@@ -21,9 +27,24 @@ export function robotsUrl(origin: string): string {
 }
 
 export function parseRobots(origin: string, text: string): RobotsRules {
-  const parsed = parse(robotsUrl(origin), text);
+  // RFC 9309 compares `%7E` as `~`, and lets no Sitemap line end a group. The library does neither.
+  const plain = plainEscapes(text.replace(SITEMAP, ""));
+  const parsed = parse(robotsUrl(origin), plain);
+  const training = NO_TRAINING.test(plain) ? parse(robotsUrl(origin), signalsAsRules(plain)) : null;
   return {
-    allows: (url) => parsed.isAllowed(url, AGENT) === true,
+    allows: (url) => parsed.isAllowed(plainEscapes(url), AGENT) === true,
+    allowsTraining: (url) => training?.isAllowed(plainEscapes(url), AGENT) !== false,
     crawlDelayMs: Math.max(0, parsed.getCrawlDelay(AGENT) ?? 0) * 1000,
   };
+}
+
+/** Signals belong to groups and paths just as rules do. One above every group is for everybody. */
+function signalsAsRules(text: string): string {
+  const asRule = (_: string, path = "/", signals = ""): string =>
+    NO_TRAINING.test(signals) ? `Disallow: ${path}` : /ai-train/i.test(signals) ? `Allow: ${path}` : "Allow:";
+  return `User-agent: *\nAllow:\n${text.replace(RULE, "Allow:").replace(SIGNAL, asRule)}`;
+}
+
+export function sitemapsIn(origin: string, text: string): string[] {
+  return [...text.matchAll(SITEMAP)].slice(0, MOST_SITEMAPS).flatMap(([, url = ""]) => cleanUrl(url, origin) ?? []);
 }

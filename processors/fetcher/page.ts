@@ -26,8 +26,8 @@ const KEPT_HEADERS = [
 const gzipInPool = promisify(gzip);
 
 /** The record of a fetched page. A body that is too large for it is stored first. */
-export async function pageOf({ site, url }: Request, answer: Answer, blobs: Blobs): Promise<Page> {
-  const { status, fetchedAt, received } = answer;
+export async function pageOf({ site, url, render, revisit }: Request, answer: Answer, blobs: Blobs): Promise<Page> {
+  const { status, fetchedAt, received, signedIn } = answer;
   const compressed = received.encoding
     ? received.bytes
     : await gzipInPool(answer.body, { level: 1, chunkSize: 64 * 1024 });
@@ -41,6 +41,8 @@ export async function pageOf({ site, url }: Request, answer: Answer, blobs: Blob
     compression: received.encoding ?? "gzip",
     body: inline ? compressed : null,
     bodySha256: inline ? null : await putContent(blobs, compressed),
-    signedIn: false,
+    signedIn,
+    rendered: render,
+    revisit,
   };
 }

@@ -3,7 +3,7 @@ import type { Prepare } from "../../connectors/sqlite.ts";
 import type { RequestKind } from "../../schemas/records/crawl.ts";
 import { originOf } from "../../schemas/url.ts";
 import { keyOf } from "./store.ts";
-import { FIRST_RANK, KINDS, State } from "./tables.ts";
+import { AFRESH, Doubt, FIRST_RANK, KINDS, State, type UrlRow } from "./tables.ts";
 
 export interface Found {
   kind: RequestKind;
@@ -16,6 +16,8 @@ export interface Found {
   priority?: number;
   redirects?: number;
   fallback?: string | null;
+  doubt?: number;
+  barren?: number;
 }
 
 /** A link from one page to another, which costs a level of depth unless it is `free`. */
@@ -40,15 +42,28 @@ export class Discovery {
 
   /** Returns the URL's id, whether it is new or not. */
   add(found: Found): number {
-    const { kind, url, depth, first = false, seeded = false, parked = false } = found;
+    const { kind, url, depth, first = false, seeded = false, parked = false, doubt = Doubt.none, barren = 0 } = found;
     const key = keyOf(kind, url);
-    const known = this.#sql<{ id: number; origin: number; state: number; depth: number }>(
-      "SELECT id, origin, state, depth FROM urls WHERE site = ? AND kind = ? AND key = ?",
+    const known = this.#sql<Pick<UrlRow, "id" | "origin" | "state" | "depth" | "doubt" | "barren">>(
+      "SELECT id, origin, state, depth, doubt, barren FROM urls WHERE site = ? AND kind = ? AND key = ?",
     ).get(this.site, KINDS[kind], key);
     if (!known) return this.#insert(found, key);
     if (depth < known.depth) this.#lower(known.id, depth);
     if (seeded || first) {
-      this.#sql(`UPDATE urls SET rank = ${FIRST_RANK}, seeded = seeded OR ? WHERE id = ?`).run(+seeded, known.id);
+      this.#sql(`UPDATE urls SET rank = min(rank, ${FIRST_RANK}), seeded = seeded OR ? WHERE id = ?`).run(
+        +seeded,
+        known.id,
+      );
+    }
+    if (doubt < known.doubt || barren < known.barren) {
+      const revived = known.state === State.setAside ? `, ${AFRESH}` : "";
+      this.#sql(`UPDATE urls SET doubt = min(doubt, ?), barren = min(barren, ?) ${revived} WHERE id = ?`).run(
+        doubt,
+        barren,
+        known.id,
+      );
+      if (revived && parked) this.#sql(`UPDATE urls SET state = ${State.parked} WHERE id = ?`).run(known.id);
+      this.touch(known.origin);
     }
     if (known.state === State.parked && !parked) {
       this.#sql(`UPDATE urls SET state = ${State.waiting} WHERE id = ?`).run(known.id);
@@ -86,15 +101,17 @@ export class Discovery {
     this.#sql("UPDATE origins SET touched = ? WHERE site = ?").run(this.#offset, this.site);
   }
 
-  #insert({ kind, url, depth, first, seeded, parked, priority, redirects, fallback }: Found, key: string): number {
+  #insert(found: Found, key: string): number {
+    const { kind, url, depth, first, seeded, parked, priority, redirects, fallback, doubt, barren } = found;
     const origin = this.origin(url);
     this.touch(origin);
     const { lastInsertRowid } = this.#sql(
-      `INSERT INTO urls (site, kind, key, subject, fallback, origin, state, depth, rank, priority, seeded, redirects)
-       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+      `INSERT INTO urls (site, kind, key, subject, fallback, origin, state, depth, rank, priority, seeded, redirects,
+         doubt, barren) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
     ).run(
       [this.site, KINDS[kind], key, url, fallback ?? null, origin, parked ? State.parked : State.waiting],
       [depth, first || seeded ? FIRST_RANK : depth, priority ?? 0, seeded ? 1 : 0, redirects ?? 0],
+      [doubt ?? Doubt.none, barren ?? 0],
     );
     return Number(lastInsertRowid);
   }

@@ -1,20 +1,33 @@
-import { LRUCache } from "lru-cache";
-import { parseRobots, type RobotsRules, robotsUrl } from "../../connectors/http/robots.ts";
-import type { Refusal } from "../../schemas/reasons/index.ts";
+import { tdmrepUrl } from "../../connectors/http/opt-outs.ts";
+import { robotsUrl } from "../../connectors/http/robots.ts";
 import type { RequestKind } from "../../schemas/records/crawl.ts";
 import type { Settings } from "../../schemas/settings/index.ts";
-import { MAX_URL_LENGTH } from "../../schemas/url.ts";
+import { Gate, type Verdict } from "./gate.ts";
 import type { Host, Hosts } from "./hosts.ts";
-import { couldOvershoot, type Lane, LEASE_SLACK_MS, limitsOf, ROBOTS_LIFE_MS, spentLimit } from "./policy.ts";
+import {
+  couldOvershoot,
+  filtersOf,
+  gapOf,
+  kindsWanted,
+  type Lane,
+  laneOf,
+  leaseMs,
+  limitsOf,
+  PROBE_AFTER,
+  ROBOTS_LIFE_MS,
+  reachOf,
+  shouldRender,
+} from "./policy.ts";
 import type { Emitted } from "./records.ts";
 import type { FrontierStore } from "./store.ts";
-import type { OriginRow, SiteRow, UrlRow } from "./tables.ts";
+import { AGAIN_RANK, type OriginRow, type SiteRow, type UrlRow } from "./tables.ts";
 
 /** Refusals of one host that may be on their way round the log at once. */
 const MAX_REFUSALS = 500;
 /** How soon to look again at a site whose limit hangs on requests to other hosts. */
 const LIMIT_RECHECK_MS = 200;
-const MAX_GAP_MS = 2 ** 31 - 1;
+/** How long an event about a whole origin gets to come round the log before it is sent again. */
+const NOTICE_MS = 1000;
 
 export interface Tick {
   now: number;
@@ -31,86 +44,108 @@ interface Turn extends Tick {
   site: SiteRow;
 }
 
-/** `released` a request; has work but must `wait`; or is `idle` until an event touches it. */
-type Result = "released" | "wait" | "idle";
+/** `released` a request; has work but must `wait`, maybe with the `host-busy`; or is `idle` until an event touches it. */
+type Result = "released" | "wait" | "host-busy" | "idle";
 
 /** Decides what one host is asked next, and when. */
 export class Dispatcher {
   readonly #store: FrontierStore;
   readonly #hosts: Hosts;
   readonly #epoch: number;
-  readonly #rules = new LRUCache<string, RobotsRules>({ maxSize: 16_000_000 });
+  readonly #gate: Gate;
 
   constructor(store: FrontierStore, hosts: Hosts, epoch: number) {
     this.#store = store;
     this.#hosts = hosts;
     this.#epoch = epoch;
+    this.#gate = new Gate(store);
   }
 
   serve(host: Host, tick: Tick): void {
     const { now, settings } = tick;
-    this.#hosts.settle(host, (url, { step, deadline }) => deadline <= now || !this.#store.isOpen(url, step));
+    this.#hosts.settle(
+      host,
+      (url, { step, deadline }) => deadline <= now || (url > 0 && !this.#store.isOpen(url, step)),
+    );
     // A Set is iterated live, so an origin that has released a request goes to the back and gets another turn.
     for (const id of host.origins) {
       if (host.requests >= settings.hostConcurrency) break;
       const origin = this.#store.origin(id);
       const result = this.#serveOrigin({ ...tick, host, origin, site: this.#store.site(origin.site) });
-      if (result !== "wait") host.origins.delete(id);
+      if (result === "released" || result === "idle") host.origins.delete(id);
       if (result === "released") host.origins.add(id);
     }
     for (const { deadline } of host.pending.values()) this.#hosts.wake(host, deadline);
   }
 
-  /** Images go first: a page has only so many, whereas pages lead to ever more pages. */
+  /** Images go first: a page has only so many, whereas pages lead to ever more pages. The rest fills idle time. */
   #serveOrigin(turn: Turn): Result {
-    const images = this.#serveLane(turn, "image");
-    if (images === "released" || images === "host-busy") return images === "released" ? images : "wait";
-    const pages = this.#serveLane(turn, "page");
-    if (pages === "host-busy") return "wait";
-    return pages === "idle" ? images : pages;
+    const { origin, site, settings } = turn;
+    if (site.paused) return "idle";
+    const filters = filtersOf(settings);
+    if (site.filters !== filters) return this.#notify(turn, { filters });
+    const isSuspect = origin.refusals >= PROBE_AFTER;
+    const probe = isSuspect ? this.#serveKind(turn, "probe") : "idle";
+    if (probe !== "idle") return probe;
+    const images = this.#serveKind(turn, "image");
+    if (images === "released" || images === "host-busy") return images;
+    let result = this.#serveKind(turn, "page");
+    if (result === "idle" && this.#store.hasErrands(origin.id)) {
+      for (const kind of kindsWanted(settings).slice(2)) {
+        // A page still with the miner may yet lead to one that is served.
+        if (result === "idle" && (kind !== "probe" || site.mined >= site.pages)) result = this.#serveKind(turn, kind);
+      }
+    }
+    return result === "idle" ? images : result;
   }
 
-  #serveLane(turn: Turn, lane: Lane): Result | "host-busy" {
-    const { host, origin, site, now } = turn;
-    const limits = limitsOf(site, turn.settings);
-    if (spentLimit(site, limits, lane)) return "idle";
-    const robotsAreFresh = origin.robotsAt !== null && now - origin.robotsAt < ROBOTS_LIFE_MS;
+  #serveKind(turn: Turn, kind: RequestKind): Result {
+    const { host, origin, site, now, settings } = turn;
+    const limits = limitsOf(site, settings);
     let result: Result = "idle";
-    for (const row of this.#store.queue(origin.id, lane, limits.depth, now)) {
+    for (const row of this.#store.queue(origin.id, kind, reachOf(site, limits, kind), now)) {
       result = "wait";
       if (host.pending.has(row.id)) continue;
-      if (!origin.downReason && !robotsAreFresh) return this.#readRobots(turn);
-      const refusal = this.#refusal(origin, row);
-      if (refusal) {
+      const own = this.#gate.ownVerdict(origin, row, settings);
+      const rulesAwaited = own ? null : this.#readRules(turn);
+      if (rulesAwaited) return rulesAwaited;
+      const verdict = own ?? this.#gate.hostVerdict(origin, row, settings);
+      if (verdict) {
         if (host.pending.size >= MAX_REFUSALS) break;
-        turn.emitted.refuse(site.name, lane, row, refusal, origin.downReason ? "failed" : "rejected", now);
-        this.#begin(turn, row, null, false);
-      } else if (couldOvershoot(site, limits, lane, this.#hosts.inFlight(site.id, lane))) {
+        this.#refuse(turn, kind, row, verdict);
+      } else if (isCounted(kind, row) && couldOvershoot(site, limits, kind, this.#hosts.inFlight(site.id, kind))) {
         return this.#waitUntil(host, now + LIMIT_RECHECK_MS);
       } else {
-        return this.#release(turn, lane, row, Math.max(limits.gapMs, this.#rulesOf(origin).crawlDelayMs));
+        return this.#release(turn, kind, row);
       }
     }
     return result;
   }
 
-  #refusal(origin: OriginRow, row: UrlRow): Refusal | null {
-    if (origin.downReason) return { reason: origin.downReason, detail: origin.downDetail ?? "" };
-    const url = row.hop ?? row.subject;
-    if (url.length > MAX_URL_LENGTH) return { reason: "url-too-long", detail: `over ${MAX_URL_LENGTH} characters` };
-    if (this.#rulesOf(origin).allows(url)) return null;
-    return { reason: "robots-disallowed", detail: `${robotsUrl(origin.name)} forbids ${row.hop ?? "it"}` };
+  /** Null once the origin's robots.txt is fresh and its tdmrep.json has been asked for. */
+  #readRules(turn: Turn): Result | null {
+    const { host, origin, site, now, settings } = turn;
+    if (origin.robotsAt !== null) {
+      if (now - origin.robotsAt >= ROBOTS_LIFE_MS) return this.#notify(turn, { robotsExpired: origin.name });
+      if (origin.tdmrepAt !== null || settings.ignoreOptOut.includes("tdm-reserved")) return null;
+    }
+    const kind = origin.robotsAt === null ? "robots" : "tdmrep";
+    const row = this.#store.find(site.id, kind, (kind === "robots" ? robotsUrl : tdmrepUrl)(origin.name));
+    if (!row || host.pending.has(row.id)) return "wait";
+    // Where these two have been redirected, the fetcher sees to the blocklist.
+    const verdict = kind === "tdmrep" && !row.hop ? this.#gate.hostVerdict(origin, row, settings) : null;
+    if (!verdict) return this.#release(turn, kind, row);
+    this.#refuse(turn, kind, row, verdict);
+    return "wait";
   }
 
-  #readRobots(turn: Turn): Result | "host-busy" {
-    const { host, origin, site } = turn;
-    const row = this.#store.find(site.id, "robots", robotsUrl(origin.name));
-    if (!row || host.pending.has(row.id)) return "wait";
-    if (origin.robotsAt === null) return this.#release(turn, "robots", row, limitsOf(site, turn.settings).gapMs);
-    turn.emitted.expireRobots(site.name, origin.name);
-    this.#hosts.begin(host, row.id, {
-      step: row.step,
-      deadline: turn.now + 1000,
+  /** The event is pending under the negative of the origin's id, which no URL has. */
+  #notify({ host, origin, site, now, emitted }: Turn, event: Parameters<Emitted["notify"]>[1]): Result {
+    if (host.pending.has(-origin.id)) return "wait";
+    emitted.notify(site.name, event);
+    this.#hosts.begin(host, -origin.id, {
+      step: 0,
+      deadline: now + NOTICE_MS,
       site: site.id,
       lane: null,
       counted: false,
@@ -118,14 +153,22 @@ export class Dispatcher {
     return "wait";
   }
 
-  #release(turn: Turn, kind: RequestKind, row: UrlRow, gapMs: number): Result | "host-busy" {
+  #refuse({ host, site, now, settings, emitted }: Turn, kind: RequestKind, row: UrlRow, verdict: Verdict): void {
+    emitted.refuse(site.name, kind, row, verdict, now);
+    const deadline = now + leaseMs(settings, false);
+    this.#hosts.begin(host, row.id, { step: row.step, deadline, site: site.id, lane: null, counted: false });
+  }
+
+  #release(turn: Turn, kind: RequestKind, row: UrlRow): Result {
     const { host, origin, site, now, settings } = turn;
-    const lane = kind === "image" ? kind : "page";
+    const lane = laneOf(kind);
     if (row.notBefore > now) return this.#waitUntil(host, row.notBefore);
     if (!turn.hasRoom(lane)) {
       turn.wantRoom(lane);
       return "wait";
     }
+    const crawlDelayMs = origin.robotsAt === null ? 0 : this.#gate.rulesOf(origin).crawlDelayMs;
+    const gapMs = Math.max(gapOf(site, origin, settings), crawlDelayMs);
     let due = Math.max(host.holdUntil, host.releasedAt + gapMs);
     // Pages and images may be fetched by different processes, and neither knows when the other last sent a request.
     if (gapMs > 0 && lane !== host.lane) {
@@ -140,31 +183,22 @@ export class Dispatcher {
     }
     host.lane = lane;
     host.releasedAt = now;
-    const deadline = this.#begin(turn, row, lane, kind !== "robots");
-    const terms = { site: site.name, kind, epoch: this.#epoch, deadline, retries: settings.retries };
-    turn.emitted.lease(lane, row, { ...terms, gapMs: Math.min(Math.ceil(gapMs), MAX_GAP_MS) });
+    const render = kind === "page" && shouldRender(site, row, settings);
+    const deadline = now + leaseMs(settings, render);
+    this.#hosts.begin(host, row.id, { step: row.step, deadline, site: site.id, lane, counted: isCounted(kind, row) });
+    // A shell stays the same whatever its scripts go on to show.
+    const version = row.stored && !render ? this.#store.version(row.id) : null;
+    const terms = { site: site.name, kind, epoch: this.#epoch, deadline, gapMs: Math.ceil(gapMs), render, version };
+    turn.emitted.lease(row, terms, settings.retries);
     return "released";
-  }
-
-  /** Returns the deadline. */
-  #begin({ host, site, now, settings }: Turn, row: UrlRow, lane: Lane | null, counted: boolean): number {
-    const deadline = now + Math.ceil(settings.timeoutSeconds * 1000) + LEASE_SLACK_MS;
-    this.#hosts.begin(host, row.id, { step: row.step, deadline, site: site.id, lane, counted });
-    return deadline;
   }
 
   #waitUntil(host: Host, at: number): Result {
     this.#hosts.wake(host, at);
     return "wait";
   }
+}
 
-  #rulesOf({ id, name, robotsAt }: OriginRow): RobotsRules {
-    const key = `${id}@${robotsAt}`;
-    const cached = this.#rules.get(key);
-    if (cached) return cached;
-    const text = this.#store.robotsText(id);
-    const rules = parseRobots(name, text);
-    this.#rules.set(key, rules, { size: text.length + 500 });
-    return rules;
-  }
+function isCounted(kind: RequestKind, row: UrlRow): kind is Lane {
+  return kind === laneOf(kind) && row.rank !== AGAIN_RANK;
 }

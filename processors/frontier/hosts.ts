@@ -19,6 +19,8 @@ export class Host {
   /** By URL id. */
   readonly pending = new Map<number, Pending>();
   requests = 0;
+  /** That of the site that used it last. */
+  priority = 0;
   lane: Lane | null = null;
   releasedAt = Number.NEGATIVE_INFINITY;
   sentAt = 0;
@@ -26,10 +28,38 @@ export class Host {
   wakeAt = Number.POSITIVE_INFINITY;
 }
 
+/** Hosts that wait for room: by priority, then first come, first served, or the fastest would take it all. */
+export class HostLine {
+  readonly #members = new Set<Host>();
+  readonly #places = new TinyQueue<{ host: Host; priority: number; ticket: number }>(
+    [],
+    (a, b) => b.priority - a.priority || a.ticket - b.ticket,
+  );
+  #tickets = 0;
+
+  get size(): number {
+    return this.#members.size;
+  }
+
+  add(host: Host): void {
+    if (!this.#members.has(host)) this.#places.push({ host, priority: host.priority, ticket: this.#tickets++ });
+    this.#members.add(host);
+  }
+
+  take(): Host | undefined {
+    const host = this.#places.pop()?.host;
+    if (host) this.#members.delete(host);
+    return host;
+  }
+}
+
 /** The hosts of a partition, when each wants attention, and what is in flight to them. None of it is stored. */
 export class Hosts {
   readonly #byName = new Map<string, Host>();
-  readonly #alarms = new TinyQueue<{ at: number; host: Host }>([], (a, b) => a.at - b.at);
+  readonly #alarms = new TinyQueue<{ at: number; host: Host; priority: number }>(
+    [],
+    (a, b) => a.at - b.at || b.priority - a.priority,
+  );
   readonly #bySite: Record<Lane, Map<number, number>> = { page: new Map(), image: new Map() };
   readonly requests: Record<Lane, number> = { page: 0, image: 0 };
 
@@ -43,7 +73,7 @@ export class Hosts {
   wake(host: Host, at: number): void {
     if (at >= host.wakeAt) return;
     host.wakeAt = at;
-    this.#alarms.push({ at, host });
+    this.#alarms.push({ at, host, priority: host.priority });
   }
 
   get nextAlarm(): number {

@@ -1,35 +1,80 @@
+import { tdmrepUrl } from "../../connectors/http/opt-outs.ts";
 import type { Outcome } from "../../schemas/records/crawl.ts";
 import type { Discovery } from "./discovery.ts";
-import { backoffMs, MAX_FAILURES, MAX_HOLD_MS, OFFLINE_REST_MS } from "./policy.ts";
+import { judgeOrigin, noteLogin, saveOrigin } from "./origins.ts";
+import { takeUp } from "./passes.ts";
+import { backoffMs } from "./policy.ts";
+import { afterSitemap, saveVersion } from "./refresh.ts";
+import { addScope } from "./scope.ts";
 import type { FrontierStore } from "./store.ts";
-import { FIRST_RANK, KINDS, type OriginRow, State, type UrlRow } from "./tables.ts";
+import { AFRESH, AGAIN_RANK, Doubt, FIRST_RANK, KINDS, type OriginRow, State, type UrlRow } from "./tables.ts";
+import { trapAround } from "./traps.ts";
 
-/** Folds what became of one request. The first outcome of a try wins, and a success is never too late. */
+/** Folds what became of one request. The first outcome of a try wins, and a first success is never too late. */
 export function foldOutcome(store: FrontierStore, discovery: Discovery, outcome: Outcome): void {
-  const row = store.find(discovery.site, outcome.kind, outcome.subject);
+  const { kind, result } = outcome;
+  const row = store.find(discovery.site, kind, outcome.subject);
   if (!row) return;
   discovery.touch(row.origin);
   const isCurrent = row.state <= State.delayed && row.step === outcome.step;
-  if (outcome.sentAt !== null) saveOrigin(store, judgeOrigin(store.origin(row.origin), outcome, isCurrent));
-  if (outcome.result === "fetched") markFetched(store, row, outcome.at);
-  else if (isCurrent) saveUrl(store, { ...moveOn(store, discovery, row, outcome), step: row.step + 1 });
-  if (outcome.robotsTxt !== null) store.sql("REPLACE INTO robots VALUES (?, ?)").run(row.origin, outcome.robotsTxt);
+  if (outcome.sentAt !== null) {
+    const before = store.origin(row.origin);
+    const after = judgeOrigin(before, row, outcome, isCurrent);
+    saveOrigin(store, after);
+    watchRefusals(store, discovery, before, after);
+  }
+  if (result === "fetched" || result === "unchanged") {
+    if (isCurrent || !row.stored) markFetched(store, row);
+    store.sql("UPDATE sites SET lastFetchAt = max(lastFetchAt, ?) WHERE id = ?").run(outcome.at, row.site);
+    saveVersion(store, row, outcome);
+  } else if (isCurrent) {
+    saveUrl(store, { ...moveOn(store, discovery, row, outcome), step: row.step + 1 });
+  }
+  if (outcome.robotsTxt !== null) saveRobots(store, discovery, row.origin, outcome.robotsTxt);
+  if (!isCurrent || result === "retry" || result === "redirect" || result === "offline") return;
+  if (kind === "sitemap") afterSitemap(store, discovery, row, outcome);
+  if (kind === "tdmrep") {
+    store.sql("UPDATE origins SET tdmrepAt = ? WHERE id = ?").run(outcome.at, row.origin);
+    store.sql("UPDATE robots SET tdmRules = ? WHERE origin = ?").run(outcome.tdmRules ?? null, row.origin);
+  }
 }
 
-export function markFetched(store: FrontierStore, row: UrlRow, at: number): void {
-  const isNew = row.state !== State.fetched;
-  if (isNew) saveUrl(store, { ...row, state: State.fetched, step: row.step + 1 });
+export function markFetched(store: FrontierStore, row: UrlRow): void {
+  saveUrl(store, { ...row, state: State.fetched, step: row.step + 1, stored: 1 });
+  if (row.stored) return;
   store
-    .sql("UPDATE sites SET pages = pages + ?, images = images + ?, lastFetchAt = max(lastFetchAt, ?) WHERE id = ?")
-    .run(+(isNew && row.kind === KINDS.page), +(isNew && row.kind === KINDS.image), at, row.site);
+    .sql("UPDATE sites SET pages = pages + ?, images = images + ? WHERE id = ?")
+    .run(+(row.kind === KINDS.page), +(row.kind === KINDS.image), row.site);
+}
+
+/** tdmrep.json is read after each robots.txt, which may forbid it. New rules may allow what the old did not. */
+function saveRobots(store: FrontierStore, discovery: Discovery, origin: number, text: string): void {
+  const earlier = store.rulesOf(origin);
+  store.sql("REPLACE INTO robots VALUES (?, ?, NULL)").run(origin, text);
+  store.sql("UPDATE origins SET tdmrepAt = NULL WHERE id = ?").run(origin);
+  const url = tdmrepUrl(store.origin(origin).name);
+  const id = discovery.add({ kind: "tdmrep", url, depth: 0, doubt: Doubt.guessed });
+  if (!earlier) return;
+  store.sql(`UPDATE urls SET ${AFRESH}, hop = NULL, redirects = 0 WHERE id = ?`).run(id);
+  if (earlier.text !== text || earlier.tdmRules) takeUp(store, discovery, State.setAside);
+}
+
+/** While pages are being turned away, a probe stands ready to tell a few closed pages from a closed site. */
+function watchRefusals(store: FrontierStore, discovery: Discovery, before: OriginRow, after: OriginRow): void {
+  if (before.refusals === 0 && after.refusals > 0 && after.lastServed) {
+    const { subject, hop } = store.url(after.lastServed);
+    const id = discovery.add({ kind: "probe", url: hop ?? subject, depth: 0 });
+    store.sql(`UPDATE urls SET ${AFRESH}, rank = ${AGAIN_RANK} WHERE id = ?`).run(id);
+  }
+  if (before.refusals > 0 && after.refusals === 0) store.dropProbes(after.id);
 }
 
 /** The URL after a try that did not fetch it. */
 function moveOn(store: FrontierStore, discovery: Discovery, row: UrlRow, outcome: Outcome): UrlRow {
   const { kind, result, location, reason, detail, at } = outcome;
   const hopTo = (hop: string): UrlRow => {
-    // A robots.txt speaks for the origin that was asked, wherever it is served from.
-    const origin = kind === "robots" ? row.origin : discovery.origin(hop);
+    // These two speak for the origin that was asked, wherever they are served from.
+    const origin = kind === "robots" || kind === "tdmrep" ? row.origin : discovery.origin(hop);
     discovery.touch(origin);
     return { ...row, hop, origin, state: State.waiting, notBefore: 0 };
   };
@@ -37,55 +82,42 @@ function moveOn(store: FrontierStore, discovery: Discovery, row: UrlRow, outcome
   if (result === "retry") {
     return { ...row, state: State.delayed, retries: row.retries + 1, notBefore: at + backoffMs(row.retries + 1) };
   }
+  if (result === "other-kind") {
+    discovery.add({ kind: detail === "image" ? detail : "feed", url: row.subject, depth: 0, seeded: true });
+    return { ...row, state: State.redirected };
+  }
   if (result === "redirect" && location) {
     const redirects = row.redirects + 1;
     if (reason !== "redirected") return { ...hopTo(location), redirects };
-    const inherited = { depth: row.depth, first: row.rank === FIRST_RANK, seeded: !!row.seeded, redirects };
+    const { depth, doubt, barren } = row;
+    const inherited = { depth, doubt, barren, first: row.rank <= FIRST_RANK, seeded: !!row.seeded, redirects };
+    if (row.seeded) addScope(store.sql, row.site, location);
     discovery.link(row.id, [{ target: discovery.add({ kind, url: location, ...inherited }), free: true }]);
     return { ...row, state: State.redirected };
   }
   if (row.fallback) return { ...hopTo(row.fallback), fallback: null, retries: 0, redirects: 0 };
-  if (row.seeded)
+  if (row.seeded) {
     store.sql("UPDATE sites SET seedReason = ?, seedDetail = ? WHERE id = ?").run(reason, detail, row.site);
-  return { ...row, state: result === "failed" ? State.failed : State.rejected };
+  }
+  if (result === "set-aside")
+    return { ...row, state: isOverruled(store, row, reason) ? State.waiting : State.setAside };
+  if (result === "failed") return { ...row, state: State.failed };
+  if (kind === "page" && reason === "login-required") noteLogin(store, row);
+  const isDenied = row.kind <= KINDS.image && (reason === "forbidden" || reason === "login-required");
+  return { ...row, state: isDenied ? State.denied : State.rejected };
 }
 
-/** The origin after a request to it: rested if the fault is its own, and left for the next crawl if that goes on. */
-function judgeOrigin(before: OriginRow, outcome: Outcome, isCurrent: boolean): OriginRow {
-  const { kind, result, reason, detail, hostFault, retryAfterMs, at } = outcome;
-  const origin = { ...before, lastSentAt: Math.max(before.lastSentAt, outcome.sentAt ?? 0) };
-  const rest = (ms: number): number => Math.max(origin.holdUntil, at + ms);
-  if (result === "offline") return { ...origin, holdUntil: rest(OFFLINE_REST_MS) };
-  if (result === "fetched" && kind === "robots") origin.robotsAt = at;
-  if (result === "fetched" && kind === "page") origin.servedPages = 1;
-  origin.failures = hostFault ? origin.failures + +isCurrent : 0;
-  origin.holdUntil = rest(Math.max(hostFault ? backoffMs(origin.failures) : -at, retryAfterMs ?? -at));
-
-  if (origin.holdUntil - at > MAX_HOLD_MS) {
-    const downDetail = `${detail}; asked to stay away until ${new Date(origin.holdUntil).toISOString()}`;
-    return origin.downReason ? origin : { ...origin, downReason: "rate-limited", downDetail };
-  }
-  if (kind === "robots" && result === "failed" && isCurrent) {
-    const isOfHost = /^(private-address|dns-failure|tls-failure|connection-failed)$/.test(reason ?? "");
-    return { ...origin, downReason: isOfHost ? reason : "robots-unreachable", downDetail: detail };
-  }
-  return origin.failures >= MAX_FAILURES ? { ...origin, downReason: reason, downDetail: detail } : origin;
-}
-
-function saveOrigin(store: FrontierStore, origin: OriginRow): void {
-  store
-    .sql(
-      `UPDATE origins SET robotsAt = :robotsAt, failures = :failures, holdUntil = :holdUntil, lastSentAt = :lastSentAt,
-         servedPages = :servedPages, downReason = :downReason, downDetail = :downDetail WHERE id = :id`,
-    )
-    .run(origin);
+/** Whether a better link to the page was found while its refusal was on the way round the log. */
+function isOverruled({ sql }: FrontierStore, row: UrlRow, reason: Outcome["reason"]): boolean {
+  if (reason === "trap") return !trapAround(sql, row);
+  return reason === "nofollow" ? row.doubt < Doubt.nofollow : reason === "out-of-scope" && row.doubt < Doubt.outside;
 }
 
 function saveUrl(store: FrontierStore, row: UrlRow): void {
   store
     .sql(
       `UPDATE urls SET hop = :hop, fallback = :fallback, origin = :origin, state = :state, step = :step,
-         retries = :retries, redirects = :redirects, notBefore = :notBefore WHERE id = :id`,
+         retries = :retries, redirects = :redirects, notBefore = :notBefore, stored = :stored WHERE id = :id`,
     )
     .run(row);
 }

@@ -1,5 +1,8 @@
+import { MAX_RENDER_MS } from "../../connectors/browser/renderer.ts";
+import { idOf } from "../../schemas/ids.ts";
+import type { RequestKind } from "../../schemas/records/crawl.ts";
 import type { Settings } from "../../schemas/settings/index.ts";
-import type { SiteRow } from "./tables.ts";
+import { AGAIN_RANK, type OriginRow, type SiteRow, type UrlRow } from "./tables.ts";
 
 export const MAX_REDIRECTS = 10;
 /** RFC 9309 lets a robots.txt be trusted for a day. */
@@ -11,7 +14,18 @@ export const MAX_HOLD_MS = 15 * 60_000;
 /** How long an origin rests when the fault is our own network's. */
 export const OFFLINE_REST_MS = 5000;
 /** A lease outlives its request's time limit by this much, for the way there and back. */
-export const LEASE_SLACK_MS = 30_000;
+const LEASE_SLACK_MS = 30_000;
+/** After this many pages in a row are turned away, the origin gets nothing but a probe. */
+export const PROBE_AFTER = 10;
+/** A site that has shown no post is left after asking for a login this often. */
+export const MAX_LOGINS = 30;
+export const MAX_SLOWDOWN = 16;
+/** Strain never stretches the gap between two requests beyond this. */
+const SLOWEST_GAP_MS = 30_000;
+/** An origin that answers within this time is not taken to be under strain. */
+const EASY_LATENCY_MS = 500;
+/** Rendered pages that it takes to judge whether a site needs a browser. */
+const RENDER_TRIALS = 3;
 /** Listings of a seed, and threads of each, that are fetched before the rest so that a short crawl sees real posts. */
 export const SAMPLE_SIZE = 3;
 
@@ -25,29 +39,82 @@ export interface Limits {
   pages: number;
   posts: number;
   images: number;
-  /** The least time between two requests to one host. */
-  gapMs: number;
 }
 
 const NO_LIMIT = Number.MAX_SAFE_INTEGER;
 
 /** What a site's seed says wins over the project's settings. */
 export function limitsOf(site: SiteRow, settings: Settings): Limits {
-  const rate = site.rate ?? settings.rate;
   return {
     depth: site.depth ?? settings.depth ?? NO_LIMIT,
     pages: site.maxPages ?? settings.maxPages ?? NO_LIMIT,
     posts: settings.maxPosts ?? NO_LIMIT,
     images: settings.images === "none" ? 0 : (settings.maxImages ?? NO_LIMIT),
-    gapMs: rate > 0 ? 1000 / rate : 0,
   };
+}
+
+/** The time between two requests to an origin: what the user set, stretched by slow answers and by errors. */
+export function gapOf(site: SiteRow, { latencyMs, slowdown }: OriginRow, settings: Settings): number {
+  const rate = site.rate ?? settings.rate;
+  if (rate === 0) return 0;
+  // A slow origin is kept busy for half of the slots that it is allowed.
+  const byLatency = latencyMs > EASY_LATENCY_MS ? (2 * latencyMs) / settings.hostConcurrency : 0;
+  return Math.max(1000 / rate, Math.min(Math.max(1000 / rate, byLatency) * slowdown, SLOWEST_GAP_MS));
+}
+
+export function leaseMs(settings: Settings, render: boolean): number {
+  return Math.ceil(settings.timeoutSeconds * 1000) + LEASE_SLACK_MS + (render ? 2 * MAX_RENDER_MS : 0);
+}
+
+/** False once a browser has been tried on the site's shells and has never brought out anything. */
+export function rendersHelp({ rendersHelped, rendersWasted }: SiteRow): boolean {
+  return rendersHelped > 0 || rendersWasted < RENDER_TRIALS;
+}
+
+/** On a site that is mostly shells, a page is rendered at its first request. */
+export function shouldRender(site: SiteRow, row: UrlRow, { render }: Settings): boolean {
+  if (render !== "auto") return render === "always";
+  return !!row.render || (site.rendersHelped >= RENDER_TRIALS && site.rendersHelped * 2 > site.mined);
+}
+
+const digests = new WeakMap<Settings, string>();
+
+/** Changes with any setting by which a URL is set aside. It is empty where there is none. */
+export function filtersOf(settings: Settings): string {
+  const known = digests.get(settings);
+  if (known !== undefined) return known;
+  const lists = [settings.include, settings.exclude, settings.blockHost, settings.ignoreOptOut];
+  const digest = lists.some(({ length }) => length > 0) ? idOf(JSON.stringify(lists)) : "";
+  digests.set(settings, digest);
+  return digest;
 }
 
 export type Lane = "page" | "image";
 
+export function laneOf(kind: RequestKind): Lane {
+  return kind === "image" ? kind : "page";
+}
+
+/** The kinds that a crawl waits for: the two that are stored, then the errands. */
+export function kindsWanted({ sitemaps }: Settings): RequestKind[] {
+  return sitemaps ? ["page", "image", "probe", "feed", "sitemap"] : ["page", "image", "probe"];
+}
+
+/** The greatest rank and depth of what may be fetched. */
+export interface Reach {
+  rank: number;
+  depth: number;
+}
+
+export const ANY_REACH: Reach = { rank: NO_LIMIT, depth: NO_LIMIT };
+
+export function reachOf(site: SiteRow, limits: Limits, kind: RequestKind): Reach {
+  return { rank: spentLimit(site, limits, laneOf(kind)) ? AGAIN_RANK : limits.depth, depth: limits.depth };
+}
+
 /** The setting that keeps a site from fetching any more of this kind, or null. */
 export function spentLimit(site: SiteRow, limits: Limits, lane: Lane): string | null {
-  if (site.paused) return "paused";
+  if (site.retrying) return "retry-failed";
   if (lane === "image") return site.images >= limits.images ? "max-images" : null;
   if (site.pages >= limits.pages) return "max-pages";
   return site.posts >= limits.posts ? "max-posts" : null;

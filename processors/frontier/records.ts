@@ -1,13 +1,15 @@
 import type { Outputs } from "../../runtime/processor.ts";
-import type { Refusal } from "../../schemas/reasons/index.ts";
-import { crawlEvent, type Outcome, type Request, type RequestKind } from "../../schemas/records/crawl.ts";
-import type { Lane } from "./policy.ts";
-import { MAX_REDIRECTS } from "./policy.ts";
-import type { UrlRow } from "./tables.ts";
+import { account } from "../../runtime/visitor/accounts.ts";
+import { type CrawlEvent, crawlEvent, type Request, type RequestKind } from "../../schemas/records/crawl.ts";
+import type { Verdict } from "./gate.ts";
+import { type Lane, laneOf, MAX_REDIRECTS } from "./policy.ts";
+import { Doubt, type UrlRow } from "./tables.ts";
 
 export const REQUEST_TOPICS = { page: "page-requests", image: "image-requests" } as const;
 
 export type FrontierTopic = (typeof REQUEST_TOPICS)[Lane] | "rejections" | "crawl-events";
+
+type Terms = Pick<Request, "site" | "kind" | "gapMs" | "epoch" | "deadline" | "render" | "version">;
 
 /** What the scheduler emits in one tick. */
 export class Emitted {
@@ -22,42 +24,31 @@ export class Emitted {
     return this.outputs[REQUEST_TOPICS[lane]];
   }
 
-  lease(
-    lane: Lane,
-    row: UrlRow,
-    { retries, ...terms }: Pick<Request, "site" | "kind" | "gapMs" | "epoch" | "deadline"> & { retries: number },
-  ): void {
-    this.requests(lane).push({
+  lease(row: UrlRow, terms: Terms, retries: number): void {
+    this.requests(laneOf(terms.kind)).push({
       ...terms,
-      subject: row.subject,
-      step: row.step,
+      ...attemptAt(row),
       url: row.hop ?? row.subject,
-      seeded: !!row.seeded,
+      revisit: !!row.stored,
+      retried: row.retries > 0,
       redirectsLeft: Math.max(0, MAX_REDIRECTS - row.redirects),
       retriesLeft: Math.max(0, retries - row.retries),
-      hasFallback: row.fallback !== null,
     });
   }
 
   /** Settles a URL without asking its host. */
-  refuse(
-    site: string,
-    kind: Lane & RequestKind,
-    row: UrlRow,
-    refusal: Refusal,
-    result: Outcome["result"],
-    at: number,
-  ): void {
-    const { subject, step } = row;
-    const unasked = { location: null, hostFault: false, retryAfterMs: null, robotsTxt: null, sentAt: null };
-    if (!row.fallback)
-      this.outputs.rejections.push({ kind, site, url: subject, ...refusal, fetchedAt: at, generation: 0 });
-    this.outputs["crawl-events"].push(
-      crawlEvent(site, { outcome: { kind, subject, step, result, ...refusal, ...unasked, at } }),
-    );
+  refuse(site: string, kind: RequestKind, row: UrlRow, verdict: Verdict, at: number): void {
+    const accounts = account({ site, kind, ...attemptAt(row) }, verdict, null, at);
+    this.outputs.rejections.push(...(accounts.rejections ?? []));
+    this.outputs["crawl-events"].push(...(accounts["crawl-events"] ?? []));
   }
 
-  expireRobots(site: string, origin: string): void {
-    this.outputs["crawl-events"].push(crawlEvent(site, { robotsExpired: origin }));
+  notify(site: string, event: Partial<Pick<CrawlEvent, "robotsExpired" | "filters">>): void {
+    this.outputs["crawl-events"].push(crawlEvent(site, event));
   }
+}
+
+function attemptAt(row: UrlRow): Pick<Request, "subject" | "step" | "seeded" | "guessed" | "hasFallback"> {
+  const { subject, step, seeded, doubt, fallback } = row;
+  return { subject, step, seeded: !!seeded, guessed: doubt === Doubt.guessed, hasFallback: fallback !== null };
 }

@@ -3,7 +3,7 @@ import type { Source, Ticking } from "../../runtime/source.ts";
 import type { Settings } from "../../schemas/settings/index.ts";
 import { siteOf } from "../../schemas/url.ts";
 import { Dispatcher } from "./dispatcher.ts";
-import { type Host, Hosts } from "./hosts.ts";
+import { type Host, HostLine, Hosts } from "./hosts.ts";
 import type { Lane } from "./policy.ts";
 import { Emitted, type FrontierTopic, REQUEST_TOPICS } from "./records.ts";
 import type { FrontierStore } from "./store.ts";
@@ -26,7 +26,7 @@ export class Scheduler implements Ticking<FrontierTopic> {
   readonly #settings: () => Settings;
   readonly #hosts = new Hosts();
   readonly #dispatcher: Dispatcher;
-  readonly #waitingForRoom: Record<Lane, Set<Host>> = { page: new Set(), image: new Set() };
+  readonly #waitingForRoom: Record<Lane, HostLine> = { page: new HostLine(), image: new HostLine() };
   #settingsSeen: Settings | null = null;
   #touchedSeen = -1;
 
@@ -47,11 +47,11 @@ export class Scheduler implements Ticking<FrontierTopic> {
       this.#dispatcher.serve(host, { now, settings, emitted, hasRoom, wantRoom });
     };
     let served = 0;
-    // First come, first served, or the hosts that answer fastest would take all the room.
     for (const lane of LANES) {
-      for (const host of this.#waitingForRoom[lane]) {
-        if (!hasRoom(lane) || ++served > HOSTS_PER_TICK) break;
-        this.#waitingForRoom[lane].delete(host);
+      while (hasRoom(lane) && served < HOSTS_PER_TICK) {
+        const host = this.#waitingForRoom[lane].take();
+        if (!host) break;
+        served++;
         serve(host);
       }
     }
@@ -71,6 +71,7 @@ export class Scheduler implements Ticking<FrontierTopic> {
     for (const origin of this.#store.touchedAfter(this.#touchedSeen)) {
       const host = this.#hosts.named(siteOf(`${origin.name}/`));
       host.origins.add(origin.id);
+      host.priority = origin.priority;
       host.sentAt = Math.max(host.sentAt, origin.lastSentAt);
       if (!origin.downReason) host.holdUntil = Math.max(host.holdUntil, origin.holdUntil);
       this.#hosts.wake(host, now);

@@ -1,7 +1,7 @@
 import type { Reason, Refusal } from "../../schemas/reasons/index.ts";
 import type { Settings } from "../../schemas/settings/index.ts";
 import { siteOf } from "../../schemas/url.ts";
-import { limitsOf, spentLimit } from "./policy.ts";
+import { ANY_REACH, filtersOf, kindsWanted, limitsOf, reachOf, spentLimit } from "./policy.ts";
 import type { FrontierStore } from "./store.ts";
 import { type SiteRow, State } from "./tables.ts";
 
@@ -22,6 +22,8 @@ export interface Standing {
   /** Out of tries, and tried again by the next crawl. */
   failed: number;
   lastFetchAt: number;
+  /** Its seeds were all images, so it is a host on a list of images more than a site. */
+  onlyImages: boolean;
 }
 
 const UNREACHABLE: Reason[] = [
@@ -37,9 +39,9 @@ const UNREACHABLE: Reason[] = [
 /** Whether anything of the site is due, timed or in flight. */
 export function isCrawling(store: FrontierStore, site: SiteRow, settings: Settings): boolean {
   const limits = limitsOf(site, settings);
-  return (["page", "image"] as const).some(
-    (lane) => !spentLimit(site, limits, lane) && store.hasWork(site.id, lane, limits.depth),
-  );
+  if (site.paused) return false;
+  if (site.filters !== filtersOf(settings) && store.hasSetAside(site.id)) return true;
+  return kindsWanted(settings).some((kind) => store.hasWork(site.id, kind, reachOf(site, limits, kind)));
 }
 
 export function standingOf(store: FrontierStore, site: SiteRow, settings: Settings): Standing {
@@ -63,25 +65,29 @@ export function standingOf(store: FrontierStore, site: SiteRow, settings: Settin
     parked: store.count(site.id, State.parked),
     failed: store.count(site.id, State.failed),
     lastFetchAt: site.lastFetchAt,
+    onlyImages: store.hasOnlyImages(site.id),
   };
 }
 
 /** Of a site that is not crawling, so whatever still waits is behind a limit. */
 function bindingLimits(store: FrontierStore, site: SiteRow, settings: Settings): string[] {
   const limits = limitsOf(site, settings);
-  const waits = (lane: "page" | "image"): boolean => store.hasWork(site.id, lane, Number.MAX_SAFE_INTEGER);
+  const waits = (lane: "page" | "image"): boolean => store.hasWork(site.id, lane, ANY_REACH);
   return [
     ...(waits("page") ? [spentLimit(site, limits, "page") ?? "depth"] : []),
-    ...(waits("image") && settings.images !== "none" ? ["max-images"] : []),
-  ];
+    ...(waits("image") && settings.images !== "none" ? [spentLimit(site, limits, "image") ?? "max-images"] : []),
+  ].filter((limit, at, all) => all.indexOf(limit) === at);
 }
 
 /** A dead image host is no trouble of the site's. Its own host going down is, and so is getting nothing at all. */
 function troubleOf(store: FrontierStore, site: SiteRow): Refusal | null {
   const down = store
     .originsOf(site.id)
-    .find(({ name, downReason, servedPages }) => downReason && servedPages && siteOf(`${name}/`) === site.name);
+    .find(({ name, downReason, lastServed }) => downReason && lastServed && siteOf(`${name}/`) === site.name);
   if (down?.downReason) return { reason: down.downReason, detail: down.downDetail ?? "" };
-  if (site.pages + site.images > 0) return null;
-  return { reason: site.seedReason ?? "bad-redirect", detail: site.seedDetail ?? "the seed redirects in a circle" };
+  if (site.logins > 0 && !site.hasContent) {
+    return { reason: "login-required", detail: "no post can be seen without a login; --cookies gives gleaner yours" };
+  }
+  if (site.pages + site.images > 0 || store.count(site.id, State.waiting) > 0) return null;
+  return { reason: site.seedReason ?? "bad-redirect", detail: site.seedDetail ?? "the seed leads to no page" };
 }

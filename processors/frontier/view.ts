@@ -3,16 +3,17 @@ import { robotsUrl } from "../../connectors/http/robots.ts";
 import type { Entry } from "../../runtime/processor.ts";
 import type { ViewDefinition } from "../../runtime/view.ts";
 import type { Seed } from "../../schemas/records/crawl.ts";
-import type { Link, Mined } from "../../schemas/records/links.ts";
-import { originOf, siteOf } from "../../schemas/url.ts";
 import { Discovery } from "./discovery.ts";
-import { foldOutcome, markFetched } from "./outcomes.ts";
-import { MAX_HOLD_MS, SAMPLE_SIZE } from "./policy.ts";
+import { foldMined } from "./mined.ts";
+import { foldOutcome } from "./outcomes.ts";
+import { foldPass, resume, takeUp } from "./passes.ts";
+import { foldListed } from "./refresh.ts";
+import { addScope } from "./scope.ts";
 import { FrontierStore } from "./store.ts";
-import { FIRST_RANK, KINDS, State, TABLES, UNFINISHED, type UrlRow } from "./tables.ts";
+import { AFRESH, State, TABLES, WITHHELD } from "./tables.ts";
 
-/** Makes a URL waiting again, with all its tries. */
-const AFRESH = `state = ${State.waiting}, step = step + 1, retries = 0, notBefore = 0`;
+/** Any other seed that is an image is known by its content type, at the cost of a second request. */
+const IMAGE_NAME = /^[^?]*\/[^/:?]+\.(jpe?g|png|webp|gif|avif)(\?|$)/i;
 
 /** Every URL that a partition's sites have shown, and what became of it. Limits are the scheduler's matter. */
 export class Frontier extends FrontierStore {
@@ -23,9 +24,12 @@ export class Frontier extends FrontierStore {
     const discovery = new Discovery(this.sql, site.id, offset);
     if (event.seeded) this.#seed(discovery, event.seeded);
     if (event.outcome) foldOutcome(this, discovery, event.outcome);
-    if (event.mined) this.#mined(discovery, event.mined);
+    if (event.mined) foldMined(this, discovery, event.mined);
+    if (event.listed) foldListed(this, discovery, event.listed);
+    if (event.pass) foldPass(this, discovery, event.pass);
+    if (event.filters !== null) this.#filter(discovery, event.filters);
     if (event.robotsExpired) this.#expireRobots(discovery, event.robotsExpired);
-    if (event.resumedAt !== null) this.#resume(discovery, event.resumedAt);
+    if (event.resumedAt !== null) resume(this, discovery, event.resumedAt);
     if (event.paused !== null) this.#pause(discovery, event.paused);
   }
 
@@ -34,53 +38,30 @@ export class Frontier extends FrontierStore {
     discovery.touchAll();
   }
 
+  #filter(discovery: Discovery, filters: string): void {
+    this.sql("UPDATE sites SET filters = ? WHERE id = ?").run(filters, discovery.site);
+    takeUp(this, discovery, State.setAside);
+  }
+
   #seed(discovery: Discovery, seed: Seed): void {
-    if ((seed.depth ?? seed.maxPages ?? seed.rate) !== null) {
+    if ((seed.depth ?? seed.maxPages ?? seed.rate ?? seed.priority) !== null) {
       this.sql(
         `UPDATE sites SET depth = coalesce(:depth, depth), maxPages = coalesce(:maxPages, maxPages),
-           rate = coalesce(:rate, rate) WHERE id = :id`,
+           rate = coalesce(:rate, rate), priority = coalesce(:priority, priority) WHERE id = :id`,
       ).run({ ...seed, id: discovery.site });
       discovery.touchAll();
     }
-    const id = discovery.add({ kind: "page", url: seed.url, depth: 0, seeded: true });
+    const { url } = seed;
+    const kind = IMAGE_NAME.test(url) ? "image" : "page";
+    if (kind === "page") addScope(this.sql, discovery.site, url);
+    const id = discovery.add({ kind, url, depth: 0, seeded: true, priority: seed.priority ?? 0 });
     // Whoever gives a seed that has failed means it to be tried again, as they spell it now.
-    const origin = discovery.origin(seed.url);
+    const origin = discovery.origin(url);
     this.sql(
       `UPDATE urls SET ${AFRESH}, subject = ?, hop = NULL, redirects = 0, origin = ?
-       WHERE id = ? AND state IN (${State.failed}, ${State.rejected})`,
-    ).run(seed.url, origin, id);
+       WHERE id = ? AND (state IN (${State.failed}, ${State.rejected}) OR ${WITHHELD})`,
+    ).run(url, origin, id);
     discovery.touch(origin);
-  }
-
-  #mined(discovery: Discovery, mined: Mined): void {
-    const page = this.find(discovery.site, "page", mined.url);
-    if (!page) return;
-    // The page is in the log, even if its outcome is still on its way or was lost with the fetcher.
-    markFetched(this, page, 0);
-    this.sql("UPDATE urls SET posts = ? WHERE id = ?").run(mined.keptPosts, page.id);
-    this.sql("UPDATE sites SET mined = mined + ?, posts = posts + ? WHERE id = ?").run(
-      +(page.posts === null),
-      mined.keptPosts - (page.posts ?? 0),
-      page.site,
-    );
-    discovery.touch(page.origin);
-
-    const parked = mined.replayed;
-    const site = siteOf(mined.url);
-    const links = mined.links.filter(({ url }) => siteOf(url) === site);
-    const sample = sampleOf(page, mined.pageKind, links);
-    // A link may name a scheme or a `www.` twin that does not answer. The page's own origin has just answered.
-    const origin = originOf(mined.url);
-    const edges = links.map((link) => {
-      const { nextPage: free, priority } = link;
-      const url = origin + link.url.slice(originOf(link.url).length);
-      const depth = page.depth + (free ? 0 : 1);
-      return { free, target: discovery.add({ kind: "page", url, depth, priority, parked, first: sample.has(link) }) };
-    });
-    discovery.link(page.id, edges);
-    for (const { url, fallbackUrl } of mined.images) {
-      discovery.add({ kind: "image", url, fallback: fallbackUrl, depth: 0, parked });
-    }
   }
 
   #expireRobots(discovery: Discovery, origin: string): void {
@@ -90,37 +71,11 @@ export class Frontier extends FrontierStore {
     this.sql("UPDATE origins SET robotsAt = NULL WHERE id = ?").run(robots.origin);
     discovery.touch(robots.origin);
   }
-
-  #resume(discovery: Discovery, at: number): void {
-    // An origin that asked for a long rest stays left alone until that is nearly over.
-    const resumable = `SELECT id FROM origins WHERE site = :site AND holdUntil <= :at + ${MAX_HOLD_MS}`;
-    const values = { site: discovery.site, at };
-    this.sql(
-      `UPDATE urls SET ${AFRESH} WHERE origin IN (${resumable}) AND ${UNFINISHED}
-         AND state IN (${State.parked}, ${State.failed}) AND kind IN (${Object.values(KINDS).join()})`,
-    ).run(values);
-    this.sql(
-      `UPDATE origins SET downReason = NULL, downDetail = NULL, failures = 0
-       WHERE id IN (${resumable}) AND downReason IS NOT NULL`,
-    ).run(values);
-    discovery.touchAll();
-  }
-}
-
-/** The best few listings that a seed links to, and the best few threads of a seed or of one of those listings. */
-function sampleOf(page: UrlRow, pageKind: string, links: Link[]): Set<Link> {
-  if (page.rank !== FIRST_RANK || !(page.seeded || pageKind === "listing")) return new Set();
-  const best = (target: string): Link[] =>
-    links
-      .filter((link) => link.target === target && !link.nextPage)
-      .sort((a, b) => b.priority - a.priority)
-      .slice(0, SAMPLE_SIZE);
-  return new Set([...best("thread"), ...(page.seeded ? best("listing") : [])]);
 }
 
 export const FRONTIER_VIEW: ViewDefinition<"crawl-events", Frontier> = {
   name: "frontier",
-  version: 1,
+  version: 2,
   topics: ["crawl-events"],
   tables: TABLES,
   open: (database: Database) => new Frontier(database),

@@ -1,5 +1,6 @@
 import { urlId } from "../../schemas/ids.ts";
 import type { Refusal } from "../../schemas/reasons/index.ts";
+import { selectorsOf } from "../../schemas/recipe.ts";
 import type { ImageLink, Link, PageKind } from "../../schemas/records/links.ts";
 import type { Post, Way } from "../../schemas/records/posts.ts";
 import type { Settings } from "../../schemas/settings/index.ts";
@@ -11,6 +12,7 @@ import { titleOf } from "./fields/title.ts";
 import { TooComplex } from "./html/parse.ts";
 import { select } from "./html/select.ts";
 import { lineOf } from "./html/text.ts";
+import type { Node } from "./html/tree.ts";
 import { identified, threadIdOf } from "./identity.ts";
 import { keywordMatcher } from "./keywords.ts";
 import { linksOf, type Unfollowed } from "./links.ts";
@@ -39,10 +41,25 @@ export interface MineResult {
   unfollowed: Partial<Record<Unfollowed, number>>;
 }
 
+/** What the miner saw on its way, before any keyword was applied. */
+export interface Reading {
+  page: ParsedPage;
+  posts: Found[];
+  /** Links that are the titles of rows or cards. */
+  titles: Node[];
+}
+
+type Reader = (reading: Reading) => void;
+
 /** Everything that one page gives. It depends on the arguments alone, and reads no clock. */
-export async function minePage(source: Source, settings: MiningSettings, without: Way[] = []): Promise<MineResult> {
+export async function minePage(
+  source: Source,
+  settings: MiningSettings,
+  without: Way[] = [],
+  read?: Reader,
+): Promise<MineResult> {
   try {
-    return await mineParsed(new ParsedPage(source), settings, without);
+    return await mineParsed(new ParsedPage(source), settings, without, read);
   } catch (error) {
     if (!(error instanceof TooComplex)) throw error;
     const refusal: Refusal = { reason: "too-complex", detail: error.message };
@@ -60,8 +77,13 @@ export async function minePage(source: Source, settings: MiningSettings, without
   }
 }
 
-async function mineParsed(page: ParsedPage, settings: MiningSettings, without: Way[]): Promise<MineResult> {
-  const recipe = Object.entries(settings.recipes).find(([site]) => site === siteOf(page.url))?.[1];
+async function mineParsed(
+  page: ParsedPage,
+  settings: MiningSettings,
+  without: Way[],
+  read?: Reader,
+): Promise<MineResult> {
+  const recipe = selectorsOf(Object.entries(settings.recipes).find(([site]) => site === siteOf(page.url))?.[1]);
   const [named] = recipe?.title ? select(page.tree, recipe.title) : [];
   const title = named ? { text: lineOf(named), node: named } : titleOf(page);
   let teasers: Teasers | undefined;
@@ -90,6 +112,8 @@ async function mineParsed(page: ParsedPage, settings: MiningSettings, without: W
   const matching = settings.keywords.length === 0 ? all : all.filter(({ keywords }) => keywords.length > 0);
   const kept = settings.match === "page" && matching.length > 0 ? all : matching;
   const images = settings.images === "none" ? [] : distinctImages(kept.flatMap((post) => post.images));
+  const titles = kind === "listing" ? (teasers ?? teasersOf(page)).links : [];
+  read?.({ page, posts: found, titles });
 
   return {
     pageKind: kind,
@@ -101,7 +125,7 @@ async function mineParsed(page: ParsedPage, settings: MiningSettings, without: W
     })),
     ...linksOf(page, {
       kind,
-      titles: kind === "listing" ? (teasers ?? teasersOf(page)).links : [],
+      titles,
       permalinks: found.map(({ permalink }) => permalink),
       matches: settings.keywords.length > 0 ? (text) => matches(text).length > 0 : null,
     }),

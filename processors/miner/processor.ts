@@ -2,9 +2,10 @@ import type { Blobs } from "../../connectors/blobs/blobs.ts";
 import { getContent } from "../../connectors/blobs/content.ts";
 import { type Delivery, eachRecord, type Processor } from "../../runtime/processor.ts";
 import { type CrawlEvent, crawlEvent } from "../../schemas/records/crawl.ts";
-import type { Mined } from "../../schemas/records/links.ts";
+import { type Mined, NOTHING_MINED } from "../../schemas/records/links.ts";
 import type { Settings } from "../../schemas/settings/index.ts";
 import { miningSettings, recipeMiss } from "./mine.ts";
+import { surveySettings } from "./survey/survey.ts";
 import type { MineResult, MineTask } from "./task.ts";
 
 export interface MinerNeeds {
@@ -23,7 +24,7 @@ export function createMiner(needs: MinerNeeds): Processor<"pages", "posts" | "re
     // A second task for each thread keeps it busy while a result travels.
     concurrency: needs.threads * 2,
     process: eachRecord(async (delivery: Delivery<"pages">) => {
-      const { site, url, fetchedAt, headers, compression, bodySha256 } = delivery.value;
+      const { site, url, fetchedAt, headers, compression, bodySha256, status, rendered, revisit } = delivery.value;
       const stored = delivery.value.body ?? (await getContent(needs.blobs, bodySha256 ?? ""));
       // A view would take the whole buffer that it lies in across to the thread.
       const body = new Uint8Array(stored);
@@ -33,19 +34,23 @@ export function createMiner(needs: MinerNeeds): Processor<"pages", "posts" | "re
         headers,
         compression,
         body,
+        ...{ status, rendered, revisit, ...surveySettings(needs.settings()) },
         settings: miningSettings(needs.settings()),
       });
-      const { pageKind, threadId, title, posts, links, refusal } = result;
+      const { pageKind, threadId, title, posts, links, refusal, images, survey, withheld } = result;
       report(site, url, result);
       const subject = { site, url, fetchedAt, generation: delivery.generation };
       return {
-        posts: [{ ...subject, threadId, title, posts, signedIn: delivery.value.signedIn }],
-        rejections: refusal ? [{ kind: "page", ...subject, ...refusal }] : [],
-        "crawl-events": [minedEvent(delivery, { pageKind, keptPosts: posts.length, links, images: result.images })],
+        posts: survey.keepsEarlier ? [] : [{ ...subject, threadId, title, posts, signedIn: delivery.value.signedIn }],
+        rejections: [
+          ...(refusal ? [{ kind: "page" as const, ...subject, ...refusal }] : []),
+          ...withheld.map((image) => ({ kind: "image" as const, ...subject, ...image })),
+        ],
+        "crawl-events": [minedEvent(delivery, { pageKind, keptPosts: posts.length, links, images, ...survey })],
       };
     }),
     abandon: (delivery) => ({
-      "crawl-events": [minedEvent(delivery, { pageKind: "other", keptPosts: 0, links: [], images: [] })],
+      "crawl-events": [minedEvent(delivery, { ...NOTHING_MINED, keepsEarlier: delivery.value.revisit })],
     }),
   };
 }

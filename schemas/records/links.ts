@@ -1,4 +1,4 @@
-import { array, boolean, type Infer, int, nullable, record, string } from "../avro.ts";
+import { array, boolean, type Infer, int, nullable, record, string, timestamp, withDefault } from "../avro.ts";
 
 export type PageKind = "listing" | "thread" | "article" | "other";
 
@@ -28,7 +28,35 @@ export const Mined = record("Mined", {
   keptPosts: int,
   links: array(Link),
   images: array(ImageLink),
+  /** The links, by position, that the page lists as its own, as a board does its threads. */
+  listed: array(int),
+  feeds: array(string),
+  /** The page asks that its links not be followed. */
+  nofollow: withDefault(boolean, false),
+  /** What stands in place of the page's content: a `shell` for scripts to fill, a `login` form, or word that it is `gone`. */
+  standIn: nullable(string),
+  rendered: withDefault(boolean, false),
+  /** A later version showed nothing that may replace the earlier posts, so `keptPosts` does not count. */
+  keepsEarlier: withDefault(boolean, false),
+  /** The same for pages that say the same. */
+  gist: nullable(string),
+  newestPostAt: nullable(timestamp),
   /** Found by a replay, so new URLs are parked until the next crawl. */
   replayed: boolean,
 });
 export type Mined = Infer<typeof Mined>;
+
+export const NOTHING_MINED: Omit<Mined, "url" | "replayed"> = {
+  pageKind: "other",
+  keptPosts: 0,
+  links: [],
+  images: [],
+  listed: [],
+  feeds: [],
+  nofollow: false,
+  standIn: null,
+  rendered: false,
+  keepsEarlier: false,
+  gist: null,
+  newestPostAt: null,
+};

@@ -1,8 +1,8 @@
 import { bytes, type Infer, int, long, nullable, record, string, timestamp, word } from "../avro.ts";
 import { REASON_NAMES } from "../reasons/index.ts";
 
-/** A `seed` is a seed that could not be read, so its `url` is whatever was given. */
-const subjectKind = word(["seed", "page", "image"]);
+/** A `seed` is a seed that could not be read, so its `url` is whatever was given. No post shows a `seeded-image`. */
+const subjectKind = word(["seed", "page", "image", "seeded-image"]);
 
 export const Rejection = record("Rejection", {
   kind: subjectKind,

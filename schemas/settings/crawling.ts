@@ -1,5 +1,7 @@
 import { z } from "zod";
-import { decimal, listOf, orNone, type Setting, setting, wholeNumber } from "./define.ts";
+import { rewriteRule } from "../url-patterns.ts";
+import { ACCESS_SETTINGS } from "./access.ts";
+import { choice, decimal, listOf, orNone, type Setting, setting, text, toggle, wholeNumber } from "./define.ts";
 
 function limit(least: number, help: string): Setting<number | null> {
   return setting({ parser: orNone(wholeNumber(least)), default: null, placeholder: "N", help, kept: "project" });
@@ -9,11 +11,88 @@ const host = z.string().refine((value) => !/[/@?#\s]/.test(value) && URL.canPars
   error: "expected a host or host:port, with no scheme or path",
 });
 
+/** Blocklists write a domain as `example.com`, `*.example.com`, a URL, or a line of a hosts file. */
+const domain = z
+  .string()
+  .transform((given) => given.replace(/^(0\.0\.0\.0|127\.0\.0\.1)\s+|^\*?\.|^https?:\/\//, "").replace(/\/$/, ""))
+  .pipe(host)
+  .transform((name) => new URL(`http://${name}`).host);
+
+const rule = z.string().refine(rewriteRule, { error: "expected REGEXP => REPLACEMENT" });
+
+/** A regular expression may hold commas, so text is split only at a comma that comes after a rule's arrow. */
+const rules = z.preprocess(
+  (given) => (typeof given === "string" ? given.split(/(?<==>[^,]*),(?=.*=>)/) : given),
+  listOf(rule),
+);
+
+export const OPT_OUTS = ["noindex", "nofollow", "noai", "noimageai", "tdm-reserved", "content-signal"] as const;
+export type OptOut = (typeof OPT_OUTS)[number];
+
+function patterns(help: string): Setting<string[]> {
+  return setting({ parser: listOf(text), default: [], placeholder: "PATTERN,...", help, kept: "project" });
+}
+
 export const CRAWLING_SETTINGS = {
   maxPages: limit(1, "Pages to fetch per site"),
   maxPosts: limit(1, "Stop a site at the page that brings its kept posts to this many"),
   maxImages: limit(0, "Images to download per site"),
   depth: limit(0, "Links to follow from a seed; a next page costs none"),
+  include: patterns("Fetch only seeds, and pages whose URL holds one of these; * is anything and $ the end"),
+  exclude: patterns("Fetch no page or image whose URL holds one of these"),
+  blockHost: setting({
+    parser: listOf(domain),
+    default: [],
+    placeholder: "domain,...",
+    help: "Send no request to these domains or their subdomains",
+    kept: "project",
+    fromFile: true,
+  }),
+  rewrite: setting({
+    parser: rules,
+    default: [],
+    placeholder: "'REGEXP => TEXT'",
+    help: "Change the URLs of links and images before they are fetched",
+    kept: "project",
+    replay: "miner",
+  }),
+  dropParameter: setting({
+    parser: listOf(text),
+    default: [],
+    placeholder: "name,...",
+    help: "Query parameters to remove from links, besides the known session and tracking ones",
+    kept: "project",
+    replay: "miner",
+  }),
+  sitemaps: setting({
+    parser: toggle,
+    default: true,
+    help: "Read sitemaps and feeds; --no-sitemaps follows links alone",
+    kept: "project",
+  }),
+  render: setting({
+    parser: choice(["auto", "never", "always"]),
+    default: "auto",
+    placeholder: "auto|never|always",
+    help: "When to run a page's scripts in a browser; auto does so for a page that is empty without them",
+    kept: "project",
+    replay: "miner",
+  }),
+  contact: setting({
+    parser: orNone(text.pipe(z.string().regex(/^[ -'*-[\]-~]{1,200}$/, { error: "expected a URL or e-mail address" }))),
+    default: null,
+    placeholder: "URL|EMAIL",
+    help: "How a site's owner can reach you; it is added to the User-Agent",
+    kept: "project",
+  }),
+  ignoreOptOut: setting({
+    parser: listOf(choice(OPT_OUTS)),
+    default: [],
+    placeholder: "SIGNAL,...",
+    help: `Opt-outs to disregard where you have the owner's leave: ${OPT_OUTS.join(", ")}`,
+    kept: "project",
+    replay: "miner",
+  }),
   rate: setting({
     parser: decimal(0, 10_000).refine((rate) => rate === 0 || rate >= 0.001, { error: "expected 0, or 0.001 or more" }),
     default: 2,
@@ -56,4 +135,5 @@ export const CRAWLING_SETTINGS = {
     help: "Records waiting downstream at which the frontier pauses; it resumes at half",
     kept: "project",
   }),
+  ...ACCESS_SETTINGS,
 };

@@ -57,3 +57,13 @@ export function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
   };
   return z.preprocess(split, z.array(item, { error: "expected a list" }));
 }
+
+/** A flag or a variable gives a mapping as JSON. */
+export function fromJson(value: unknown): unknown {
+  if (typeof value !== "string") return value;
+  try {
+    return value === "none" ? {} : JSON.parse(value);
+  } catch {
+    return value;
+  }
+}

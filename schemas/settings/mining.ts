@@ -1,29 +1,17 @@
 import { z } from "zod";
-import { Recipe } from "../recipe.ts";
-import { cleanUrl, siteOf } from "../url.ts";
-import { choice, listOf, orNone, setting, text } from "./define.ts";
+import { SiteRecipe } from "../recipe.ts";
+import { siteNamed } from "../url.ts";
+import { choice, fromJson, listOf, orNone, setting, text } from "./define.ts";
 
 const keyword = z.string().regex(/^[^*]*[\p{L}\p{N}][^*]*\*?$/u, {
   error: ({ input }) => `"${input}" is not a word, a phrase or a prefix such as diabet*`,
 });
 
-const siteNamed = (name: string): string | null => {
-  const url = cleanUrl(name.includes("://") ? name : `http://${name}`);
-  return url && siteOf(url);
-};
-
-/** A flag or a variable gives the same mapping as JSON. */
-function fromJson(value: unknown): unknown {
-  if (typeof value !== "string") return value;
-  try {
-    return value === "none" ? {} : JSON.parse(value);
-  } catch {
-    return value;
-  }
-}
-
 const recipes = z
-  .preprocess(fromJson, z.record(z.string(), Recipe, { error: "expected a mapping from each site to its selectors" }))
+  .preprocess(
+    fromJson,
+    z.record(z.string(), SiteRecipe, { error: "expected a mapping from each site to its selectors" }),
+  )
   .refine((bySite) => Object.keys(bySite).every(siteNamed), {
     error: "expected a host name, such as forum.example.org, above each recipe",
   })

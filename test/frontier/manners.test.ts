@@ -81,7 +81,7 @@ test("Retry-After rests that host alone, and the page is then fetched", () => {
   const busyOnce = ({ step }) => (step === 0 ? { status: 429, headers: { "retry-after": "7" } } : {});
   const crawl = new Simulation({ ...star(2), [A("/1")]: busyOnce, ...star(4, "http://b.test") }, { rate: 2 });
   crawl.seed(A()).seed("http://b.test/").run();
-  expect([crawl.timesAt("a.test"), crawl.timesAt("b.test").at(-1)]).toEqual([[0, 500, 1000, 8010, 8510], 2500]);
+  expect([crawl.timesAt("a.test"), crawl.timesAt("b.test").at(-1)]).toEqual([[0, 500, 1000, 8010, 8910], 2500]);
   expect(crawl.rejections).toEqual([]);
 });
 

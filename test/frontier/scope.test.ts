@@ -74,9 +74,9 @@ test("whatever the order of answers and crashes, a depth limit lets in exactly t
     fc.nat(4),
     fc.nat(900),
     (pages, depth, crashAt) => {
-      const paths = (numbers) => numbers.map((number) => `/${number}`);
+      const paths = (numbers) => numbers.map((number) => `/${number || ""}`);
       const web = Object.fromEntries(
-        pages.map(({ links, next, ms }, at) => [A(`/${at}`), { links: paths(links), next: paths(next), ms }]),
+        pages.map(({ links, next, ms }, at) => [A(`/${at || ""}`), { links: paths(links), next: paths(next), ms }]),
       );
       const depths = pages.map((_, at) => (at === 0 ? 0 : 99));
       for (const _ of pages) {
@@ -85,7 +85,7 @@ test("whatever the order of answers and crashes, a depth limit lets in exactly t
           for (const to of next) depths[to] = Math.min(depths[to], depths[at]);
         }
       }
-      const crawl = new Simulation(web, { depth, hostConcurrency: 4 }).seed(A("/0")).run(crashAt).restart().run();
+      const crawl = new Simulation(web, { depth, hostConcurrency: 4 }).seed(A()).run(crashAt).restart().run();
       expect(new Set(crawl.fetched())).toEqual(new Set(Object.keys(web).filter((_, at) => depths[at] <= depth)));
     },
   );

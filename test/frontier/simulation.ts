@@ -2,8 +2,10 @@ import { IN_MEMORY, openDatabase } from "../../connectors/sqlite.ts";
 import { Scheduler } from "../../processors/frontier/scheduler.ts";
 import { isCrawling, standingOf } from "../../processors/frontier/standing.ts";
 import { FRONTIER_VIEW } from "../../processors/frontier/view.ts";
-import { account, judgeAnswer, judgeRefusal } from "../../runtime/visitor-outcomes.ts";
+import { account } from "../../runtime/visitor/accounts.ts";
+import { judgeAnswer, judgeRefusal } from "../../runtime/visitor/findings.ts";
 import { crawlEvent } from "../../schemas/records/crawl.ts";
+import { NOTHING_MINED } from "../../schemas/records/links.ts";
 import { plainSeed } from "../../schemas/seed.ts";
 import { DEFAULT_SETTINGS } from "../../schemas/settings/index.ts";
 import { siteOf } from "../../schemas/url.ts";
@@ -13,7 +15,7 @@ export const START = Date.UTC(2027, 0, 1);
 /**
  * The frontier against a made-up web, on a clock that jumps. `web` maps a URL to what it answers, or to a function of
  * the request that says so: `{links, next, images, posts}` for a page, `{status, headers}`, `{body}` for a robots.txt,
- * `{fault}` for no answer and `{lost: true}` for a lease that is never heard of again. `ms` is how long it takes.
+ * `{lists}` for a sitemap, `{fault}` for no answer and `{lost: true}` for a lease that is never heard of again. `ms` is how long it takes.
  */
 export class Simulation {
   now = START;
@@ -25,7 +27,7 @@ export class Simulation {
 
   constructor(web, settings = {}) {
     this.web = web;
-    this.settings = { ...DEFAULT_SETTINGS, rate: 0, ...settings };
+    this.settings = { ...DEFAULT_SETTINGS, rate: 0, sitemaps: false, ignoreOptOut: ["tdm-reserved"], ...settings };
     const database = openDatabase(IN_MEMORY);
     database.exec(FRONTIER_VIEW.tables);
     this.frontier = FRONTIER_VIEW.open(database);
@@ -50,6 +52,10 @@ export class Simulation {
 
   resume(site) {
     return this.fold(crawlEvent(site, { resumedAt: this.now }));
+  }
+
+  pass(over, site = "a.test") {
+    return this.fold(crawlEvent(site, { pass: { over, at: this.now } }));
   }
 
   set(settings) {
@@ -111,6 +117,7 @@ export class Simulation {
       ms = 10,
       fault,
       lost,
+      lists,
       ...page
     } = typeof entry === "function" ? entry(request) : entry;
     const at = this.now + ms;
@@ -119,13 +126,23 @@ export class Simulation {
     const finding = fault
       ? judgeRefusal(request, { reason: fault, detail: fault })
       : (judgeAnswer(request, { status, headers, body: Buffer.from(body), fetchedAt: at }) ?? { result: "fetched" });
-    this.#arrivals.push({ at, outputs: account(request, finding, this.now, at) });
+    const { site, kind, subject, step } = request;
+    if (lists)
+      this.#arrivals.push({
+        at,
+        outputs: { "crawl-events": [crawlEvent(site, { listed: { kind, subject, step, urls: lists } })] },
+      });
+    const version = { etag: null, lastModified: null, digest: "" };
+    this.#arrivals.push({ at, outputs: account(request, { ...finding, version, latencyMs: ms }, this.now, at) });
     if (finding.result !== "fetched" || request.kind !== "page") return;
     this.#arrivals.push({ at, outputs: { "crawl-events": [minedEvent(request.url, page)] } });
   }
 }
 
-export function minedEvent(url, { links = [], next = [], images = [], posts = 1, kind = "thread", replayed = false }) {
+export function minedEvent(
+  url,
+  { links = [], next = [], images = [], posts = 1, kind = "thread", replayed = false, ...rest },
+) {
   const absolute = (reference) => reference && new URL(reference, url).href;
   const link = (nextPage) => (given) => {
     const { to, ...rest } = typeof given === "string" ? { to: given } : given;
@@ -133,7 +150,9 @@ export function minedEvent(url, { links = [], next = [], images = [], posts = 1,
   };
   const image = (given) => ({ url: absolute([given].flat()[0]), fallbackUrl: absolute([given].flat()[1] ?? null) });
   const found = { links: [...links.map(link(false)), ...next.map(link(true))], images: images.map(image) };
-  return crawlEvent(siteOf(url), { mined: { url, pageKind: kind, keptPosts: posts, replayed, ...found } });
+  return crawlEvent(siteOf(url), {
+    mined: { ...NOTHING_MINED, url, pageKind: kind, keptPosts: posts, replayed, ...found, ...rest },
+  });
 }
 
 export const A = (path = "/") => `http://a.test${path}`;

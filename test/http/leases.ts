@@ -47,7 +47,7 @@ export function testFetcher({ settings = {}, blobs = folderBlobs(scratch()), ...
     networkIsUp: () => true,
     ...options,
   });
-  const fetcher = createFetcher({ visitor, blobs });
+  const fetcher = createFetcher({ visitor, blobs, settings: () => DEFAULT_SETTINGS, follows: () => true });
   const stopping = new AbortController();
   const fetch = async (url, members = {}) => {
     const outputs = await fetcher.process([{ value: lease(url, members) }], stopping.signal);

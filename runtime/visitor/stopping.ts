@@ -1,4 +1,4 @@
-import { allowManyListeners } from "./signals.ts";
+import { allowManyListeners } from "../signals.ts";
 
 const GRACE_MS = 2000;
 

@@ -1,5 +1,5 @@
-import type { Patience } from "./patience.ts";
-import { Bell } from "./signals.ts";
+import type { Patience } from "../patience.ts";
+import { Bell } from "../signals.ts";
 
 /** Holds on to answers that cannot be stored yet, so that no new request leaves meanwhile. */
 export class Outages {

@@ -1,59 +1,77 @@
-import { isSuccess, statusRefusal } from "../connectors/http/faults.ts";
-import type { Answer, Wanted } from "../connectors/http/http.ts";
-import { isRedirect, redirectTarget } from "../connectors/http/redirects.ts";
-import type { Reason, Refusal } from "../schemas/reasons/index.ts";
-import { crawlEvent, type Outcome, type Request } from "../schemas/records/crawl.ts";
-import { siteOf, urlKey } from "../schemas/url.ts";
-import type { Outputs } from "./processor.ts";
-
-/** What a visit came to: an outcome, less what the lease and the clock supply. */
-export type Finding = Pick<Outcome, "result"> &
-  Partial<Pick<Outcome, "reason" | "detail" | "location" | "hostFault" | "retryAfterMs" | "robotsTxt">>;
-
-export type Accounts = Outputs<"rejections" | "crawl-events">;
+import { isSuccess, statusRefusal } from "../../connectors/http/faults.ts";
+import { OTHER_KINDS } from "../../connectors/http/html.ts";
+import type { Answer, Wanted } from "../../connectors/http/http.ts";
+import { tdmRulesIn } from "../../connectors/http/opt-outs.ts";
+import { isRedirect, redirectTarget } from "../../connectors/http/redirects.ts";
+import { challengeIn, isLoginUrl } from "../../connectors/http/walls.ts";
+import type { Reason, Refusal } from "../../schemas/reasons/index.ts";
+import type { Request } from "../../schemas/records/crawl.ts";
+import { siteOf, urlKey } from "../../schemas/url.ts";
+import type { Finding } from "./accounts.ts";
 
 /** The least that RFC 9309 lets a crawler read. */
 const MAX_ROBOTS_BYTES = 500 * 1024;
 
 export const ROBOTS: Wanted = { accept: "text/plain,*/*;q=0.1", maxBytes: MAX_ROBOTS_BYTES, truncate: true };
 
+export const TDMREP: Wanted = { accept: "application/json,*/*;q=0.1", maxBytes: 256 * 1024 };
+
 const HOST_FAULTS: Reason[] = ["connection-failed", "dns-failure", "timeout", "rate-limited"];
 const HOST_FAULT_STATUSES = [502, 503, 504];
-/** Trying again at once cannot help, but a new setting or certificate can before the next crawl. */
-const UNTIL_NEXT_CRAWL: Reason[] = ["private-address", "tls-failure"];
+/** Trying again at once cannot help, but a new setting, certificate or cookie can before the next crawl. */
+const UNTIL_NEXT_CRAWL: Reason[] = ["private-address", "tls-failure", "challenge"];
 
 export function judgeRefusal(request: Request, { reason, detail }: Refusal): Finding {
+  if (reason === "not-html" && OTHER_KINDS.includes(detail)) return { result: "other-kind", detail };
+  // Many sites answer a guess with an error or not at all, which says nothing of their pages.
+  if (request.guessed && reason !== "rate-limited") return { result: "rejected", reason, detail };
   if (UNTIL_NEXT_CRAWL.includes(reason)) return { result: "failed", reason, detail };
   const hostFault = HOST_FAULTS.includes(reason);
   // A robots.txt that cannot be read may forbid anything, so it is never written off.
-  const passing = hostFault || reason === "server-error" || request.kind === "robots";
+  const passing = hostFault || reason === "server-error" || reason === "render-failed" || request.kind === "robots";
   if (!passing) return { result: "rejected", reason, detail };
   return { result: request.retriesLeft > 0 ? "retry" : "failed", reason, detail, hostFault };
 }
 
-/** Null when the answer is the page or image itself. */
+/** Null when the answer is to be kept: the thing itself, or word that a stored page is gone. */
 export function judgeAnswer(request: Request, answer: Answer): Finding | null {
   const { status } = answer;
+  const challenge = challengeIn(answer);
+  if (challenge) return { ...judgeRefusal(request, challenge), retryAfterMs: retryAfterMs(answer) };
   if (isRedirect(status)) return judgeRedirect(request, answer);
+  if (status === 304 && request.version) return { result: "unchanged" };
+  if (isSuccess(status) && request.kind === "probe") return { result: "fetched" };
+  if (isSuccess(status) && request.kind === "tdmrep") {
+    const rules = tdmRulesIn(new TextDecoder().decode(answer.body));
+    return { result: "fetched", tdmRules: rules.length > 0 ? JSON.stringify(rules) : null };
+  }
   if (request.kind === "robots") {
     if (isSuccess(status)) return { result: "fetched", robotsTxt: robotsText(answer.body) };
     if (status >= 400 && status < 500 && status !== 429) return { result: "fetched", robotsTxt: "" };
   }
   const refusal = statusRefusal(status);
   if (!refusal) return null;
+  if (refusal.reason === "not-found" && request.kind === "page" && request.revisit) {
+    // A site that is being moved answers 404 for a moment, so it takes a second one to delete a page's posts.
+    return status === 410 || request.retried ? null : { result: "retry", ...refusal };
+  }
   const finding = judgeRefusal(request, refusal);
-  if (finding.result === "rejected") return finding;
+  if (finding.result === "rejected") return { ...finding, retryAfterMs: retryAfterMs(answer) };
   const hostFault = finding.hostFault || HOST_FAULT_STATUSES.includes(status);
   return { ...finding, hostFault, retryAfterMs: retryAfterMs(answer) };
 }
 
-function judgeRedirect(request: Request, answer: Answer): Finding {
+export function judgeRedirect(request: Request, answer: Answer): Finding {
   const location = redirectTarget(request.url, answer, request.redirectsLeft);
   if (typeof location !== "string") {
     return request.kind === "robots" ? { result: "fetched", robotsTxt: "" } : judgeRefusal(request, location);
   }
-  if (request.kind !== "page") return { result: "redirect", location };
   const detail = `redirects to ${location}`;
+  if (request.kind !== "robots" && isLoginUrl(location) && !isLoginUrl(request.url)) {
+    return { result: "rejected", reason: "login-required", detail };
+  }
+  if (request.kind === "probe") return { result: "fetched" };
+  if (request.kind !== "page") return { result: "redirect", location };
   if (siteOf(location) !== request.site) return { result: "rejected", reason: "off-site", detail, location };
   if (urlKey(location) === urlKey(request.subject)) return { result: "redirect", location };
   return { result: "redirect", reason: "redirected", detail, location };
@@ -83,26 +101,4 @@ function retryAfterMs({ headers, fetchedAt }: Answer): number | null {
 function httpDate(text: string): number {
   if (!/\d\d:\d\d:\d\d/.test(text)) return Number.NaN;
   return Date.parse(/:\d\d \d{4}$/.test(text) ? `${text} GMT` : text);
-}
-
-function outcomeOf(request: Request, finding: Finding, sentAt: number, at: number): Outcome {
-  const { kind, subject, step } = request;
-  const blank = { reason: null, detail: null, location: null, hostFault: false, retryAfterMs: null, robotsTxt: null };
-  return { kind, subject, step, ...blank, ...finding, sentAt, at };
-}
-
-/** The one outcome of a lease, with a rejection when this is the last word on its subject. */
-export function account(request: Request, finding: Finding, sentAt: number, at: number): Accounts {
-  const { kind, site, subject: url } = request;
-  const outcome = outcomeOf(request, finding, sentAt, at);
-  const events = { "crawl-events": [crawlEvent(site, { outcome })] };
-  const { result, reason, detail } = outcome;
-  if (!reason || result === "retry" || result === "offline" || kind === "robots" || request.hasFallback) return events;
-  return { rejections: [{ kind, site, url, reason, detail: detail ?? "", fetchedAt: at, generation: 0 }], ...events };
-}
-
-/** Ends a lease that became a dead letter, so that the frontier does not wait for it. The dead letter names the URL. */
-export function abandon(request: Request, error: string, at: number = Date.now()): Outputs<"crawl-events"> {
-  const outcome = outcomeOf(request, { result: "failed", reason: "dead-letter", detail: error }, at, at);
-  return { "crawl-events": [crawlEvent(request.site, { outcome })] };
 }

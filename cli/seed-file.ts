@@ -1,0 +1,141 @@
+import { parse } from "csv-parse/sync";
+import { linesOf, UNREADABLE } from "../connectors/text-file.ts";
+import type { Seed } from "../schemas/records/crawl.ts";
+import { checkSeed, plainSeed } from "../schemas/seed.ts";
+import { siteNamed } from "../schemas/url.ts";
+import { annotationName, readAnnotation } from "./seed-annotations.ts";
+
+export interface SeedFile {
+  seeds: Seed[];
+  /** Lines that give no seed. */
+  bad: { line: number; text: string; problem: string }[];
+  /** Annotations that could not be read. Their seeds go on without them. */
+  ignored: { line: number; problem: string }[];
+  /** Hosts that `# [CDN]` names as the sites' own. */
+  cdns: string[];
+}
+
+const URL_HEADING =
+  /^((seed|start|site|forum|page|image|img|source|web)[ _-]?)?(url|uri|link|address|website|domain)s?$/i;
+const VAGUE_HEADING = /^(site|seed|forum|host)s?$|\b(url|link)s?\b|_url$/i;
+const DELIMITERS = ["\t", ";", ",", "|"];
+/** A title and a few blank rows may come before a table's headings. */
+const ROWS_SEARCHED = 20;
+
+const looksLikeUrl = (cell: string): boolean => /^(https?:\/\/\S|www\.\S)/i.test(cell);
+const isSeed = (cell: string): boolean => /\p{L}|:/u.test(cell) && !("problem" in checkSeed(plainSeed(cell)));
+
+/** Reads a list of URLs, one a line, or a table with a column of them. A `.csv` or `.tsv` file needs no headings. */
+export function parseSeedFile(given: string, name = ""): SeedFile {
+  // Text pasted from pages and documents brings these along unseen, and joined files bring their byte order marks.
+  const text = given.replace(/[\u200b\ufeff]/g, "").replace(/\r\n?/g, "\n");
+  const file: SeedFile = { seeds: [], bad: [], ignored: [], cdns: [] };
+  const table = tableIn(text, /\.[ct]sv$/i.test(name));
+  if (table) readTable(file, text, table);
+  else readList(file, text);
+  return file;
+}
+
+function add(file: SeedFile, line: number, text: string, limits: Partial<Seed>): void {
+  const seed = checkSeed({ ...plainSeed(text), ...limits });
+  if (text.includes(UNREADABLE)) file.bad.push({ line, text, problem: "it is not UTF-8; save the file as UTF-8" });
+  else if ("problem" in seed) file.bad.push({ line, text, ...seed });
+  else if (/\s/.test(text))
+    file.bad.push({ line, text, problem: "it has a space; write one URL a line, and %20 within it" });
+  else file.seeds.push(seed);
+}
+
+function annotate(file: SeedFile, line: number, name: string, value: string): Partial<Seed> {
+  const read = readAnnotation(name, value);
+  if (!("problem" in read)) return read;
+  file.ignored.push({ line, ...read });
+  return {};
+}
+
+function readList(file: SeedFile, text: string): void {
+  let limits: Partial<Seed> = {};
+  for (const { line, text: whole } of linesOf(text)) {
+    const unquoted = whole.trim().replace(/^"(#.*)"$/, "$1");
+    const mark = unquoted.search(/(^|\s)#/);
+    const comment = mark < 0 ? "" : unquoted.slice(mark).replace(/^[\s#]+/, "");
+    const [, name = "", value = ""] = /^([\w -]+?)\s*[:=]\s*(.*)$/.exec(comment) ?? [];
+    const hosts = /^\[cdn\]:?(.*)/i.exec(comment)?.[1]?.split(/[\s,]+/) ?? [];
+    file.cdns.push(...hosts.filter((host) => host.includes(".")).flatMap((host) => siteNamed(host) ?? []));
+    if (annotationName(name)) limits = { ...limits, ...annotate(file, line, name, value) };
+    const entry = (mark < 0 ? unquoted : unquoted.slice(0, mark)).trim();
+    const url = entry.replace(/^([-*•]|\d+[.)])\s+/, "").replace(/^["'“‘<](.*)["'”’>],?$/, "$1");
+    if (/^[,;"]*$/.test(url)) continue;
+    add(file, line, url, limits);
+    limits = {};
+  }
+}
+
+interface Row {
+  line: number;
+  cells: string[];
+}
+
+function rowsOf(text: string, delimiter: string, most = -1): Row[] {
+  const options = { delimiter, relax_quotes: true, relax_column_count: true, comment: "#", comment_no_infix: true };
+  const rows: Row[] = [];
+  const keep = (cells: string[], { lines }: { lines: number }): null => {
+    rows.push({ line: lines, cells: cells.map((cell) => cell.trim().replace(/^"(.*)"$/, "$1")) });
+    return null;
+  };
+  const broken = (): undefined => {
+    const line = (rows.at(-1)?.line ?? 0) + 1;
+    rows.push({ line, cells: [] });
+  };
+  const some = most < 0 ? text : text.split("\n", most).join("\n");
+  parse(some, { ...options, on_record: keep, skip_records_with_error: true, on_skip: broken });
+  return rows;
+}
+
+interface Table {
+  delimiter: string;
+  column: number;
+  /** The line of the headings, or 0. */
+  headedAt: number;
+  headings: string[];
+}
+
+function tableIn(text: string, isNamedSo: boolean): Table | null {
+  const tables = DELIMITERS.flatMap((delimiter) => {
+    const rows = rowsOf(text, delimiter, ROWS_SEARCHED);
+    const first = rows.find(({ cells }) => cells.some(looksLikeUrl)) ?? rows.find(({ cells }) => cells.some(isSeed));
+    if (!first) return [];
+    const above = rows.filter(({ line, cells }) => line < first.line && cells.some(Boolean));
+    const named = (heading: RegExp): [Row, number] | undefined =>
+      above
+        .map((row): [Row, number] => [row, row.cells.findIndex((cell) => heading.test(cell))])
+        .findLast(([, column]) => rows.some(({ cells }) => isSeed(cells[column] ?? "")));
+    const [headings, headed] = named(URL_HEADING) ?? named(VAGUE_HEADING) ?? [];
+    const width = first.cells.length;
+    const column = headed ?? first.cells.findIndex(first.cells.some(looksLikeUrl) ? looksLikeUrl : isSeed);
+    // Commas are common in the URLs of images, so a bare list is split only on other evidence.
+    const isSplit = width > 1 && (column > 0 || delimiter === "\t" || (isNamedSo && rows.every(isAsWide(width))));
+    const top = headings ?? (isSplit ? above.at(-1) : undefined);
+    if (!headings && !isSplit) return [];
+    const agreed = top ? Math.min(width, top.cells.length) : width;
+    return [{ delimiter, column, headedAt: top?.line ?? 0, headings: top?.cells ?? [], agreed }];
+  });
+  const best = tables.toSorted((a, b) => b.agreed - a.agreed)[0];
+  if (!best || (best.headedAt === 0 && /^\s*#|\t#/m.test(text))) return null;
+  // A single column has no delimiter to split on.
+  return best.agreed === 1 ? { ...best, delimiter: "\t" } : best;
+}
+
+function isAsWide(width: number): (row: Row) => boolean {
+  return ({ cells }) => cells.length === width || !cells.some(isSeed);
+}
+
+function readTable(file: SeedFile, text: string, { delimiter, column, headedAt, headings }: Table): void {
+  for (const { line, cells } of rowsOf(text, delimiter)) {
+    if (cells.length === 0) file.bad.push({ line, text: "", problem: "a quotation mark is never closed" });
+    if (line <= headedAt || !cells.some(Boolean) || cells[column] === headings[column]) continue;
+    const limits = headings.map((name, at) =>
+      annotationName(name) && cells[at] ? annotate(file, line, name, cells[at]) : {},
+    );
+    add(file, line, cells[column] ?? "", Object.assign({}, ...limits));
+  }
+}

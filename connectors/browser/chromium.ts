@@ -1,0 +1,52 @@
+import { accessSync, constants } from "node:fs";
+import { delimiter, join } from "node:path";
+import type { Browser } from "playwright-core";
+
+const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge"];
+const PLACES = [
+  "/Applications/Chromium.app/Contents/MacOS/Chromium",
+  "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+  "C:\\Program Files\\Google\\Chrome\\Application\\chrome.exe",
+  "C:\\Program Files (x86)\\Microsoft\\Edge\\Application\\msedge.exe",
+];
+
+export const HOW_TO_GET_ONE =
+  "Install Chromium or Chrome (sudo apt install chromium, or brew install --cask google-chrome), or name it with --browser FILE";
+
+/** The browser has no network of its own. Whatever a page asks for is handed to gleaner's client, or fails. */
+const FLAGS = [
+  "--host-resolver-rules=MAP * ~NOTFOUND",
+  "--no-proxy-server",
+  "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+  "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+  "--disable-quic",
+  "--disable-gpu",
+  "--js-flags=--max-old-space-size=512",
+];
+
+function isProgram(file: string): boolean {
+  try {
+    accessSync(file, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** The browser that the user named, or else the first that is installed. */
+export function findChromium(given: string | null, path = process.env.PATH ?? ""): string | undefined {
+  const onPath = NAMES.flatMap((name) => path.split(delimiter).map((folder) => join(folder, name)));
+  return (given ? [given] : [...onPath, ...PLACES]).find(isProgram);
+}
+
+export async function launchChromium(executablePath: string): Promise<Browser> {
+  const { chromium } = await import("playwright-core");
+  return chromium.launch({
+    executablePath,
+    args: FLAGS,
+    // Playwright turns the sandbox off unless asked, and Chromium cannot have one as root.
+    chromiumSandbox: process.getuid?.() !== 0,
+    handleSIGINT: false,
+    handleSIGTERM: false,
+  });
+}

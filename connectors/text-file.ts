@@ -1,0 +1,29 @@
+import { readFileSync } from "node:fs";
+import { getBOMEncoding, TextDecoder } from "@exodus/bytes/encoding.js";
+import { codeOf, messageOf, UserError } from "../schemas/errors.ts";
+
+/** Stands for a byte that is not UTF-8, in text that was read with `lossy`. */
+export const UNREADABLE = "\ufffd";
+
+/**
+ * UTF-8, or UTF-16 with its byte order mark. `-` is standard input. No other encoding is guessed: the file is refused,
+ * unless the caller takes it `lossy` and checks the parts that it uses.
+ */
+export function readTextFile(file: string, { lossy = false } = {}): string {
+  try {
+    const bytes = readFileSync(file === "-" ? 0 : file);
+    const text = new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { fatal: !lossy }).decode(bytes);
+    if (text.includes("\0")) throw new TypeError();
+    return text;
+  } catch (error) {
+    if (error instanceof TypeError) throw new UserError(`${file} is not UTF-8 text. Save it as UTF-8 text or CSV.`);
+    throw new UserError(
+      `Cannot read ${file}: ${codeOf(error) === "ENOENT" ? "there is no such file" : messageOf(error)}`,
+    );
+  }
+}
+
+/** With their numbers. */
+export function linesOf(text: string): { line: number; text: string }[] {
+  return text.split(/\r\n|\r|\n/).map((line, at) => ({ line: at + 1, text: line }));
+}

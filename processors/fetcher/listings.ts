@@ -1,0 +1,95 @@
+import { setImmediate as yieldToOthers } from "node:timers/promises";
+import { decompress } from "../../connectors/http/decompress.ts";
+import type { Wanted } from "../../connectors/http/http.ts";
+import { type CrawlEvent, crawlEvent, type ListedUrl, type Request } from "../../schemas/records/crawl.ts";
+import { cleanUrl, MAX_URL_LENGTH, siteOf } from "../../schemas/url.ts";
+
+/** The sitemap protocol allows 50 MiB and 50,000 URLs. Real ones overstep the second, so only the size is enforced. */
+export const LISTING: Wanted = {
+  accept: "application/xml,text/xml,application/rss+xml,application/atom+xml,*/*;q=0.5",
+  maxBytes: 64 * 1024 * 1024,
+};
+
+const MOST_GZIPS = 3;
+/** Parsed between two turns of the event loop. */
+const SLICE_BYTES = 128 * 1024;
+/** Of URLs in one event, which must fit in a Kafka message. */
+const EVENT_CHARACTERS = 100_000;
+const DAY_MS = 24 * 3_600_000;
+
+const ENTRIES = ["url", "sitemap", "item", "entry"];
+const DATES = ["lastmod", "updated", "published", "pubdate", "dc:date", "atom:updated"];
+
+/** What a sitemap, a sitemap index, a text sitemap, or an RSS or Atom feed lists, gzipped or not. */
+export async function readListing(url: string, sent: Buffer): Promise<ListedUrl[]> {
+  let body = sent;
+  for (let layer = 0; layer < MOST_GZIPS && body[0] === 0x1f && body[1] === 0x8b; layer++) {
+    ({ body } = await decompress(body, "gzip", LISTING));
+  }
+  const listed: ListedUrl[] = [];
+  const add = (reference: string, modifiedAt: number | null, nested: boolean): void => {
+    const clean = reference && reference.length <= MAX_URL_LENGTH ? cleanUrl(reference, url) : null;
+    if (clean) listed.push({ url: clean, modifiedAt, nested });
+  };
+  if (/^\s*https?:\/\//.test(body.toString("utf8", 0, 100))) {
+    for (const [line] of body.toString().matchAll(/https?:\/\/\S+/g)) add(line, null, false);
+  } else await readXml(body, add);
+  return listed;
+}
+
+async function readXml(body: Buffer, add: (url: string, at: number | null, nested: boolean) => void): Promise<void> {
+  const { Parser } = await import("htmlparser2");
+  let entry: { depth: number; url: string; at: number | null } | null = null;
+  let [depth, text] = [0, ""];
+  const parser = new Parser(
+    {
+      onopentag(name, { href, rel = "alternate" }) {
+        [depth, text] = [depth + 1, ""];
+        if (!entry && ENTRIES.includes(name)) entry = { depth, url: "", at: null };
+        else if (entry?.depth === depth - 1 && name === "link" && rel === "alternate") entry.url ||= href ?? "";
+      },
+      ontext(piece) {
+        if (entry && text.length <= MAX_URL_LENGTH) text += piece;
+      },
+      onclosetag(name) {
+        if (entry?.depth === depth) {
+          add(entry.url, entry.at, name === "sitemap");
+          entry = null;
+        } else if (entry?.depth === depth - 1) {
+          if (name === "loc" || name === "link") entry.url ||= text.trim();
+          if (DATES.includes(name)) entry.at = Math.max(entry.at ?? 0, latestMeant(text.trim())) || null;
+        }
+        depth--;
+      },
+    },
+    { xmlMode: true, lowerCaseTags: true },
+  );
+  const decoder = new TextDecoder();
+  for (let at = 0; at < body.length; at += SLICE_BYTES) {
+    parser.write(decoder.decode(body.subarray(at, at + SLICE_BYTES), { stream: true }));
+    await yieldToOthers();
+  }
+  parser.end();
+}
+
+/** A day, or a time with no zone, may mean any moment until that is over everywhere. 0 for what is no date. */
+function latestMeant(text: string): number {
+  if (/^\d{4}-\d\d-\d\d$/.test(text)) return Date.parse(text) + 1.5 * DAY_MS || 0;
+  if (/^\d{4}-\d\d-\d\d[T ][\d:.]+$/.test(text)) return Date.parse(`${text}Z`) + DAY_MS / 2 || 0;
+  return (/\d:\d\d/.test(text) && Date.parse(text)) || 0;
+}
+
+/** The events that tell the frontier of the site's own pages, as `follow` has them, and of further sitemaps. */
+export function listedEvents(request: Request, all: ListedUrl[], follow: (url: string) => string | null): CrawlEvent[] {
+  const { site, kind, subject, step } = request;
+  const batches: ListedUrl[][] = [];
+  let room = 0;
+  for (const listed of all) {
+    const url = listed.nested ? listed.url : follow(listed.url);
+    if (!url || !(siteOf(url) === site || (listed.nested && siteOf(url) === siteOf(request.url)))) continue;
+    if (room <= 0) batches.push([]);
+    room = (room <= 0 ? EVENT_CHARACTERS : room) - url.length;
+    batches.at(-1)?.push({ ...listed, url });
+  }
+  return batches.map((urls) => crawlEvent(site, { listed: { kind, subject, step, urls } }));
+}

@@ -1,0 +1,85 @@
+import { LRUCache } from "lru-cache";
+import { reservesTdm, type TdmRule } from "../../connectors/http/opt-outs.ts";
+import { parseRobots, type RobotsRules, robotsUrl } from "../../connectors/http/robots.ts";
+import type { Refusal } from "../../schemas/reasons/index.ts";
+import type { Outcome } from "../../schemas/records/crawl.ts";
+import type { Settings } from "../../schemas/settings/index.ts";
+import { MAX_URL_LENGTH } from "../../schemas/url.ts";
+import { listedDomain, patternIn } from "../../schemas/url-patterns.ts";
+import { MAX_HOLD_MS } from "./policy.ts";
+import { isUnderSeed } from "./scope.ts";
+import type { FrontierStore } from "./store.ts";
+import { Doubt, KINDS, type OriginRow, type UrlRow } from "./tables.ts";
+import { trapAround } from "./traps.ts";
+
+export interface Verdict extends Refusal {
+  result: Outcome["result"];
+}
+
+type Rules = RobotsRules & { tdm: TdmRule[] };
+
+const setAside = (reason: Refusal["reason"], detail: string): Verdict => ({ result: "set-aside", reason, detail });
+
+/** Says why a URL is not to be asked for. */
+export class Gate {
+  readonly #store: FrontierStore;
+  readonly #rules = new LRUCache<string, Rules>({ maxSize: 16_000_000 });
+
+  constructor(store: FrontierStore) {
+    this.#store = store;
+  }
+
+  /** What is known before the host is asked anything, even its robots.txt. */
+  ownVerdict(origin: OriginRow, row: UrlRow, { blockHost, include, exclude }: Settings): Verdict | null {
+    const url = row.hop ?? row.subject;
+    if (url.length > MAX_URL_LENGTH) {
+      return { result: "rejected", reason: "url-too-long", detail: `over ${MAX_URL_LENGTH} characters` };
+    }
+    const domain = listedDomain(blockHost, url);
+    if (domain) return setAside("blocked-host", `--block-host lists ${domain}`);
+    const pattern = row.seeded ? undefined : patternIn(exclude, url);
+    if (pattern) return setAside("excluded", `matches --exclude ${pattern}`);
+    const ofPage = row.kind === KINDS.page && !row.seeded ? this.#pageVerdict(row, include) : null;
+    if (ofPage || !origin.downReason) return ofPage;
+    return { result: "failed", reason: origin.downReason, detail: origin.downDetail ?? "" };
+  }
+
+  /** What the origin's robots.txt and tdmrep.json say. */
+  hostVerdict(origin: OriginRow, row: UrlRow, { ignoreOptOut }: Settings): Verdict | null {
+    const url = row.hop ?? row.subject;
+    const rules = this.rulesOf(origin);
+    const robots = robotsUrl(origin.name);
+    if (!rules.allows(url)) return setAside("robots-disallowed", `${robots} forbids ${row.hop ?? "it"}`);
+    if (rules.crawlDelayMs > MAX_HOLD_MS) {
+      return setAside("robots-disallowed", `${robots} asks for ${rules.crawlDelayMs / 1000} s between requests`);
+    }
+    if (!rules.allowsTraining(url) && !ignoreOptOut.includes("content-signal")) {
+      return setAside("content-signal", `${robots} says ai-train=no`);
+    }
+    if (reservesTdm(rules.tdm, url) && !ignoreOptOut.includes("tdm-reserved")) {
+      return setAside("tdm-reserved", `${origin.name} reserves it in tdmrep.json`);
+    }
+    return null;
+  }
+
+  rulesOf({ id, name, robotsAt, tdmrepAt }: OriginRow): Rules {
+    const key = `${id}@${robotsAt}@${tdmrepAt}`;
+    const cached = this.#rules.get(key);
+    if (cached) return cached;
+    const { text = "", tdmRules } = this.#store.rulesOf(id) ?? {};
+    const rules = { ...parseRobots(name, text), tdm: JSON.parse(tdmRules ?? "[]") };
+    this.#rules.set(key, rules, { size: text.length + (tdmRules?.length ?? 0) + 500 });
+    return rules;
+  }
+
+  #pageVerdict(row: UrlRow, include: string[]): Verdict | null {
+    const { sql } = this.#store;
+    if (include.length > 0 && !patternIn(include, row.subject)) return setAside("excluded", "matches no --include");
+    if (row.doubt === Doubt.nofollow) return setAside("nofollow", "only pages that say nofollow link to it");
+    if (row.doubt === Doubt.outside && !isUnderSeed(sql, row.site, row.subject)) {
+      return setAside("out-of-scope", "seed the site's front page to crawl all of it");
+    }
+    const trap = row.stored ? null : trapAround(sql, row);
+    return trap ? setAside("trap", trap) : null;
+  }
+}
