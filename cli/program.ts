@@ -22,6 +22,9 @@ export function createProgram(): Command {
     );
 
   command("crawl [URL...]", "Crawl sites until done; run again, it resumes", ALL_SETTINGS)
+    .option("--refresh", "Ask the sites what has changed, and count the posts added, changed and removed")
+    .option("--watch <INTERVAL>", "Refresh until stopped, resting this long in between, such as 30m or 6h")
+    .option("--retry-failed", "Fetch only the URLs that failed or were denied")
     .addOption(seedFiles())
     .addOption(json())
     .addOption(ui())
