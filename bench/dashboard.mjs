@@ -3,7 +3,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { monitorEventLoopDelay } from "node:perf_hooks";
+import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
+import { Agent, setGlobalDispatcher } from "undici";
 import { createLogger } from "../dist/connectors/logger.js";
 import { serveDashboard } from "../dist/dashboard/server.js";
 import { withProject } from "../dist/topology/project.js";
@@ -11,6 +13,8 @@ import { LONG_THREAD, wordOf, writeProject } from "./dashboard-data.mjs";
 import { inScratch, machine, median, rounded } from "./support/measure.mjs";
 
 const { values } = parseArgs({ options: { posts: { type: "string", default: "1000000" }, keep: { type: "string" } } });
+
+setGlobalDispatcher(new Agent({ headersTimeout: 0 }));
 
 async function timeQueries(project, url) {
   const figures = {};
@@ -30,13 +34,27 @@ async function timeQueries(project, url) {
     const { user, system } = process.cpuUsage(cpuBefore);
     figures[label] = { "wall ms": rounded(median(runs)), "CPU ms": rounded((user + system) / 1000 / times) };
     if (answer?.rows) figures[label].rows = answer.rows.length;
+    console.error(label, figures[label]);
     return answer;
   }
   const query = (label, name, parameters, times) => time(label, () => ask(name, parameters), times);
   const { site, threadId } = LONG_THREAD;
 
-  const [{ threadId: short, site: shortSite }] = (await query("first look (folds the catalog)", "threads", {}, 1)).rows;
-  const { posts } = await query("counting everything (in the background)", "totals", {}, 1);
+  await time(
+    "first threads, while the catalog folds",
+    async () => {
+      while ((await ask("threads")).rows.length === 0) await sleep(100);
+    },
+    1,
+  );
+  const { posts } = await query("first totals (folds the catalog)", "totals", {}, 1);
+  const pause = {
+    method: "POST",
+    headers: { origin: new URL(url).origin },
+    body: JSON.stringify({ site, paused: true }),
+  };
+  await time("pausing a site (counts everything again)", () => fetch(`${url}api/pause`, pause), 1);
+  const [{ threadId: short, site: shortSite }] = (await ask("threads")).rows;
   await query("first search (builds the word index)", "searchPosts", { q: wordOf(40_000) }, 1);
   await query("graph", "status");
   await query("totals", "totals");

@@ -1,12 +1,14 @@
 import { Piscina } from "piscina";
 import { UserError } from "../schemas/errors.ts";
 import type { Settings } from "../schemas/settings/index.ts";
-import type { Answer, Asked, QUERIES, QueryName } from "./queries/index.ts";
+import type { Answer, Asked, QUERIES, QueryName, Question } from "./queries/index.ts";
 
-/** A thread each, so that neither a count nor a search keeps a thread of posts from opening. */
+type Given<N extends QueryName> = { value: Awaited<ReturnType<(typeof QUERIES)[N]>>; isPartial: boolean };
+
+/** A thread each, so that no count, search or long list keeps a thread of posts from opening. */
 const LANES = {
   summary: "count",
-  rejections: "search",
+  rejections: "sift",
   searchPosts: "search",
   searchPictures: "search",
   threads: "browse",
@@ -27,10 +29,14 @@ export class Lanes {
     this.#given = given;
   }
 
-  async ask<N extends QueryName>(name: N, asked: Asked = {}): Promise<Awaited<ReturnType<(typeof QUERIES)[N]>>> {
-    const answer: Answer = await this.#poolFor(LANES[name]).run({ name, asked });
+  async ask<N extends QueryName>(name: N, asked: Asked = {}): Promise<Given<N>> {
+    const answer: Answer = await this.#poolFor(LANES[name]).run({
+      name,
+      asked,
+      isHurried: LANES[name] === "browse",
+    } satisfies Question);
     if ("refusal" in answer) throw new UserError(answer.refusal);
-    return answer.value as Awaited<ReturnType<(typeof QUERIES)[N]>>;
+    return answer as Given<N>;
   }
 
   async close(): Promise<void> {

@@ -55,7 +55,7 @@ export interface Behind {
 }
 
 export function createRoutes({ project, given, lanes, crew }: Behind, admission: Admission): Hono<Served> {
-  const tally = new Tally(project, () => lanes.ask("summary"));
+  const tally = new Tally(project, async () => (await lanes.ask("summary")).value);
   const measureFlow = flowMeter(project);
   const app = new Hono<Served>().use(HEADERS, guard(admission), async (context, next) => {
     context.header("cache-control", "no-store");
@@ -97,7 +97,13 @@ export function createRoutes({ project, given, lanes, crew }: Behind, admission:
     "searchPosts",
     "searchPictures",
   ] as const) {
-    app.get(`/api/${name}`, async (context) => context.json(await lanes.ask(name, context.req.query())));
+    app.get(`/api/${name}`, async (context) => {
+      const { value, isPartial } = await lanes.ask(name, context.req.query());
+      if (!isPartial) return context.json(value);
+      // Counting folds the rest. If that fails, the page hears of it when it asks for the totals.
+      tally.totals().catch(() => {});
+      return context.json({ ...value, notes: ["The log is still being read, so this list is not whole yet."] });
+    });
   }
 
   app.get("/api/formats", (context) => context.json(EXPORT_CHOICES));

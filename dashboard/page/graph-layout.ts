@@ -3,7 +3,7 @@ import type { Flow } from "../api.ts";
 
 /** Widths are reckoned from the number of letters, in a wide font. */
 const boxOf = (name: string): Size => ({ width: Math.max(116, 22 + name.length * 8.8), height: 60 });
-const labelOf = (topic: string): Size => ({ width: topic.length * 6, height: 14 });
+const labelOf = (topic: string): Size => ({ width: topic.length * 6.2, height: 14 });
 
 type Point = { x: number; y: number };
 type Size = { width: number; height: number };
@@ -50,7 +50,9 @@ export function draw({ stages, feedback }: Flow, direction: Direction): Drawing 
       const { points, x = 0, y = 0 } = graph.edge(link.from, link.to, link.topic);
       const [from, to] = [graph.node(link.from), graph.node(link.to)];
       const between: Point[] = points.slice(1, -1);
-      const ends = [portOf(from, between[0] ?? to, direction), portOf(to, between.at(-1) ?? from, direction)] as const;
+      const reach = link.isFeedback ? 0.36 : 0.14;
+      const start = portOf(from, between[0] ?? to, direction, reach);
+      const end = portOf(to, between.at(-1) ?? from, direction, reach);
       // Across the page, a wire runs level beneath its label.
       const half =
         direction === "LR"
@@ -63,14 +65,14 @@ export function draw({ stages, feedback }: Flow, direction: Direction): Drawing 
               { x: x + half, y },
             ]
           : [point];
-      return { ...link, x, y, path: curveThrough([ends[0], ...between.flatMap(level), ends[1]], direction) };
+      return { ...link, x, y, path: curveThrough([start, ...between.flatMap(level), end], direction) };
     }),
   };
 }
 
-/** Where a wire meets a box: on the side that faces `toward`, and as near to it as the corners allow. */
-function portOf({ x, y, width, height }: Point & Size, toward: Point, direction: Direction): Point {
-  const near = (offset: number, side: number): number => Math.sign(offset) * Math.min(Math.abs(offset), side / 2 - 12);
+/** Where a wire meets a box: on the side that faces `toward`, off its middle by at most `reach` of its length. */
+function portOf({ x, y, width, height }: Point & Size, toward: Point, direction: Direction, reach: number): Point {
+  const near = (offset: number, side: number): number => Math.sign(offset) * Math.min(Math.abs(offset), side * reach);
   return direction === "LR"
     ? { x: x + (Math.sign(toward.x - x) * width) / 2, y: y + near(toward.y - y, height) }
     : { x: x + near(toward.x - x, width), y: y + (Math.sign(toward.y - y) * height) / 2 };

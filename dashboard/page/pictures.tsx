@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Picture } from "../api.ts";
 import { type Closable, Dialog, Outward, Problem } from "./parts.tsx";
-import { useLoaded, withQuery } from "./requests.ts";
+import { useListed } from "./requests.ts";
 import { threadLink } from "./route.ts";
 import { counted, fileSize } from "./wording.ts";
 
@@ -54,7 +54,7 @@ function kinship({ sha256, original }: Picture, at: number): string {
 }
 
 function PictureDialog({ first, onClose }: Closable & { first: Picture }): JSX.Element {
-  const { value: group = [], error } = useLoaded<Picture[]>(withQuery("copies", { original: first.original }));
+  const { value: group = [], error } = useListed<Picture>("copies", { original: first.original });
   const [picture, choose] = useState(first);
   const { alt, width, height, format, bytes, faces, sha256, original, url, post } = picture;
   const unexamined = sha256 === original ? "Not examined" : "Only the original is examined";

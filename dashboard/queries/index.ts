@@ -1,7 +1,8 @@
 import { workerData } from "piscina";
 import { createLogger } from "../../connectors/logger.ts";
-import { type Catalog, openCatalog } from "../../dataset/catalog.ts";
+import { CATALOG_VIEW, type Catalog, openCatalog } from "../../dataset/catalog.ts";
 import { summarise } from "../../dataset/summary.ts";
+import { total } from "../../runtime/lag.ts";
 import { UserError } from "../../schemas/errors.ts";
 import { type HeldProject, holdProject } from "../../topology/holding.ts";
 import type { Project } from "../../topology/project.ts";
@@ -12,7 +13,7 @@ import { thread, threads } from "./threads.ts";
 
 /** The parameters of a request. */
 export type Asked = Partial<Record<string, string>>;
-export type Answer = { value: unknown } | { refusal: string };
+export type Answer = { value: unknown; isPartial: boolean } | { refusal: string };
 
 export const QUERIES = {
   summary: (_catalog, _asked, project) => summarise(project),
@@ -27,10 +28,28 @@ export const QUERIES = {
 
 export type QueryName = keyof typeof QUERIES;
 
+export interface Question {
+  name: QueryName;
+  asked: Asked;
+  /** Part of the answer now is better than all of it after a long fold. */
+  isHurried: boolean;
+}
+
+/** About a second of folding. */
+const MOST_AWAITED_RECORDS = 5000;
+
+/** The catalog as it stands, if it has too much to fold for a reader to wait. */
+async function farBehind({ views, journal, settings }: Project): Promise<Catalog | null> {
+  const view = await views.open(CATALOG_VIEW);
+  const unfolded = total(await journal.bounds(CATALOG_VIEW.topics), (place) => place.end - view.next(place));
+  view.state.faces = settings.state.current.faces;
+  return unfolded > MOST_AWAITED_RECORDS ? view.state : null;
+}
+
 let held: HeldProject | undefined;
 
 /** The entry point of each thread. An error loses its class on the way out, so a refusal travels as a value. */
-export default async function answer({ name, asked }: { name: QueryName; asked: Asked }): Promise<Answer> {
+export default async function answer({ name, asked, isHurried }: Question): Promise<Answer> {
   try {
     // What a view would warn of, the commands say too, and a line from here would tear the progress display.
     held ??= await holdProject(
@@ -40,7 +59,11 @@ export default async function answer({ name, asked }: { name: QueryName; asked: 
     );
     const { project } = held;
     await project.settings.catchUp();
-    return { value: await QUERIES[name](await openCatalog(project), asked, project) };
+    // An open cache from before an erasure would keep what was erased on the disk.
+    await project.views.retire();
+    const partial = isHurried ? await farBehind(project) : null;
+    const value = await QUERIES[name](partial ?? (await openCatalog(project)), asked, project);
+    return { value, isPartial: partial !== null };
   } catch (error) {
     if (error instanceof UserError) return { refusal: error.message };
     throw error;

@@ -40,16 +40,17 @@ export function picturesIn(catalog: Catalog, postId: string, images: PostImage[]
 }
 
 /** The kept URLs of one picture, the original first. */
-export function copies(catalog: Catalog, { original = "" }: Asked): Picture[] {
+export function copies(catalog: Catalog, { original = "" }: Asked): Slice<Picture> {
   const members = catalog.sql<string>(`SELECT id ${groupOf(":original")} ORDER BY sha256 != :original, fetchedAt, id`);
-  return sliceOf(members.pluck().iterate({ original }), MOST_COPIES + 1, {
+  const { rows } = sliceOf(members.pluck().iterate({ original }), MOST_COPIES + 1, {
     keyOf: (id) => [id],
     show: (id) => pictureAt(catalog, id, null),
-  }).rows;
+  });
+  return { rows, next: null };
 }
 
 export function pictureGroup(catalog: Catalog, original: string): PictureGroup | undefined {
-  const [first, ...others] = copies(catalog, { original });
+  const [first, ...others] = copies(catalog, { original }).rows;
   return first && { ...first, copies: others.length };
 }
 

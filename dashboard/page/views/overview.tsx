@@ -103,7 +103,7 @@ function Stages({ status }: { status: Status }): JSX.Element {
                 <span class={`badge ${stateOf(stage, status)}`}>{STATES[stateOf(stage, status)]}</span>
               </td>
               <td class="optional quiet">{stage.inputs.join(", ")}</td>
-              <td class="figure optional">{figure(stage.workers)}</td>
+              <td class="figure optional">{stateOf(stage, status) === "off" ? "–" : figure(stage.workers)}</td>
               <td class="figure optional">{figure(stage.done)}</td>
               <td class="figure optional">{perSecond(stage.rate)}</td>
               <td class="figure">{figure(stage.lag)}</td>
