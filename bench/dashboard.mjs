@@ -53,7 +53,7 @@ async function timeQueries(project, url) {
     headers: { origin: new URL(url).origin },
     body: JSON.stringify({ site, paused: true }),
   };
-  await time("pausing a site (counts everything again)", () => fetch(`${url}api/pause`, pause), 1);
+  await time("pausing a site", () => fetch(`${url}api/pause`, pause), 1);
   const [{ threadId: short, site: shortSite }] = (await ask("threads")).rows;
   await query("first search (builds the word index)", "searchPosts", { q: wordOf(40_000) }, 1);
   await query("graph", "status");

@@ -49,7 +49,7 @@ export function createActions(project: Project, crew: Crew, tally: Tally): Recor
       const message = paused
         ? `Paused ${site}. Requests on their way still finish.`
         : `Resumed ${site}. ${await crawlOn()}`;
-      await tally.refresh();
+      await tally.refreshStandings();
       return message;
     }),
 

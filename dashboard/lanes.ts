@@ -9,6 +9,7 @@ type Given<N extends QueryName> = { value: Awaited<ReturnType<(typeof QUERIES)[N
 const LANES = {
   summary: "count",
   rejections: "sift",
+  standings: "sift",
   searchPosts: "search",
   searchPictures: "search",
   threads: "browse",
@@ -33,7 +34,7 @@ export class Lanes {
     const answer: Answer = await this.#poolFor(LANES[name]).run({
       name,
       asked,
-      isHurried: LANES[name] === "browse",
+      isHurried: LANES[name] === "browse" || name === "standings",
     } satisfies Question);
     if ("refusal" in answer) throw new UserError(answer.refusal);
     return answer as Given<N>;

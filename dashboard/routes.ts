@@ -55,7 +55,7 @@ export interface Behind {
 }
 
 export function createRoutes({ project, given, lanes, crew }: Behind, admission: Admission): Hono<Served> {
-  const tally = new Tally(project, async () => (await lanes.ask("summary")).value);
+  const tally = new Tally(project, lanes);
   const measureFlow = flowMeter(project);
   const app = new Hono<Served>().use(HEADERS, guard(admission), async (context, next) => {
     context.header("cache-control", "no-store");

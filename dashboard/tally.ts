@@ -1,34 +1,49 @@
-import type { Summary } from "../dataset/summary.ts";
+import type { SiteSummary, Summary } from "../dataset/summary.ts";
 import { total } from "../runtime/lag.ts";
 import { REASONS, type Reason } from "../schemas/reasons/index.ts";
 import { TOPIC_NAMES } from "../schemas/topics.ts";
 import type { Project } from "../topology/project.ts";
+import type { Standing } from "../topology/sites.ts";
 import type { ReasonCount, Site, Slice, Totals } from "./api.ts";
+import type { Lanes } from "./lanes.ts";
 import { Latest } from "./latest.ts";
 
 const SITES_A_SLICE = 100;
 
-/** Whatever is counted over the whole project. One summary serves every view and every open tab. */
+const UNCOUNTED = { posts: 0, images: 0, duplicates: 0, faces: 0, rejections: {} };
+
+/**
+ * Whatever is counted over the whole project, once for every view and open tab. How the sites stand is quick to learn,
+ * so it is kept fresher than the summary of their results.
+ */
 export class Tally {
   readonly #summary: Latest<Summary>;
+  readonly #standings: Latest<Standing[]>;
 
-  constructor({ journal }: Project, summarise: () => Promise<Summary>) {
-    this.#summary = new Latest(summarise, async () => total(await journal.bounds(TOPIC_NAMES), ({ end }) => end));
+  constructor({ journal }: Project, lanes: Lanes) {
+    const appended = async (): Promise<number> => total(await journal.bounds(TOPIC_NAMES), ({ end }) => end);
+    this.#summary = new Latest(async () => (await lanes.ask("summary")).value, appended);
+    this.#standings = new Latest(async () => (await lanes.ask("standings")).value, appended);
   }
 
-  refresh(): Promise<void> {
-    return this.#summary.refresh();
+  refreshStandings(): Promise<void> {
+    return this.#standings.refresh();
   }
 
   async knows(name: string): Promise<boolean> {
-    return (await this.#summary.get()).sites.some(({ site }) => site === name);
+    return (await this.#standings.get()).some(({ site }) => site === name);
+  }
+
+  async #sites(): Promise<SiteSummary[]> {
+    const [{ sites }, standings] = await Promise.all([this.#summary.get(), this.#standings.get()]);
+    const counted = new Map(sites.map((site) => [site.site, site]));
+    return standings.map((standing) => ({ ...UNCOUNTED, ...counted.get(standing.site), ...standing }));
   }
 
   async totals(): Promise<Totals> {
-    const { sites, unexamined } = await this.#summary.get();
+    const [sites, { unexamined }, reasons] = await Promise.all([this.#sites(), this.#summary.get(), this.reasons()]);
     const sum = (name: "pages" | "posts" | "images" | "duplicates" | "faces"): number =>
       total(sites, (site) => site[name]);
-    const reasons = await this.reasons();
     const deadLetters = reasons.find(({ reason }) => reason === "dead-letter")?.count ?? 0;
     return {
       sites: sites.length,
@@ -45,7 +60,7 @@ export class Tally {
   }
 
   async sites({ q = "", only, after = "" }: Partial<Record<"q" | "only" | "after", string>>): Promise<Slice<Site>> {
-    const found = (await this.#summary.get()).sites.filter(
+    const found = (await this.#sites()).filter(
       ({ site, trouble, failed }) =>
         site > after && site.includes(q.trim().toLowerCase()) && (only !== "trouble" || trouble || failed > 0),
     );

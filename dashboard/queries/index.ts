@@ -6,6 +6,7 @@ import { total } from "../../runtime/lag.ts";
 import { UserError } from "../../schemas/errors.ts";
 import { type HeldProject, holdProject } from "../../topology/holding.ts";
 import type { Project } from "../../topology/project.ts";
+import { standings } from "../../topology/sites.ts";
 import { copies, pictures } from "./pictures.ts";
 import { rejections } from "./rejections.ts";
 import { searchPictures, searchPosts } from "./search.ts";
@@ -17,6 +18,7 @@ export type Answer = { value: unknown; isPartial: boolean } | { refusal: string 
 
 export const QUERIES = {
   summary: (_catalog, _asked, project) => summarise(project),
+  standings: (_catalog, _asked, project) => standings(project),
   threads,
   thread,
   pictures,
