@@ -62,7 +62,8 @@ export const CATALOG_TABLES = `
     FROM (
       SELECT post.site, post.url AS pageUrl, post.id AS postId, post.row AS postRow, shown.place, shown.image,
         shown.json AS shownJson
-      FROM shown CROSS JOIN kept_posts post ON post.row = shown.post
+      -- Without the page, the view would go through every page for each image.
+      FROM shown CROSS JOIN kept_posts post ON post.page = shown.page AND post.row = shown.post
       UNION ALL
       SELECT site, NULL, NULL, NULL, 0, id, json_object('url', url) FROM images WHERE seeded
     ) used

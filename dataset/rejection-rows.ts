@@ -26,6 +26,11 @@ const STANDING = `
   UNION ALL
   SELECT DISTINCT url, leftOut, iif(leftOut = 'image-placeholder', 'one of several URLs that redirect to ' || divertedTo,
     '--faces ' || face_filter()), site, 'image' FROM used_images WHERE leftOut IS NOT NULL
+    -- Names the only images that can be left out, so that the rest are not joined to their posts.
+    AND image IN (
+      SELECT id FROM images WHERE divertedTo IS NOT NULL
+      UNION ALL SELECT id FROM (SELECT 1 WHERE face_filter() != 'any' LIMIT 1) CROSS JOIN images
+    )
   UNION ALL
   SELECT url, 'dead-letter', processor || ': ' || error, site, kind FROM dead_letters d
   WHERE NOT EXISTS (

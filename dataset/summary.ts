@@ -56,7 +56,9 @@ export async function summarise(project: Project): Promise<Summary> {
     rejections: rejections.get("") ?? {},
     unexamined: catalog
       .sql<Summary["unexamined"][number]>(
-        "SELECT unexamined AS cause, count(DISTINCT sha256) AS images FROM used_images WHERE cause IS NOT NULL GROUP BY cause",
+        `SELECT unexamined AS cause, count(DISTINCT sha256) AS images FROM used_images WHERE cause IS NOT NULL
+           AND image IN (SELECT id FROM detections CROSS JOIN images USING (sha256) WHERE unexamined IS NOT NULL)
+         GROUP BY cause`,
       )
       .all(),
   };

@@ -10,10 +10,6 @@ const GROUPS_A_SLICE = 60;
 /** A banner can have a copy for every page of a site. The page shows this many as "at least". */
 const MOST_COPIES = 100;
 
-/** The images that are `original` or a copy of it. Both halves use an index. */
-const groupOf = (original: string): string =>
-  `FROM images member WHERE sha256 IN (SELECT ${original} UNION ALL SELECT sha256 FROM verdicts WHERE duplicateOf = ${original})`;
-
 type Stored = Record<"sha256" | "site" | "json" | "shownJson", string> &
   Record<"duplicateOf" | "faces" | "postId" | "pageUrl", string | null>;
 
@@ -41,7 +37,9 @@ export function picturesIn(catalog: Catalog, postId: string, images: PostImage[]
 
 /** The kept URLs of one picture, the original first. */
 export function copies(catalog: Catalog, { original = "" }: Asked): Slice<Picture> {
-  const members = catalog.sql<string>(`SELECT id ${groupOf(":original")} ORDER BY sha256 != :original, fetchedAt, id`);
+  const members =
+    catalog.sql<string>(`SELECT id FROM images WHERE sha256 IN (SELECT :original UNION ALL SELECT sha256 FROM verdicts WHERE duplicateOf = :original)
+     ORDER BY sha256 != :original, fetchedAt, id`);
   const { rows } = sliceOf(members.pluck().iterate({ original }), MOST_COPIES + 1, {
     keyOf: (id) => [id],
     show: (id) => pictureAt(catalog, id, null),
@@ -59,10 +57,12 @@ export function pictures(catalog: Catalog, { site, only = "", after }: Asked): S
   const [fetchedAt, id] = keyAfter(after, [Number.MAX_SAFE_INTEGER, ""]);
   const originals = catalog.sql<Pick<Image, "sha256" | "fetchedAt"> & { id: string }>(
     `SELECT id, sha256, fetchedAt FROM images image WHERE (fetchedAt, id) < (:fetchedAt, :id)
+       AND (:site IS NULL OR site = :site OR sha256 IN (
+         SELECT coalesce(duplicateOf, sha256) FROM images LEFT JOIN verdicts USING (sha256) WHERE site = :site
+       ))
        AND (:only != 'faces' OR EXISTS (SELECT 1 FROM detections WHERE sha256 = image.sha256 AND faceCount > 0))
        AND (:only != 'duplicates' OR EXISTS (SELECT 1 FROM verdicts WHERE duplicateOf = image.sha256)
          OR EXISTS (SELECT 1 FROM images WHERE sha256 = image.sha256 AND id != image.id))
-       AND (:site IS NULL OR site = :site OR EXISTS (SELECT 1 ${groupOf("image.sha256")} AND member.site = :site))
        AND NOT EXISTS (SELECT 1 FROM verdicts WHERE sha256 = image.sha256 AND duplicateOf IS NOT NULL)
        AND NOT EXISTS (SELECT 1 FROM images WHERE sha256 = image.sha256 AND (fetchedAt, id) < (image.fetchedAt, image.id))
      ORDER BY fetchedAt DESC, id DESC`,

@@ -28,7 +28,9 @@ export async function startBrokers(count, { more = {}, listeners = [], formattin
       "node.id": id,
       "log.dirs": join(folder, `${id}`),
       listeners: names.map((name) => `${name}://${address(id, name)}`).join(),
-      "listener.security.protocol.map": names.map((name) => `${name}:${name.replace("CONTROLLER", "PLAINTEXT")}`).join(),
+      "listener.security.protocol.map": names
+        .map((name) => `${name}:${name.replace("CONTROLLER", "PLAINTEXT")}`)
+        .join(),
       "controller.listener.names": "CONTROLLER",
       "controller.quorum.voters": ids.map((each) => `${each}@${address(each, "CONTROLLER")}`).join(),
       "auto.create.topics.enable": false,
