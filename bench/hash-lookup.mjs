@@ -5,6 +5,7 @@
 //
 // Each hash has 32 bits set, as a real one has, and each bit is as often set as in the shared photos' hashes, so the
 // buckets are as uneven. Half of the queries are a stored hash with 6 bits flipped, and each must find it.
+// The sketches, which stay on disk, are stubs of one byte.
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
@@ -50,7 +51,7 @@ const folder = mkdtempSync(join(tmpdir(), "gleaner-bench-"));
 try {
   const database = openDatabase(join(folder, "index.db")).exec(HASH_INDEX.tables);
   const index = HASH_INDEX.open(database);
-  const [stored, sketch] = [[], Buffer.alloc(256)];
+  const [stored, sketch] = [[], Buffer.alloc(1)];
   const fill = database.transaction((start) => {
     for (let id = start; id < Math.min(HASHES, start + 10_000); id++) {
       const [sha256, phash] = [String(id).padStart(64, "0"), drawHash()];

@@ -4,7 +4,7 @@
 //   npm run build && node bench/images.mjs PYTHON [ROUNDS]
 //
 // PYTHON needs imagehash, opencv-python-headless and urllib3. Each figure is for a whole process, start-up included.
-// The larger set adds each photo in its seven other orientations, which are distinct pictures to a perceptual hash.
+// The larger set adds each photo turned three ways, which are distinct pictures to a perceptual hash.
 import { execFile } from "node:child_process";
 import { once } from "node:events";
 import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -29,11 +29,10 @@ const PER_PAGE = 50;
 
 const photos = parseLines(readFileSync(shared("data/photos/reference.jsonl"), "utf8"));
 const files = photos.map(({ file }) => readFileSync(shared(`data/photos/${file}`)));
-for (let turn = 1; turn < 8; turn++) {
+for (let turn = 1; turn < 4; turn++) {
   const turned = photos.map(({ format }, at) =>
     sharp(files[at], { autoOrient: true })
-      .rotate((turn % 4) * 90)
-      .flop(turn > 3)
+      .rotate(turn * 90)
       .toFormat(format, { jpeg: { quality: 85 }, png: {} }[format] ?? { effort: 1 })
       .toBuffer(),
   );

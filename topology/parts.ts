@@ -3,6 +3,7 @@ import type { Blobs } from "../connectors/blobs/blobs.ts";
 import { BrowserPool } from "../connectors/browser/pool.ts";
 import { cacheFolder } from "../connectors/cache-folder.ts";
 import type { Http } from "../connectors/http/http.ts";
+import { Handover } from "../connectors/images/handover.ts";
 import { decodeHtml } from "../processors/miner/decode.ts";
 import { whyUnfollowed } from "../processors/miner/links.ts";
 import type { Runtime } from "../runtime/stage.ts";
@@ -35,6 +36,7 @@ export function openWorkshop(
   const backgroundThreads = settings().workers ?? Math.min(threads, MOST_BACKGROUND_THREADS);
   const background = new TaskPool(backgroundThreads, { yields: true });
   const renderer = new BrowserPool(settings().browser, (message) => logger.warn(message));
+  const handover = new Handover();
   let http: Http | undefined;
   let visitor: Promise<Visitor> | undefined;
 
@@ -53,6 +55,7 @@ export function openWorkshop(
     partsFor: (processor) => ({
       settings,
       blobs,
+      handover,
       views,
       voidBefore,
       visitor: () => (visitor ??= createVisitor()),

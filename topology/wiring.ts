@@ -1,5 +1,6 @@
 import type { Blobs } from "../connectors/blobs/blobs.ts";
 import type { Renderer } from "../connectors/browser/renderer.ts";
+import type { Handover } from "../connectors/images/handover.ts";
 import type { VectorIndex } from "../connectors/vectors/vectors.ts";
 import { takingOver } from "../runtime/leases.ts";
 import { unlessInterrupted } from "../runtime/patience.ts";
@@ -18,6 +19,7 @@ import type { TaskPool } from "./pool.ts";
 export interface Parts {
   settings(): Settings;
   blobs: Blobs;
+  handover: Handover;
   views: Views;
   /** Leases of an earlier epoch are void. */
   voidBefore: number;

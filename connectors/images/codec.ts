@@ -1,6 +1,6 @@
 /** Decoding and encoding, on sharp. Import it only from worker tasks: loading libvips would slow every command. */
 import sharp, { type Region, type Sharp } from "sharp";
-import type { Pixels, Size } from "./pixels.ts";
+import { fitInside, type Pixels, type Size, WORKING_SIDE } from "./pixels.ts";
 
 // The pool already has a thread for each core, and no image is read twice.
 sharp.concurrency(1);
@@ -36,6 +36,12 @@ export async function decode(bytes: Uint8Array, { width, height }: Size, how: De
     ? fromInks(await image.pipelineColourspace("cmyk").toColourspace("cmyk").raw().toBuffer())
     : await image.flatten({ background: "white" }).raw().toBuffer();
   return { width, height, data };
+}
+
+/** What hashing, thumbnails and face detection work on. */
+export async function workingCopy(bytes: Uint8Array, header?: Header): Promise<Pixels> {
+  const known = header ?? (await measure(bytes));
+  return decode(bytes, fitInside(known, WORKING_SIDE), known);
 }
 
 function fromInks(inks: Uint8Array): Uint8Array {

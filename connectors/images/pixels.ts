@@ -8,7 +8,7 @@ export interface Pixels extends Size {
   data: Uint8Array;
 }
 
-/** Hashing, thumbnails and face detection all work on a copy whose longest side is at most this. */
+/** The longest side of a working copy. */
 export const WORKING_SIDE = 640;
 
 /** Shrinks a size until its longest side fits. It never enlarges. */
@@ -18,6 +18,6 @@ export function fitInside({ width, height }: Size, side: number): Size {
 }
 
 /** Pillow's grey, to the bit. */
-export function lumaAt(rgb: Uint8Array, at: number): number {
+export function lumaAt(rgb: ArrayLike<number>, at: number): number {
   return (19595 * (rgb[at] as number) + 38470 * (rgb[at + 1] as number) + 7471 * (rgb[at + 2] as number) + 32768) >> 16;
 }

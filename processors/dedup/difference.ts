@@ -1,10 +1,6 @@
 /** Tells an edit from the wear of resizing and compression: wear is spread over every edge, and an edit is local. */
 import { lumaAt, type Pixels, type Size } from "../../connectors/images/pixels.ts";
 
-/** Ringing cancels out within a window this wide, and the stroke of a letter does not. */
-const BRIGHTNESS_WINDOW = 3;
-/** Codecs keep colour more coarsely than brightness. */
-const COLOUR_WINDOW = 16;
 const TILE = 12;
 /** A tile with less contrast says nothing about wear. */
 const LEAST_CONTRAST = 24;
@@ -16,68 +12,83 @@ export interface Difference {
   wear: number;
   /** The largest difference in brightness beyond twice the wear, in levels of 255. */
   edit: number;
-  /** The largest difference in colour, in levels of 255. */
+  /** The largest difference in the mean colour of a tile, in levels of 255. */
   colour: number;
+}
+
+interface Tile {
+  left: number;
+  top: number;
+  right: number;
+  bottom: number;
 }
 
 /** Both pictures must have one size. */
 export function difference(a: Pixels, b: Pixels): Difference {
-  const { luma, red, blue, contrasts } = subtract(a, b);
-  const errors = worstByTile(luma, a, BRIGHTNESS_WINDOW);
-  const scale = (tile: number): number => (contrasts[tile] as number) + BASE_CONTRAST;
-  const shares = errors
-    .map((error, tile) => error / scale(tile))
-    .filter((_, tile) => (contrasts[tile] as number) > LEAST_CONTRAST)
-    .sort();
+  const tiles = tilesOf(a);
+  // With a border of zeros, so that every pixel has eight neighbours.
+  const brighter = new Int16Array((a.width + 2) * (a.height + 2));
+  const measured = tiles
+    .map((tile) => ({ tile, ...subtract(a, b, tile, brighter) }))
+    .map(({ tile, contrast, colour }) => ({ contrast, colour, error: worstError(brighter, a.width + 2, tile) }));
+  const detailed = measured.filter(({ contrast }) => contrast > LEAST_CONTRAST);
+  const shares = Float32Array.from(detailed, ({ error, contrast }) => error / (contrast + BASE_CONTRAST)).sort();
   const wear = shares[Math.floor(shares.length * 0.75)] ?? 0;
-  const largest = (values: Float32Array): number => values.reduce((most, value) => Math.max(most, value), 0);
-  return {
-    wear,
-    edit: largest(errors.map((error, tile) => error - 2 * wear * scale(tile))),
-    colour: Math.max(...[red, blue].map((plane) => largest(worstByTile(plane, a, COLOUR_WINDOW)))),
-  };
+  const found = { wear, edit: 0, colour: 0 };
+  for (const { error, contrast, colour } of measured) {
+    found.edit = Math.max(found.edit, error - 2 * wear * (contrast + BASE_CONTRAST));
+    found.colour = Math.max(found.colour, colour);
+  }
+  return found;
 }
 
-const tilesAlong = (length: number): number => Math.ceil(length / TILE);
-
-function subtract(a: Pixels, b: Pixels): Record<"luma" | "red" | "blue" | "contrasts", Int16Array> {
-  const { width, height } = a;
-  const plane = (): Int16Array => new Int16Array(width * height);
-  const [luma, red, blue] = [plane(), plane(), plane()];
-  const lightest = new Int16Array(tilesAlong(width) * tilesAlong(height));
-  const darkest = new Int16Array(lightest.length).fill(255);
-  for (let y = 0, pixel = 0; y < height; y++) {
-    const firstTile = Math.floor(y / TILE) * tilesAlong(width);
-    for (let x = 0; x < width; x++, pixel++) {
-      const at = pixel * 3;
-      const inA = lumaAt(a.data, at);
-      const inB = lumaAt(b.data, at);
-      luma[pixel] = inA - inB;
-      red[pixel] = (a.data[at] as number) - (b.data[at] as number) - inA + inB;
-      blue[pixel] = (a.data[at + 2] as number) - (b.data[at + 2] as number) - inA + inB;
-      const tile = firstTile + ((x / TILE) | 0);
-      lightest[tile] = Math.max(lightest[tile] as number, inA, inB);
-      darkest[tile] = Math.min(darkest[tile] as number, inA, inB);
+function tilesOf({ width, height }: Size): Tile[] {
+  const tiles: Tile[] = [];
+  for (let top = 0; top < height; top += TILE) {
+    for (let left = 0; left < width; left += TILE) {
+      tiles.push({ left, top, right: Math.min(width, left + TILE), bottom: Math.min(height, top + TILE) });
     }
   }
-  return { luma, red, blue, contrasts: lightest.map((level, tile) => level - (darkest[tile] as number)) };
+  return tiles;
 }
 
-/** For each tile, the mean furthest from zero over the square windows centred in it. */
-function worstByTile(plane: Int16Array, { width, height }: Size, side: number): Float32Array {
-  const worst = new Float32Array(tilesAlong(width) * tilesAlong(height));
-  const columns = new Int32Array(width);
-  const half = side >> 1;
-  for (let y = 0; y < height; y++) {
-    const firstTile = Math.floor(Math.max(0, y - half) / TILE) * tilesAlong(width);
-    for (let x = 0, sum = 0; x < width; x++) {
-      const leaving = y >= side ? (plane[(y - side) * width + x] as number) : 0;
-      const column = (columns[x] as number) + (plane[y * width + x] as number) - leaving;
-      columns[x] = column;
-      sum += column - (x >= side ? (columns[x - side] as number) : 0);
-      const tile = firstTile + ((Math.max(0, x - half) / TILE) | 0);
-      if (Math.abs(sum) > (worst[tile] as number)) worst[tile] = Math.abs(sum);
+/** Writes a tile's differences in brightness. Colour is compared by its mean, since codecs keep it coarsely. */
+function subtract(a: Pixels, b: Pixels, tile: Tile, brighter: Int16Array): { contrast: number; colour: number } {
+  const [{ data: one, width }, { data: other }] = [a, b];
+  let darkest = 255;
+  let lightest = 0;
+  let red = 0;
+  let blue = 0;
+  for (let y = tile.top; y < tile.bottom; y++) {
+    let to = (y + 1) * (width + 2) + tile.left + 1;
+    for (let at = (y * width + tile.left) * 3, end = (y * width + tile.right) * 3; at < end; at += 3) {
+      const luma = lumaAt(one, at);
+      const excess = luma - lumaAt(other, at);
+      brighter[to++] = excess;
+      red += (one[at] as number) - (other[at] as number) - excess;
+      blue += (one[at + 2] as number) - (other[at + 2] as number) - excess;
+      darkest = Math.min(darkest, luma, luma - excess);
+      lightest = Math.max(lightest, luma, luma - excess);
     }
   }
-  return worst.map((sum) => sum / side ** 2);
+  return { contrast: lightest - darkest, colour: Math.max(Math.abs(red), Math.abs(blue)) / TILE ** 2 };
+}
+
+/** The worst mean of 3 by 3 pixels. Ringing cancels out in such a window, and the stroke of a letter does not. */
+function worstError(brighter: Int16Array, rowLength: number, tile: Tile): number {
+  const column = (at: number): number =>
+    (brighter[at] as number) + (brighter[at + rowLength] as number) + (brighter[at + 2 * rowLength] as number);
+  let worst = 0;
+  for (let y = tile.top; y < tile.bottom; y++) {
+    const start = y * rowLength + tile.left;
+    let before = column(start);
+    let here = column(start + 1);
+    for (let at = start + 2, end = y * rowLength + tile.right + 2; at < end; at++) {
+      const after = column(at);
+      worst = Math.max(worst, Math.abs(before + here + after));
+      before = here;
+      here = after;
+    }
+  }
+  return worst / 9;
 }

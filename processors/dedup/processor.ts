@@ -41,11 +41,12 @@ export function createDedup({ index, blobs, compare }: DedupParts): Processor<"i
   return {
     concurrency: 1,
     batch: { size: 64, waitMs: 20 },
-    async process(deliveries) {
+    async process(deliveries, stopping) {
       await index.catchUp();
       const verdicts: Verdict[] = [];
       const unique: UniqueImage[] = [];
       for (const { value: image, generation } of deliveries) {
+        stopping.throwIfAborted();
         const { site, url, fetchedAt, sha256, phash, width, height } = image;
         const unlogged = verdicts.filter((verdict) => verdict.generation >= generation);
         if (unlogged.some((verdict) => verdict.sha256 === sha256)) continue;

@@ -1,5 +1,6 @@
 import type { Blobs } from "../../connectors/blobs/blobs.ts";
 import { getContent, putContent } from "../../connectors/blobs/content.ts";
+import type { Handover } from "../../connectors/images/handover.ts";
 import { attemptOnce } from "../../connectors/models/attempt.ts";
 import { chooseDevices, type DeviceParts } from "../../connectors/models/devices.ts";
 import type { Processor } from "../../runtime/processor.ts";
@@ -12,6 +13,7 @@ import type { detect, Finding } from "./task.ts";
 export interface DetectorParts extends Pick<DeviceParts, "count" | "warn"> {
   settings: () => Settings;
   blobs: Blobs;
+  handover: Handover;
   detect: typeof detect;
   cache: string;
   threads: number;
@@ -19,7 +21,7 @@ export interface DetectorParts extends Pick<DeviceParts, "count" | "warn"> {
 }
 
 export function createDetector(parts: DetectorParts): Processor<"unique-images", "detections"> {
-  const { settings, blobs, detect, cache, threads, count, warn, env = process.env } = parts;
+  const { settings, blobs, handover, detect, cache, threads, count, warn, env = process.env } = parts;
   const onDevice = chooseDevices({ wanted: () => settings().device, count, warn });
   const getModel = attemptOnce(
     (stopping) => obtainFaceModel({ folder: settings().models, cache, env }, stopping),
@@ -31,10 +33,15 @@ export function createDetector(parts: DetectorParts): Processor<"unique-images",
   }
 
   async function facesIn(batch: UniqueImage[], model: FaceModel): Promise<Face[][]> {
+    const rules = settings();
     const images = await Promise.all(
-      batch.map(async ({ sha256, width, height }) => ({ width, height, bytes: await getContent(blobs, sha256) })),
+      batch.map(async ({ sha256, width, height }) => {
+        const pixels = handover.take(sha256);
+        const bytes = pixels && !rules.faceCrops ? new Uint8Array() : await getContent(blobs, sha256);
+        return { width, height, pixels, bytes };
+      }),
     );
-    const findings = await onDevice((device) => detect({ images, model, device, rules: settings() }));
+    const findings = await onDevice((device) => detect({ images, model, device, rules }));
     return Promise.all(findings.map((found) => Promise.all(found.map(storeCrop))));
   }
 

@@ -1,5 +1,6 @@
-import { decode, encodeRegion } from "../../connectors/images/codec.ts";
-import { fitInside, type Pixels, type Size, WORKING_SIDE } from "../../connectors/images/pixels.ts";
+import pLimit from "p-limit";
+import { decode, encodeRegion, measure, workingCopy } from "../../connectors/images/codec.ts";
+import { type Pixels, type Size, WORKING_SIDE } from "../../connectors/images/pixels.ts";
 import { inBatches } from "../../connectors/models/batches.ts";
 import type { Device } from "../../connectors/models/devices.ts";
 import { infer } from "../../connectors/models/session.ts";
@@ -8,8 +9,14 @@ import { cropRegion, type FaceRules, isWanted, toFace } from "./faces.ts";
 import type { FaceModel } from "./model.ts";
 import { fromOutputs, padded, type Sighting, toInput } from "./yunet.ts";
 
-/** An image file and its upright size. */
+/** Megabytes allocated for each image would keep the garbage collector busy, so a thread's tasks take turns with these. */
+const spare = new Float32Array(3 * WORKING_SIDE ** 2);
+const inTurn = pLimit(1);
+
+/** An image's upright size, with its working copy if that is at hand. */
 export interface Subject extends Size {
+  pixels?: Pixels | undefined;
+  /** May be empty where there is a working copy and no crop is wanted. */
   bytes: Uint8Array;
 }
 
@@ -28,7 +35,7 @@ export interface Finding {
 
 /** The faces of each image. */
 export async function detect(job: DetectJob): Promise<Finding[][]> {
-  const copies = await Promise.all(job.images.map((image) => decode(image.bytes, fitInside(image, WORKING_SIDE))));
+  const copies = await Promise.all(job.images.map((image) => image.pixels ?? workingCopy(image.bytes)));
   const sightings = await look(copies, job);
   const findings: Finding[][] = [];
   for (const [at, image] of job.images.entries()) {
@@ -46,13 +53,14 @@ function look(copies: Pixels[], { model, device, rules }: DetectJob): Promise<Si
   const size = model.fixedShape || device === "cpu" ? 1 : copies.length;
   return inBatches(copies, { shapeOf, size }, async (batch) => {
     const canvas = canvasOf(batch[0] as Pixels);
-    const outputs = await infer(model.path, device, { input: toInput(batch, canvas) });
+    const outputs = await inTurn(() => infer(model.path, device, { input: toInput(batch, canvas, spare) }));
     return batch.map((_, row) => fromOutputs(outputs, row, canvas, rules.minFaceScore));
   });
 }
 
 async function withCrops(faces: Face[], image: Subject, rules: FaceRules): Promise<Finding[]> {
-  const whole = rules.faceCrops && faces.length > 0 ? await decode(image.bytes, image) : null;
+  const whole =
+    rules.faceCrops && faces.length > 0 ? await decode(image.bytes, image, await measure(image.bytes)) : null;
   const cropOf = (face: Face): Promise<Buffer> | null =>
     whole && encodeRegion(whole, cropRegion(face, rules.faceCropMargin, whole));
   return Promise.all(faces.map(async (face) => ({ face, crop: await cropOf(face) })));

@@ -14,10 +14,11 @@ export function padded({ width, height }: Size): Size {
   return { width: Math.ceil(width / 32) * 32, height: Math.ceil(height / 32) * 32 };
 }
 
-/** Planes of blue, green and red from 0 to 255, with zeros to the right and below. */
-export function toInput(images: Pixels[], canvas: Size): Input {
+/** Planes of blue, green and red from 0 to 255, with zeros to the right and below. It overwrites `spare` if that has room. */
+export function toInput(images: Pixels[], canvas: Size, spare = new Float32Array()): Input {
   const plane = canvas.width * canvas.height;
-  const data = new Float32Array(images.length * 3 * plane);
+  const length = images.length * 3 * plane;
+  const data = spare.length < length ? new Float32Array(length) : spare.subarray(0, length).fill(0);
   for (const [row, image] of images.entries()) spread(image, data.subarray(row * 3 * plane), canvas.width, plane);
   return { data, shape: [images.length, 3, canvas.height, canvas.width] };
 }

@@ -1,6 +1,7 @@
 import type { Blobs } from "../../connectors/blobs/blobs.ts";
 import { putContent } from "../../connectors/blobs/content.ts";
 import type { Answer } from "../../connectors/http/http.ts";
+import type { Handover } from "../../connectors/images/handover.ts";
 import { thumbnailKey } from "../../connectors/images/thumbnails.ts";
 import { eachRecord, type Outputs, type Processor } from "../../runtime/processor.ts";
 import { abandon, type Visitor } from "../../runtime/visitor.ts";
@@ -16,6 +17,7 @@ const ACCEPT = "image/jpeg,image/png,image/gif,image/*;q=0.8,*/*;q=0.5";
 export interface DownloaderParts {
   settings: () => Settings;
   blobs: Blobs;
+  handover: Handover;
   visitor: Pick<Visitor, "serve">;
   inspect: typeof inspect;
 }
@@ -23,7 +25,7 @@ export interface DownloaderParts {
 export function createDownloader(
   parts: DownloaderParts,
 ): Processor<"image-requests", "images" | "rejections" | "crawl-events"> {
-  const { settings, blobs, visitor, inspect } = parts;
+  const { settings, blobs, handover, visitor, inspect } = parts;
 
   async function keep(request: Request, { body, fetchedAt }: Answer): Promise<Outputs<"images"> | Refusal> {
     const { site, subject: url, seeded } = request;
@@ -31,9 +33,10 @@ export function createDownloader(
     const { minImageSide, maxImageMegapixels } = settings();
     const inspection = await inspect({ bytes: body, minSide: minImageSide, maxPixels: maxImageMegapixels * 1e6 });
     if ("reason" in inspection) return inspection;
-    const { thumbnail, sketch, ...facts } = inspection;
+    const { thumbnail, pixels, sketch, ...facts } = inspection;
     const sha256 = await putContent(blobs, body);
     await blobs.put(thumbnailKey(sha256), Buffer.from(thumbnail));
+    handover.offer(sha256, pixels);
     const source = { site, url, fetchedAt, seeded, divertedTo: isDiverted(url, request.url) ? request.url : null };
     return { images: [{ ...source, ...facts, sha256, bytes: body.length, sketch: sketch && Buffer.from(sketch) }] };
   }

@@ -1,5 +1,5 @@
-import { decode, encodeThumbnail, measure } from "../../connectors/images/codec.ts";
-import { fitInside, type Size, WORKING_SIDE } from "../../connectors/images/pixels.ts";
+import { encodeThumbnail, measure, workingCopy } from "../../connectors/images/codec.ts";
+import { fitInside, type Pixels, type Size } from "../../connectors/images/pixels.ts";
 import { THUMBNAIL_SIDE } from "../../connectors/images/thumbnails.ts";
 import { messageOf } from "../../schemas/errors.ts";
 import type { Refusal } from "../../schemas/reasons/index.ts";
@@ -15,6 +15,8 @@ export interface InspectJob {
 export interface Inspection extends Size, Fingerprint {
   format: ImageFormat;
   thumbnail: Uint8Array;
+  /** The working copy. */
+  pixels: Pixels;
 }
 
 /** Decodes a download once, for everything that the downloader has to know about it. */
@@ -22,13 +24,14 @@ export async function inspect({ bytes, minSide, maxPixels }: InspectJob): Promis
   const format = formatOf(bytes);
   if (!format) return { reason: "not-an-image", detail: `${bytes.length} bytes of another kind` };
   try {
-    const { width, height, cmyk } = await measure(bytes);
+    const header = await measure(bytes);
+    const { width, height } = header;
     const detail = `${width} by ${height} pixels`;
     if (width * height > maxPixels) return { reason: "too-many-pixels", detail };
     if (Math.min(width, height) < minSide) return { reason: "image-too-small", detail };
-    const pixels = await decode(bytes, fitInside({ width, height }, WORKING_SIDE), { cmyk });
+    const pixels = await workingCopy(bytes, header);
     const thumbnail = await encodeThumbnail(pixels, fitInside(pixels, THUMBNAIL_SIDE));
-    return { format, width, height, thumbnail, ...fingerprint(pixels) };
+    return { format, width, height, thumbnail, pixels, ...fingerprint(pixels) };
   } catch (error) {
     return { reason: "image-corrupt", detail: messageOf(error).split("\n", 1).join("") };
   }

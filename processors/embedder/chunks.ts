@@ -11,10 +11,6 @@ const CONTEXT_TOKENS = 24;
 export function chunksOf(tokens: number[], context: number[]): number[][] {
   const lead = context.slice(0, CONTEXT_TOKENS);
   const count = Math.max(1, Math.ceil((tokens.length - OVERLAP) / (CHUNK_TOKENS - lead.length - OVERLAP)));
-  const step = (tokens.length - OVERLAP) / count;
-  return Array.from({ length: count }, (_, at) =>
-    lead.concat(
-      tokens.slice(Math.floor(at * step), Math.floor((at + 1) * step) + OVERLAP + (at + 1 === count ? 1 : 0)),
-    ),
-  );
+  const startOf = (chunk: number): number => Math.floor((chunk * (tokens.length - OVERLAP)) / count);
+  return Array.from({ length: count }, (_, at) => lead.concat(tokens.slice(startOf(at), startOf(at + 1) + OVERLAP)));
 }

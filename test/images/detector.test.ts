@@ -5,12 +5,14 @@ import sharp from "sharp";
 import { describe, expect, test, vi } from "vitest";
 import { getContent, putContent } from "../../connectors/blobs/content.ts";
 import { folderBlobs } from "../../connectors/blobs/folder.ts";
-import { decode } from "../../connectors/images/codec.ts";
+import { decode, workingCopy } from "../../connectors/images/codec.ts";
+import { Handover } from "../../connectors/images/handover.ts";
 import { infer } from "../../connectors/models/session.ts";
 import { poseOf } from "../../processors/detector/pose.ts";
 import { createDetector } from "../../processors/detector/processor.ts";
 import { detect } from "../../processors/detector/task.ts";
 import { fromOutputs, overlap, toInput } from "../../processors/detector/yunet.ts";
+import { sha256 } from "../../schemas/ids.ts";
 import { DEFAULT_SETTINGS } from "../../schemas/settings/index.ts";
 import { scratch } from "../support/scratch.ts";
 import { needShared, shared } from "../support/shared.ts";
@@ -21,9 +23,9 @@ import { picture } from "./pictures.ts";
 const astronaut = () => photoBytes("skimage/astronaut.png");
 
 function testDetector(settings = {}, parts = {}) {
-  const [blobs, count, warn] = [folderBlobs(scratch()), vi.fn(), vi.fn()];
+  const [blobs, handover, count, warn] = [folderBlobs(scratch()), new Handover(), vi.fn(), vi.fn()];
   const all = { ...DEFAULT_SETTINGS, models: shared("models"), device: "cpu", ...settings };
-  const needs = { settings: () => all, blobs, detect, cache: scratch(), threads: 1, count, warn };
+  const needs = { settings: () => all, blobs, handover, detect, cache: scratch(), threads: 1, count, warn };
   const detector = createDetector({ ...needs, ...parts });
   async function examine(...files) {
     const deliveries = files.map(async (bytes) => {
@@ -32,7 +34,7 @@ function testDetector(settings = {}, parts = {}) {
     });
     return (await detector.process(await Promise.all(deliveries), new AbortController().signal)).detections;
   }
-  return { examine, blobs, count, warn };
+  return { examine, blobs, handover, count, warn };
 }
 
 const facesIn = async (bytes, settings) => (await testDetector(settings).examine(bytes))[0].faces;
@@ -48,6 +50,17 @@ describe("faces", () => {
     const tripled = Object.fromEntries(["x", "y", "width", "height"].map((name) => [name, plain[0][name] * 3]));
     expect(overlap(tripled, enlarged[0])).toBeGreaterThan(0.8);
     expect(plain[0]).toMatchObject({ crop: null, landmarks: { length: 5 } });
+  });
+
+  test("a copy that the downloader hands over gives the same faces as the stored file, and is used once", async (context) => {
+    needShared(context);
+    const { examine, handover } = testDetector();
+    const bytes = photoBytes("variants/cmyk.jpg");
+    handover.offer(sha256(bytes), await workingCopy(bytes));
+    const handed = await examine(bytes);
+    expect(handover.take(sha256(bytes))).toBeUndefined();
+    expect(handed[0].faces).toHaveLength(1);
+    expect(await examine(bytes)).toEqual(handed);
   });
 
   test("a batch of several, as a GPU gets it, gives what single images give", async (context) => {

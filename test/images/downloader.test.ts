@@ -2,6 +2,7 @@ import fc from "fast-check";
 import sharp from "sharp";
 import { describe, expect, test } from "vitest";
 import { getContent } from "../../connectors/blobs/content.ts";
+import { Handover } from "../../connectors/images/handover.ts";
 import { thumbnailKey } from "../../connectors/images/thumbnails.ts";
 import { hammingDistance } from "../../processors/dedup/hamming.ts";
 import { createDownloader } from "../../processors/downloader/processor.ts";
@@ -16,7 +17,13 @@ import { picture, svg } from "./pictures.ts";
 async function download(bytes, { settings = {}, path = "/a.txt", asked = path } = {}) {
   const site = await startSite({ [path]: reply(200, {}, bytes) });
   const { visitor, blobs } = testFetcher();
-  const parts = { settings: () => ({ ...DEFAULT_SETTINGS, ...settings }), blobs, visitor, inspect };
+  const parts = {
+    settings: () => ({ ...DEFAULT_SETTINGS, ...settings }),
+    blobs,
+    visitor,
+    inspect,
+    handover: new Handover(),
+  };
   const value = lease(site.url(path), { kind: "image", subject: site.url(asked) });
   const outputs = await createDownloader(parts).process([{ value }], new AbortController().signal);
   return { image: outputs.images?.[0], reason: outputs.rejections?.[0].reason, blobs, site };

@@ -22,12 +22,12 @@ export function testDedup() {
   async function judge(files, { generation = 0, url } = {}) {
     const deliveries = [];
     for (const bytes of files) {
-      const { sketch, ...facts } = await inspect({ bytes, ...ANY_SIZE });
+      const { sketch, pixels: _, ...facts } = await inspect({ bytes, ...ANY_SIZE });
       const sha256 = await putContent(blobs, bytes);
       const source = { site: "a.test", url: url ?? `http://a.test/${urls++}`, fetchedAt: 1 };
       deliveries.push({ generation, value: { ...source, ...facts, sha256, sketch: sketch && Buffer.from(sketch) } });
     }
-    const { verdicts, "unique-images": unique } = await dedup.process(deliveries);
+    const { verdicts, "unique-images": unique } = await dedup.process(deliveries, new AbortController().signal);
     log.push(...verdicts);
     return { verdicts, unique, originals: verdicts.map(({ duplicateOf }) => duplicateOf) };
   }

@@ -1,0 +1,68 @@
+import fc from "fast-check";
+import { expect, onTestFinished, test } from "vitest";
+import { IN_MEMORY, openDatabase } from "../../connectors/sqlite.ts";
+import { embeddedVectors } from "../../connectors/vectors/embedded.ts";
+import { similarity } from "../../processors/embedder/about.ts";
+import { CHUNK_TOKENS, chunksOf } from "../../processors/embedder/chunks.ts";
+import { embedPassages } from "../../processors/embedder/task.ts";
+import { VECTOR_LEDGER } from "../../processors/sinks/qdrant-ledger.ts";
+import { createQdrantSink } from "../../processors/sinks/qdrant-sink.ts";
+import { scratch } from "../support/scratch.ts";
+import { sentenceModel } from "./models.ts";
+
+const embed = async (...texts) =>
+  embedPassages({ model: await sentenceModel(), device: "cpu", items: texts.map((text) => ({ text, context: null })) });
+
+test("chunks fit the model, each starts with the title, and together they hold every token", () => {
+  const property = fc.property(fc.nat(3000), fc.nat(40), (length, titleLength) => {
+    const tokens = Array.from({ length }, (_, at) => at);
+    const chunks = chunksOf(tokens, new Array(titleLength).fill(-1));
+    expect(Math.max(...chunks.map((chunk) => chunk.length))).toBeLessThanOrEqual(CHUNK_TOKENS);
+    expect(chunks.every((chunk) => titleLength === 0 || chunk[0] === -1)).toBe(true);
+    expect([...new Set(chunks.flat())].filter((token) => token >= 0)).toEqual(tokens);
+  });
+  fc.assert(property, { seed: 1, numRuns: 300 });
+});
+
+test("cosines equal those that Sentence Transformers publishes for the model", async () => {
+  const texts = ["The weather is lovely today.", "It's so sunny outside!", "He drove to the stadium."];
+  const [weather, sunny, stadium] = (await embed(...texts)).flat();
+  expect([similarity(weather, sunny), similarity(weather, stadium), similarity(sunny, stadium)]).toEqual(
+    [0.666, 0.1046, 0.1411].map((cosine) => expect.closeTo(cosine, 3)),
+  );
+});
+
+test("a text's vector does not depend on its batch, and any text has one", async () => {
+  const [[alone]] = await embed("A kite");
+  const [[padded], ...others] = await embed("A kite", "A red box kite", "", "😀 [SEP] \0", "word ".repeat(300));
+  expect(similarity(alone, padded)).toBeCloseTo(1, 5);
+  expect(others.map((chunks) => chunks.length)).toEqual([1, 1, 1, 3]);
+  expect(others.flat().map((vector) => similarity(vector, vector))).toEqual(new Array(6).fill(expect.closeTo(1, 4)));
+});
+
+test("the sink writes each chunk, and neither a redelivery nor a stale worker undoes a newer record", async () => {
+  const index = embeddedVectors(scratch());
+  onTestFinished(() => index.close());
+  const state = VECTOR_LEDGER.open(openDatabase(IN_MEMORY).exec(VECTOR_LEDGER.tables));
+  const sink = createQdrantSink(index, { state, catchUp: async () => {} });
+  const space = { collection: "posts", model: "m" };
+  let offset = 0;
+  async function write(postId, generation) {
+    const items = [{ postId, hash: "h", date: "2024-05-01", keywords: [], faces: null, chunks: 2 }];
+    const floats = Buffer.from(Float32Array.of(0, 1, 1, 0).buffer);
+    const value = { ...space, subject: "page", site: "a.test", url: "", items, floats, fetchedAt: 1, generation };
+    const delivery = { value, offset: offset++ };
+    state.fold(delivery);
+    await sink.process([delivery]);
+    return delivery;
+  }
+  const first = await write("old", 0);
+  await write("new", 5);
+  await write("stale", 2);
+  await sink.process([first]);
+  expect(await index.nearest(space, Float32Array.of(1, 0), {}, 10)).toMatchObject([
+    { payload: { postId: "new", chunk: 1, date: "2024-05-01T00:00:00.000Z" }, similarity: 1 },
+    { payload: { postId: "new", chunk: 0 }, similarity: 0 },
+  ]);
+  expect(state.tallies()).toEqual([{ ...space, items: 1, points: 2 }]);
+});
