@@ -40,9 +40,9 @@ function flipSix(hash) {
     .padStart(16, "0");
 }
 
-function cpuMs(work) {
+async function cpuMs(work) {
   const before = process.cpuUsage();
-  work();
+  await work();
   const { user, system } = process.cpuUsage(before);
   return (user + system) / 1000;
 }
@@ -61,9 +61,9 @@ try {
   });
   for (let start = 0; start < HASHES; start += 10_000) fill(start);
 
-  const loadMs = cpuMs(() => index.lookalikes(drawHash(), 0));
+  const loadMs = await cpuMs(index.load);
   let found = 0;
-  const searchMs = cpuMs(() => {
+  const searchMs = await cpuMs(() => {
     for (const { sha256, near, far } of stored) {
       found += index.lookalikes(near, 0).some((verdict) => verdict.sha256 === sha256);
       index.lookalikes(far, 0);

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import type { Database } from "better-sqlite3";
 import type { Folding, ViewDefinition } from "../../runtime/view.ts";
 import type { Verdict } from "../../schemas/records/images.ts";
@@ -9,7 +10,9 @@ const MOST_LOOKALIKES = 1000;
 export interface HashIndex extends Folding<"verdicts"> {
   /** What this generation, or a later one, decided about these bytes. */
   verdictOn(sha256: string, generation: number): Verdict | undefined;
-  /** The originals of this generation whose hash is near. */
+  /** Brings into memory the hashes that have been folded since the last call. */
+  load(): Promise<void>;
+  /** The loaded originals of this generation whose hash is near. */
   lookalikes(phash: string, generation: number): Verdict[];
 }
 
@@ -19,7 +22,7 @@ function open(database: Database): HashIndex {
   const byId = database.prepare<[number, number], Verdict>(`${select} AND id = ?`);
   const originalsAfter = database
     .prepare<[number], [number, string]>(
-      "SELECT id, phash FROM verdicts WHERE id > ? AND sketch IS NOT NULL ORDER BY id",
+      "SELECT id, phash FROM verdicts WHERE id > ? AND sketch IS NOT NULL ORDER BY id LIMIT 10000",
     )
     .raw();
   const store = database.prepare<Verdict>(
@@ -34,11 +37,17 @@ function open(database: Database): HashIndex {
       if (!byBytes.get(value.generation, value.sha256)) store.run(value);
     },
     verdictOn: (sha256, generation) => byBytes.get(generation, sha256),
-    lookalikes(phash, generation) {
-      for (const [id, hash] of originalsAfter.iterate(loaded)) {
-        hashes.add(hash, id);
-        loaded = id;
+    async load() {
+      for (let rows = originalsAfter.all(loaded); rows.length > 0; rows = originalsAfter.all(loaded)) {
+        for (const [id, hash] of rows) {
+          hashes.add(hash, id);
+          loaded = id;
+        }
+        // Millions of hashes take many seconds, in which heartbeats must still be sent.
+        await setImmediate();
       }
+    },
+    lookalikes(phash, generation) {
       // A replaced verdict gets a new id, so its old entry in memory finds no row.
       const found: Verdict[] = [];
       for (const { id } of hashes.near(phash)) {

@@ -43,6 +43,7 @@ export function createDedup({ index, blobs, compare }: DedupParts): Processor<"i
     batch: { size: 64, waitMs: 20 },
     async process(deliveries, stopping) {
       await index.catchUp();
+      await index.state.load();
       const verdicts: Verdict[] = [];
       const unique: UniqueImage[] = [];
       for (const { value: image, generation } of deliveries) {

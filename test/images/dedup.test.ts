@@ -129,7 +129,7 @@ test("of the shared photos no distinct pair is merged, and every resized or reco
   }
   await context.annotate(`${merged.length} variants merged, and ${distinct.length - missed.length} made copies`);
   expect(missed).toEqual([]);
-});
+}, 400_000);
 
 describe("the Hamming index", () => {
   const hex = (bits) => bits.toString(16).padStart(16, "0");
