@@ -3,18 +3,17 @@
 // `gleaner run frontier` is the real worker. This process stands in for fetchers and miners, so no request is sent.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { cacheFolder } from "../dist/connectors/cache-folder.js";
 import { createLogger } from "../dist/connectors/logger.js";
 import { startStack, stopStack } from "../dist/infra/stack/stack.js";
-import { account } from "../dist/runtime/visitor-outcomes.js";
+import { account } from "../dist/runtime/visitor/accounts.js";
 import { crawlEvent } from "../dist/schemas/records/crawl.js";
-import { Link, Mined } from "../dist/schemas/records/links.js";
+import { NOTHING_MINED } from "../dist/schemas/records/links.js";
 import { plainSeed } from "../dist/schemas/seed.js";
 import { withProject } from "../dist/topology/project.js";
-import { storeSettings } from "../dist/topology/steering.js";
 import { GLEANER, inScratch, machine, rounded } from "./support/measure.mjs";
 
 const HOSTS = Number(process.argv[2] ?? 50_000);
@@ -22,30 +21,35 @@ const URLS_PER_HOST = 100;
 /** Two for each host, after one each to warm up. */
 const TIMED_REQUESTS = HOSTS * 2;
 
-const blank = ({ json }) =>
-  Object.fromEntries(
-    json.fields.map((field) => [
-      field.name,
-      "default" in field ? field.default : ({ boolean: false, string: "" }[field.type] ?? 0),
-    ]),
-  );
-const [MINED, LINK] = [blank(Mined), blank(Link)];
+const MISSING = { result: "rejected", reason: "not-found", detail: "HTTP 404" };
+const FINDINGS = {
+  page: { result: "fetched" },
+  robots: { result: "fetched", robotsTxt: "User-agent: *\nDisallow: /admin/" },
+};
 
-/** A home page shows threads, and a thread shows nothing new. */
-function answer(request) {
+function answer(request, links = []) {
   const { kind, site, url } = request;
-  const now = Date.now();
-  const missing = { result: "rejected", reason: "not-found", detail: "HTTP 404" };
-  const finding =
-    kind === "page" ? { result: "fetched" } : kind === "robots" ? { result: "fetched", robotsTxt: "" } : missing;
-  const events = account(request, finding, now, now)["crawl-events"];
-  if (kind !== "page") return events;
-  const links = Array.from({ length: url.endsWith(".example/") ? URLS_PER_HOST : 0 }, (_, at) => ({
-    ...LINK,
-    url: `${url}threads/a-question-about-insulin-pumps.${100_000 + at}/`,
+  const events = account(request, FINDINGS[kind] ?? MISSING, Date.now(), Date.now())["crawl-events"];
+  const mined = { ...NOTHING_MINED, url, pageKind: "thread", keptPosts: 10, links, replayed: false };
+  return kind === "page" ? [...events, crawlEvent(site, { mined })] : events;
+}
+
+/** The events of a site whose rules and home page have been read. */
+function history(site) {
+  const home = `https://${site}/`;
+  const asked = (kind, path) => ({ site, kind, url: home + path, subject: home + path, step: 0 });
+  const links = Array.from({ length: URLS_PER_HOST }, (_, at) => ({
+    url: `${home}threads/a-question-about-insulin-pumps.${100_000 + at}/`,
+    nextPage: false,
     target: "thread",
+    priority: 0,
   }));
-  return [...events, crawlEvent(site, { mined: { ...MINED, url, pageKind: "thread", keptPosts: 10, links } })];
+  return [
+    crawlEvent(site, { seeded: plainSeed(home) }),
+    ...answer(asked("robots", "robots.txt")),
+    ...answer(asked("tdmrep", ".well-known/tdmrep.json")),
+    ...answer(asked("page", ""), links),
+  ];
 }
 
 /** Answers every lease at once, and counts those for pages. */
@@ -55,14 +59,14 @@ async function standIn(journal) {
   while (!claim) claim = await member.claim().catch(() => sleep(200, null));
   const place = { topic: "page-requests", partition: 0 };
   const reader = journal.reader(place);
-  const state = { pages: 0, epoch: 0, isAnswering: true, isOver: false };
+  const state = { pages: 0, epoch: 0, isAnswering: false, isOver: false };
   const ended = (async () => {
     for (let offset = 0; !state.isOver; ) {
       const { records, next } = await reader.read(offset);
       const requests = records.map(({ value }) => journal.codec(place.topic).decode(value));
       offset = next;
       state.epoch = requests.at(-1)?.epoch ?? state.epoch;
-      const events = state.isAnswering ? requests.flatMap(answer) : [];
+      const events = state.isAnswering ? requests.flatMap((request) => answer(request)) : [];
       await Promise.all([
         journal.append({ "crawl-events": events }),
         claim.commit([{ ...place, offset, generation: 0 }]),
@@ -107,15 +111,11 @@ async function withFrontier(data, work) {
 
 async function measure(project, data) {
   const { journal } = project;
-  const seeds = Array.from({ length: HOSTS }, (_, at) => `forum-${at}.example`);
-  await storeSettings(project, { maxPages: 1 });
-  await journal.append({
-    "crawl-events": seeds.map((site) => crawlEvent(site, { seeded: plainSeed(`https://${site}/`) })),
-  });
+  for (let first = 0; first < HOSTS; first += 100) {
+    const sites = Array.from({ length: Math.min(100, HOSTS - first) }, (_, at) => `forum-${first + at}.example`);
+    await journal.append({ "crawl-events": sites.flatMap(history) });
+  }
   const fetcher = await standIn(journal);
-  const isLevel = async () =>
-    (await journal.committed("frontier", ["crawl-events"]))[0]?.offset ===
-    (await journal.bounds(["crawl-events"]))[0].end;
   const rows = {};
 
   /** From the start of the process to its first request. */
@@ -133,18 +133,10 @@ async function measure(project, data) {
   };
 
   try {
-    const since = Date.now();
-    await withFrontier(data, async ({ until, cpuSeconds, megabytes }) => {
-      await until(async () => fetcher.pages >= HOSTS && (await isLevel()));
-      rows.fill = { seconds: (Date.now() - since) / 1000, cpuSeconds: cpuSeconds(), megabytes: megabytes() };
-    });
+    await starting("rebuild without the cache");
     const views = join(data, "views");
     const cache = readdirSync(views).reduce((sum, file) => sum + statSync(join(views, file)).size, 0);
     console.log(`${HOSTS * URLS_PER_HOST} URLs wait at ${HOSTS} hosts, in a cache of ${Math.round(cache / 1e6)} MB`);
-    await storeSettings(project, { maxPages: null });
-    fetcher.isAnswering = false;
-    rmSync(views, { recursive: true });
-    await starting("rebuild without the cache");
     fetcher.isAnswering = true;
     await starting("restart with the cache", async ({ until, cpuSeconds, megabytes }) => {
       const warm = fetcher.pages + TIMED_REQUESTS / 2;

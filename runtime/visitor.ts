@@ -136,8 +136,9 @@ export class Visitor {
     const gone = statusRefusal(answer.status);
     const version = gone ? null : versionOf(request, answer);
     if (version && version.digest === request.version?.digest) return [{ result: "unchanged", version }];
+    // A render is slow, and happens in another process.
     const guarded = (): ReturnType<Keep<Out>> =>
-      this.#options.guard([`${request.step} ${request.subject}`], () => keep(answer));
+      request.render ? keep(answer) : this.#options.guard([`${request.step} ${request.subject}`], () => keep(answer));
     const kept = await this.#outages
       .waitOut(() => unlessAborted(guarded(), graceAfter(stopping)), stopping)
       .catch((error: unknown) => (error instanceof HttpFault ? judgeRefusal(request, error) : Promise.reject(error)));

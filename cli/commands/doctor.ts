@@ -5,7 +5,7 @@ import { layout } from "../../topology/folder.ts";
 import { type HeldProject, holdProject } from "../../topology/holding.ts";
 import { locate } from "../../topology/project.ts";
 import { check, type Finding, ok, warning } from "../doctor/check.ts";
-import { checkFolder, checkLibraries, checkModel, MODELS } from "../doctor/machine.ts";
+import { checkBrowser, checkFolder, checkLibraries, checkModel, MODELS } from "../doctor/machine.ts";
 import { checkBlobs, checkKafka, checkProject, checkQdrant, checkRegistry } from "../doctor/services.ts";
 import { EXIT } from "../failure.ts";
 import { type Flags, givenSettings } from "../given.ts";
@@ -80,5 +80,5 @@ async function checkAll(given: Partial<Settings>): Promise<Named[]> {
   }
   for (const [name, model] of Object.entries(MODELS))
     findings.push(await check(name, () => checkModel(model, settings)));
-  return findings;
+  return [...findings, await check("browser", () => checkBrowser(settings))];
 }

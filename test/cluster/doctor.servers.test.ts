@@ -22,6 +22,7 @@ test("before a first crawl, doctor passes, names a stray variable and a missing 
     ...saying({
       settings: /^warning: .*GLEANER_MAXPAGES/,
       libraries: /^ok/,
+      browser: process.env.CI ? /^ok: .* starts/ : /^(ok|warning)/,
       project: /^ok: there is none yet/,
       "face model": /^warning: Images are not examined.*holds no opencv/,
     }),
@@ -36,11 +37,11 @@ test("before a first crawl, doctor passes, names a stray variable and a missing 
 test("on servers, doctor finds the project, the absent worker, and a worker with another blob store", async () => {
   const project = serverProject();
   await project.ok("seed", "http://127.0.0.1:1/");
-  expect(await examined(project)).toMatchObject({
+  expect(await examined(project, "--render", "never")).toMatchObject({
     code: 0,
     ...saying({ Kafka: /^ok/, project: /^warning: .*gleaner run intake$/, blobs: /^ok: .*deleted from/ }),
   });
-  expect(await examined(project, "--s3", "none")).toMatchObject({
+  expect(await examined(project, "--s3", "none", "--render", "never")).toMatchObject({
     code: 1,
     ...saying({ blobs: /^failed: .*Set --s3/ }),
   });
@@ -52,13 +53,14 @@ test("doctor goes on past each service that fails, and says how to mend it", asy
     await startSite({ "*": reply(401) }),
     await startSite(),
   ];
-  const flags = ["--kafka", nobody, "--registry", other.origin, "--qdrant", refusing.origin];
+  const flags = ["--kafka", nobody, "--registry", other.origin, "--qdrant", refusing.origin, "--browser", "/absent"];
   expect(await examined(serverProject({ AWS_SECRET_ACCESS_KEY: "wrong" }), ...flags)).toMatchObject({
     code: 1,
     ...saying({
       Kafka: /^failed: .*cannot be reached.*Check --kafka/,
       registry: /^failed: .*Check --registry/,
       blobs: /^failed: .*AWS_SECRET_ACCESS_KEY/,
+      browser: /^warning: .*absent is not a program. Install/,
       Qdrant: /^failed: .*QDRANT_API_KEY/,
     }),
   });
