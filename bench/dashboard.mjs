@@ -55,7 +55,6 @@ async function timeQueries(project, url) {
   };
   await time("pausing a site", () => fetch(`${url}api/pause`, pause), 1);
   const [{ threadId: short, site: shortSite }] = (await ask("threads")).rows;
-  await query("first search (builds the word index)", "searchPosts", { q: wordOf(40_000) }, 1);
   await query("graph", "status");
   await query("totals", "totals");
   await query("sites", "sites");
@@ -72,6 +71,7 @@ async function timeQueries(project, url) {
   await query("reasons", "reasons");
   await query("rejections of the commonest reason", "rejections", { reason: "listing" });
   await query("dead letters", "rejections", { reason: "dead-letter" });
+  await query("first search (builds the word index)", "searchPosts", { q: wordOf(40_000) }, 1);
   await query("search, a rare word", "searchPosts", { q: wordOf(40_000) });
   await query("search, a word in 5% of posts", "searchPosts", { q: wordOf(90) }, 3);
   await query("search, a word in nearly every post", "searchPosts", { q: wordOf(1) }, 1);

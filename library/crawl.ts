@@ -18,12 +18,15 @@ export interface CrawlOptions extends ProjectOptions {
   /** Without any, the project's sites are taken up where they were left. */
   seeds?: (string | SeedOptions)[];
   processors?: OwnProcessor[];
+  /** Asks the sites what has changed since the last crawl. */
+  refresh?: boolean;
   /** Lets the work in flight finish, then rejects with the signal's reason. The same call goes on from there. */
   signal?: AbortSignal;
 }
 
 /** Crawls until every processor is done. A site that is blocked or unreachable is no error: its `state` says so. */
-export async function crawl({ seeds = [], processors = [], signal, ...options }: CrawlOptions = {}): Promise<Summary> {
+export async function crawl(asked: CrawlOptions = {}): Promise<Summary> {
+  const { seeds = [], processors = [], refresh, signal, ...options } = asked;
   const { given, logger } = readOptions(options);
   if (!Array.isArray(seeds)) throw new UserError("The option seeds is wrong: expected a list");
   const checked = seeds.map(readSeed);
@@ -33,7 +36,7 @@ export async function crawl({ seeds = [], processors = [], signal, ...options }:
   signal?.throwIfAborted();
 
   return withProject(given, checked.length > 0 ? "create" : "write", logger, async (project) => {
-    await beginCrawl(project, given, checked);
+    await beginCrawl(project, given, checked, refresh ? "refresh" : undefined);
     // A signal of our own, since the runner raises the listener limit of the one it is given.
     const stopping = AbortSignal.any(signal ? [signal] : []);
     const until = [...REQUIRED_STAGES, ...processors];

@@ -41,6 +41,9 @@ test("a crawl gives the rows that the command exports, and waits for the caller'
   for await (const post of posts({ data })) if (post) break;
   await crawl({ ...options, processors: [weigh] });
   expect(sizes).toHaveLength(4);
+  forum.routes["/"] = forum.routes["/"].replace("last spring", "last winter");
+  await crawl({ ...options, refresh: true });
+  expect((await all(posts({ data }))).filter(({ text }) => text.includes("last winter"))).toHaveLength(1);
 });
 
 test("a stuck processor holds the crawl back, an abort stops it, and the same call finishes it", async () => {
