@@ -56,6 +56,19 @@ export function createProgram(): Command {
     async (what, flags) => (await import("./commands/export.ts")).exportRows(what, flags),
   );
 
+  command("import <FILE...>", "Mine the pages of WARC files, with no request to any site", ALL_SETTINGS)
+    .addOption(json())
+    .action(async (files, flags) => (await import("./commands/import.ts")).importFiles(files, flags));
+
+  const each = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+  command("forget", "Erase a page, a site or an author for good; alone, finish earlier erasures", EMBEDDING)
+    .option("--url <URL>", "A page or an image", each)
+    .option("--site <SITE>", "A whole site; with --author, only where to erase the author", each)
+    .option("--author <NAME|URL>", "A person's posts and images, by name or by profile", each)
+    .option("--dry-run", "Only say what would be erased")
+    .addOption(json())
+    .action(async (flags) => (await import("./commands/forget.ts")).forget(flags));
+
   const fetching: SettingName[] = ["timeoutSeconds", "rate", "logLevel"];
   command("mine [FILE|URL]", "Print the posts of one page as JSON, with no project", [
     "keywords",

@@ -28,7 +28,7 @@ export interface Outset {
 export async function makeReport({ project }: Invocation, outset?: Outset): Promise<Report> {
   const summary = await summarise(project);
   const before = new Map(outset?.sites.map(({ site, pages }) => [site, pages]));
-  const speedOf = ({ site, pages, lastFetchAt }: Standing): number | null => {
+  const speedOf = ({ site, pages, lastFetchAt }: SiteSummary): number | null => {
     const fetched = pages - (before.get(site) ?? 0);
     return outset && fetched > 0 && lastFetchAt > outset.at
       ? +((fetched * 1000) / (lastFetchAt - outset.at)).toFixed(2)

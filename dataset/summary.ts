@@ -6,7 +6,9 @@ import { rejectionCounts } from "./rejection-rows.ts";
 
 type Counts = Partial<Record<Reason, number>>;
 
-export interface SiteSummary extends Standing {
+export interface SiteSummary extends Omit<Standing, "state"> {
+  /** A site is `imported` when all its pages came from archives. */
+  state: Standing["state"] | "imported";
   posts: number;
   /** Distinct image URLs. */
   images: number;
@@ -24,6 +26,11 @@ export interface Summary {
   /** Images that the detector could not examine, by cause. */
   unexamined: { cause: string; images: number }[];
 }
+
+const IMPORTED = {
+  ...{ state: "imported" as const, limits: [], trouble: null, paused: false, onlyImages: false },
+  ...{ pages: 0, waiting: 0, parked: 0, failed: 0, lastFetchAt: 0 },
+};
 
 export async function summarise(project: Project): Promise<Summary> {
   const catalog = await openCatalog(project);
@@ -46,9 +53,14 @@ export async function summarise(project: Project): Promise<Summary> {
   for (const { site, reason, count } of rejectionCounts(catalog, project.settings.state)) {
     rejections.set(site, { ...rejections.get(site), [reason]: count });
   }
+  const stored = bySite<{ site: string; pages: number }>("SELECT site, count(*) AS pages FROM pages GROUP BY site");
+  const crawled = await standings(project);
+  const known = new Set(crawled.map(({ site }) => site));
+  const imported = [...stored.keys()].filter((site) => !known.has(site)).map((site) => ({ ...IMPORTED, site }));
   return {
-    sites: (await standings(project)).map((standing) => ({
+    sites: [...crawled, ...imported].map((standing) => ({
       ...standing,
+      pages: Math.max(standing.pages, stored.get(standing.site)?.pages ?? 0),
       posts: posts.get(standing.site)?.posts ?? 0,
       ...{ images: 0, duplicates: 0, faces: 0, ...images.get(standing.site) },
       rejections: rejections.get(standing.site) ?? {},

@@ -4,6 +4,7 @@ import type { PagePosts } from "../schemas/records/posts.ts";
 import { checkSeed } from "../schemas/seed.ts";
 import type { RecordOf, TopicName } from "../schemas/topics.ts";
 import { siteOf } from "../schemas/url.ts";
+import { total } from "./lag.ts";
 import type { Outputs } from "./processor.ts";
 
 type Rule<T> = (value: T, erasures: Erasures) => T | null;
@@ -28,6 +29,19 @@ const RULES: { [N in TopicName]?: Rule<RecordOf<N>> } = {
     if (!unlessAbout(page, page, erasures)) return null;
     const posts = page.posts.filter((post) => !erasures.hasPost(page.site, post));
     return posts.length === page.posts.length ? page : { ...page, posts, title: posts.length > 0 ? page.title : null };
+  },
+  vectors(page, erasures) {
+    if (!unlessAbout(page, page, erasures)) return null;
+    const items = page.items.filter(({ postId }) => !postId || !erasures.hasPostId(postId));
+    if (items.length === page.items.length) return page;
+    const chunkBytes = page.floats.length / total(page.items, ({ chunks }) => chunks);
+    let end = 0;
+    const floats = page.items.flatMap((item) => {
+      const start = end;
+      end += item.chunks * chunkBytes;
+      return items.includes(item) ? [page.floats.subarray(start, end)] : [];
+    });
+    return { ...page, items, floats: Buffer.concat(floats) };
   },
 };
 

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { spared } from "../runtime/sparing.ts";
 import { UserError } from "../schemas/errors.ts";
 import { crawlEvent, type Pass, type Seed } from "../schemas/records/crawl.ts";
 import { type SettingsChange, settingsChange } from "../schemas/records/settings.ts";
@@ -44,7 +45,12 @@ export async function storeSettings(project: Project, given: Partial<Settings>, 
 }
 
 /** Seeds from the operator, whose sites may therefore have private addresses. The URLs must be clean. */
-export async function addSeeds(project: Project, seeds: Seed[]): Promise<void> {
+export async function addSeeds(project: Project, given: Seed[]): Promise<void> {
+  const seeds = given.filter((seed) => {
+    const isErased = !spared("seeds", seed, project.journal.erasures);
+    if (isErased) project.logger.warn(`The seed ${seed.url} is left out: it or its site was erased by gleaner forget.`);
+    return !isErased;
+  });
   for (let at = 0; at < seeds.length; at += SEEDS_PER_APPEND) {
     const some = seeds.slice(at, at + SEEDS_PER_APPEND);
     await trustSites(

@@ -5,7 +5,6 @@ import { exportFile, exportFolder, type Finished, planExport } from "../../datas
 import { FORMAT_LIST, FORMATS, type Format } from "../../dataset/export-formats.ts";
 import type { Bytes } from "../../dataset/formats/output.ts";
 import { UserError } from "../../schemas/errors.ts";
-import { standings } from "../../topology/sites.ts";
 import type { Flags } from "../given.ts";
 import { inProject } from "../invocation.ts";
 import { writeFolder, writeOutput } from "../output-file.ts";
@@ -21,11 +20,10 @@ export function exportRows(what: string, flags: Flags): Promise<void> {
   }
   return inProject(flags, { access: "read" }, async ({ project, given, terminal: { logger } }) => {
     const plan = { ...asked, faces: given.faces };
-    const known = plan.filter.sites.length > 0 ? (await standings(project)).map(({ site }) => site) : [];
-    for (const site of plan.filter.sites.filter((each) => !known.includes(each))) {
-      logger.warn(`The project has no site ${site}. "gleaner status" lists its sites.`);
-    }
-    const finished: Finished = ({ rows, omitted }) => {
+    const finished: Finished = ({ rows, sources, omitted }) => {
+      for (const site of plan.filter.sites.filter((each) => !sources.has(each))) {
+        logger.warn(`Nothing in the export is from ${site}. "gleaner status" lists the project's sites.`);
+      }
       const causes = [...omitted].map(([cause, count]) => `${cause} ${figure(count)}`).join(", ");
       const written = `Exported ${counted(rows, plan.what.slice(0, -1))}${out ? ` to ${out}` : ""}.`;
       if (out || causes) logger.info(causes ? `${written} Left out: ${causes}.` : written);

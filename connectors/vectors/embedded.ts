@@ -4,7 +4,7 @@ import type { Database } from "better-sqlite3";
 import { load } from "sqlite-vec";
 import { UserError } from "../../schemas/errors.ts";
 import type { Collection } from "../../schemas/records/vectors.ts";
-import { openDatabase, type Prepare, preparer } from "../sqlite.ts";
+import { openDatabase, type Prepare, preparer, scrub } from "../sqlite.ts";
 import { otherModel, type Point, type Space, VECTOR_FORMAT, type VectorIndex } from "./vectors.ts";
 
 /** sqlite-vec's own limit. */
@@ -78,6 +78,10 @@ export function embeddedVectors(folder: string): VectorIndex {
           ...{ since: BigInt(since ?? UNDATED + 1), before: BigInt(before ?? Number.MAX_SAFE_INTEGER) },
         });
       return rows.map(({ payload, distance }) => ({ payload: JSON.parse(payload), similarity: 1 - distance }));
+    },
+
+    scrub(collection) {
+      if (modelOf(collection)) scrub(open(collection).database);
     },
 
     close() {

@@ -56,6 +56,8 @@ export interface VectorIndex {
   replace(space: Space, subjects: string[], points: Point[]): Promise<void>;
   /** The closest first. */
   nearest(space: Space, vector: Float32Array, filter: Filter, limit: number): Promise<Hit[]>;
+  /** Rids the index's own files of what was removed from a collection. A server does that in its own time. */
+  scrub?(collection: Collection): void;
   close(): void;
 }
 

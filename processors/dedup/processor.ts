@@ -1,5 +1,5 @@
 import type { Blobs } from "../../connectors/blobs/blobs.ts";
-import { getContent } from "../../connectors/blobs/content.ts";
+import { contentKey, getContent } from "../../connectors/blobs/content.ts";
 import type { Processor } from "../../runtime/processor.ts";
 import type { View } from "../../runtime/view.ts";
 import type { Image, UniqueImage, Verdict } from "../../schemas/records/images.ts";
@@ -33,7 +33,9 @@ export function createDedup({ index, blobs, compare }: DedupParts): Processor<"i
     if (closest.length === 0) return null;
     const bytes = await getContent(blobs, image.sha256);
     for (const { sha256 } of closest) {
-      if (await compare({ first: await getContent(blobs, sha256), second: bytes })) return sha256;
+      // An original's file goes a moment before its verdict when it is erased.
+      const first = await blobs.get(contentKey(sha256));
+      if (first && (await compare({ first, second: bytes }))) return sha256;
     }
     return null;
   }

@@ -26,7 +26,11 @@ const KEPT_HEADERS = [
 const gzipInPool = promisify(gzip);
 
 /** The record of a fetched page. A body that is too large for it is stored first. */
-export async function pageOf({ site, url, render, revisit }: Request, answer: Answer, blobs: Blobs): Promise<Page> {
+export async function pageOf(
+  { site, url, render, revisit }: Pick<Request, "site" | "url" | "render" | "revisit">,
+  answer: Answer,
+  blobs: Blobs,
+): Promise<Page> {
   const { status, fetchedAt, received, signedIn } = answer;
   const compressed = received.encoding
     ? received.bytes
@@ -44,5 +48,6 @@ export async function pageOf({ site, url, render, revisit }: Request, answer: An
     signedIn,
     rendered: render,
     revisit,
+    imported: false,
   };
 }

@@ -46,17 +46,17 @@ export function createMiner(needs: MinerNeeds): Processor<"pages", "posts" | "re
           ...(refusal ? [{ kind: "page" as const, ...subject, ...refusal }] : []),
           ...withheld.map((image) => ({ kind: "image" as const, ...subject, ...image })),
         ],
-        "crawl-events": [minedEvent(delivery, { pageKind, keptPosts: posts.length, links, images, ...survey })],
+        "crawl-events": minedEvents(delivery, { pageKind, keptPosts: posts.length, links, images, ...survey }),
       };
     }),
     abandon: (delivery) => ({
-      "crawl-events": [minedEvent(delivery, { ...NOTHING_MINED, keepsEarlier: delivery.value.revisit })],
+      "crawl-events": minedEvents(delivery, { ...NOTHING_MINED, keepsEarlier: delivery.value.revisit }),
     }),
   };
 }
 
-function minedEvent({ value, replayed }: Delivery<"pages">, found: Omit<Mined, "url" | "replayed">): CrawlEvent {
-  return crawlEvent(value.site, { mined: { url: value.url, replayed, ...found } });
+function minedEvents({ value, replayed }: Delivery<"pages">, found: Omit<Mined, "url" | "replayed">): CrawlEvent[] {
+  return value.imported ? [] : [crawlEvent(value.site, { mined: { url: value.url, replayed, ...found } })];
 }
 
 /** Counts what became of each page, and warns once for each site whose recipe misses posts that another way finds. */

@@ -11,6 +11,10 @@ export function postsKey(pageId: string): string {
   return `posts/${pageId}.json`;
 }
 
+export function facesKey(sha256: string): string {
+  return `faces/${sha256}.json`;
+}
+
 /** Keeps `posts/<page id>.json` and `faces/<sha256>.json` equal to the latest results. */
 export function createS3Sink(blobs: Blobs, latest: View<Latest>): Processor<"posts" | "detections", never> {
   const put = (key: string, { fetchedAt, ...fields }: { fetchedAt: number }): Promise<void> =>
@@ -21,7 +25,7 @@ export function createS3Sink(blobs: Blobs, latest: View<Latest>): Processor<"pos
       const key = postsKey(urlId(value.url));
       await (value.posts.length > 0 ? put(key, value) : blobs.delete(key));
     } else if (value.faces) {
-      await put(`faces/${value.sha256}.json`, value);
+      await put(facesKey(value.sha256), value);
     }
   }
 

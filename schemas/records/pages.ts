@@ -30,5 +30,7 @@ export const Page = record("Page", {
   rendered: withDefault(boolean, false),
   /** An earlier version is stored, whose posts only a thread, an article, an opt-out or a 404 or 410 may replace. */
   revisit: withDefault(boolean, false),
+  /** It came from an archive, so the frontier hears nothing of it and none of its links is followed. */
+  imported: withDefault(boolean, false),
 });
 export type Page = Infer<typeof Page>;

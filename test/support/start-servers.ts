@@ -8,6 +8,7 @@ import { type Stack, startStack, stopStack } from "../../infra/stack/stack.ts";
 declare module "vitest" {
   interface ProvidedContext {
     servers: Stack;
+    stackFolder: string;
   }
 }
 
@@ -24,6 +25,7 @@ export default async function startServers(project: TestProject) {
     rmSync(folder, { recursive: true, force: true });
   };
   try {
+    project.provide("stackFolder", folder);
     project.provide("servers", await startStack({ folder, cache: cacheFolder(process.env), log: console.log }));
   } catch (error) {
     await tearDown();

@@ -30,7 +30,6 @@ type Held = Offsets & { keys: Buffer[] };
 export async function eraseRecords(clients: Clients, records: Offsets[]): Promise<void> {
   let left = await stillHeld(clients, records);
   const topics = [...new Set(left.map(({ topic }) => topic))];
-  if (topics.length === 0) return;
   for (const place of left) await sendTombstones(clients, place, place.keys);
   await clients.admin.use((admin) => setCompacting(admin, topics, true));
   for (let deadline = Date.now() + PATIENCE_MS, tries = 1; left.length > 0; tries++) {
@@ -44,7 +43,8 @@ export async function eraseRecords(clients: Clients, records: Offsets[]): Promis
       throw new UserError(`Kafka has not compacted ${left[0]?.topic} in an hour. Check that its log cleaner runs.`);
     }
   }
-  await clients.admin.use((admin) => setCompacting(admin, topics, false));
+  // Also the topics that had nothing to erase, in case an earlier call was cut short.
+  await clients.admin.use((admin) => setCompacting(admin, [...new Set(records.map(({ topic }) => topic))], false));
 }
 
 async function stillHeld({ cluster }: Clients, records: Offsets[]): Promise<Held[]> {
@@ -80,15 +80,20 @@ async function sendTombstones({ producer }: Clients, { topic, partition }: Offse
 
 /** kafkajs can only replace all the settings of a topic, so its others are read and sent back. */
 async function setCompacting(admin: Admin, topics: string[], on: boolean): Promise<void> {
+  if (topics.length === 0) return;
   const type = kafkajs.ConfigResourceTypes.TOPIC;
   const { resources } = await admin.describeConfigs({
     includeSynonyms: false,
     resources: topics.map((name) => ({ type, name })),
   });
   const changes = Object.entries(on ? COMPACTING : { "cleanup.policy": "delete" });
+  const isOn = ({ configEntries }: (typeof resources)[number]): boolean =>
+    configEntries.some(({ configName, configValue }) => configName === "segment.ms" && configValue === `${ROLL_MS}`);
+  const changing = resources.filter((resource) => on || isOn(resource));
+  if (changing.length === 0) return;
   await admin.alterConfigs({
     validateOnly: false,
-    resources: resources.map(({ resourceName: name, configEntries }) => ({
+    resources: changing.map(({ resourceName: name, configEntries }) => ({
       type,
       name,
       configEntries: configEntries

@@ -1,0 +1,42 @@
+import { forget as erase, type Forgotten } from "../../dataset/forget/forget.ts";
+import { readOrder } from "../../dataset/forget/order.ts";
+import { UserError } from "../../schemas/errors.ts";
+import type { Flags } from "../given.ts";
+import { inProject } from "../invocation.ts";
+import { runUntilStopped } from "../running.ts";
+import { printable } from "../terminal.ts";
+import { counted } from "../wording.ts";
+
+export function forget(flags: Flags): Promise<void> {
+  const listed = (name: string): string[] => (flags[name] as string[] | undefined) ?? [];
+  const order = readOrder({ urls: listed("url"), sites: listed("site"), authors: listed("author") });
+  const dryRun = flags.dryRun === true;
+  return inProject(flags, { access: dryRun ? "read" : "write" }, async (invocation) => {
+    const { journal, settings, logger } = invocation.project;
+    if (Object.values(order).flat().length + journal.erasures.marks.size === 0) {
+      throw new UserError("There is nothing to forget. Give --url, --site or --author.");
+    }
+    if (!dryRun && settings.state.current.kafka.length > 0) {
+      logger.info("This waits for Kafka's log cleaner, which by default looks for work every 15 seconds.");
+    }
+    const forgotten = await erase(invocation.project, order, {
+      dryRun,
+      run: (stages) => runUntilStopped(invocation, { stages, until: stages }),
+    });
+    console.log(invocation.json ? JSON.stringify(forgotten, null, 2) : linesOf(forgotten, dryRun).join("\n"));
+  });
+}
+
+function linesOf({ pages, posts, images, stillHeldBy, sameThread }: Forgotten, dryRun: boolean): string[] {
+  const list = (heading: string, urls: string[]): string[] =>
+    urls.length > 0
+      ? [`${heading} To erase one, run: gleaner forget --url URL`, ...urls.map((url) => `  ${printable(url)}`)]
+      : [];
+  const amounts = `${counted(pages, "page")}, ${counted(posts, "post")} and ${counted(images, "image")}`;
+  const nothing = `Nothing stored matches.${dryRun ? "" : " Whatever matches from now on is left out."}`;
+  return [
+    pages + posts + images === 0 ? nothing : `${dryRun ? "Would erase" : "Erased"} ${amounts}.`,
+    ...list("These stored pages still hold the author's posts or name.", stillHeldBy),
+    ...list("These stored pages are of the same thread.", sameThread),
+  ];
+}
