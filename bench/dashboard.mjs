@@ -48,12 +48,6 @@ async function timeQueries(project, url) {
     1,
   );
   const { posts } = await query("first totals (folds the catalog)", "totals", {}, 1);
-  const pause = {
-    method: "POST",
-    headers: { origin: new URL(url).origin },
-    body: JSON.stringify({ site, paused: true }),
-  };
-  await time("pausing a site", () => fetch(`${url}api/pause`, pause), 1);
   const [{ threadId: short, site: shortSite }] = (await ask("threads")).rows;
   await query("graph", "status");
   await query("totals", "totals");
@@ -71,6 +65,12 @@ async function timeQueries(project, url) {
   await query("reasons", "reasons");
   await query("rejections of the commonest reason", "rejections", { reason: "listing" });
   await query("dead letters", "rejections", { reason: "dead-letter" });
+  const pause = {
+    method: "POST",
+    headers: { origin: new URL(url).origin },
+    body: JSON.stringify({ site, paused: true }),
+  };
+  await time("pausing a site", () => fetch(`${url}api/pause`, pause), 1);
   await query("first search (builds the word index)", "searchPosts", { q: wordOf(40_000) }, 1);
   await query("search, a rare word", "searchPosts", { q: wordOf(40_000) });
   await query("search, a word in 5% of posts", "searchPosts", { q: wordOf(90) }, 3);

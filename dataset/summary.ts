@@ -41,8 +41,12 @@ export async function summarise(project: Project): Promise<Summary> {
         .all()
         .map((row) => [row.site, row]),
     );
+  // Less the repeats, which the index of ids gives without a look at any post. An id belongs to one site.
   const posts = bySite<{ site: string; posts: number }>(
-    "SELECT site, count(DISTINCT posts.id) AS posts FROM pages JOIN posts ON page = pages.row GROUP BY site",
+    `SELECT site, sum(posts) - total(repeats) AS posts FROM pages LEFT JOIN (
+       SELECT page, sum(uses - 1) AS repeats FROM (SELECT page, count(*) AS uses FROM posts GROUP BY id HAVING uses > 1)
+       GROUP BY page
+     ) ON page = row GROUP BY site`,
   );
   const images = bySite<{ site: string; images: number; duplicates: number; faces: number }>(
     `SELECT site, sum(urls) AS images, sum(urls) - total(duplicateOf IS NULL) AS duplicates, total(faceCount) AS faces

@@ -91,6 +91,16 @@ test("a processor can add seeds, and a record that it fails on is a dead letter"
   );
 });
 
+test("a post that several pages show is counted once", async () => {
+  const forum = await startForum({ threads: 1 });
+  const thread = forum.routes["/"].replace("<nav>", '<nav><a href="/t/5?page=2">2</a>');
+  Object.assign(forum.routes, { "/t/5": thread, "/t/5?page=2": thread.replace("post-3", "post-4") });
+  const { options, data } = newProject();
+  const { sites } = await crawl({ ...options, seeds: [forum.url("/t/5")] });
+  expect(sites).toMatchObject([{ pages: 2, posts: 4 }]);
+  expect(await all(posts({ data }))).toHaveLength(4);
+});
+
 test("bad options are named, and nothing is created", async () => {
   const { options, data } = newProject();
   const seeds = ["http://127.0.0.1:1/"];
