@@ -13,7 +13,7 @@ const getQdrant = useQdrant();
 
 async function crawled(site, ...flags) {
   const project = await projectWithModels();
-  await project.ok("crawl", site.url("/t/1"), "--rate", "0", ...flags);
+  await project.ok("crawl", ...site.seeds, "--rate", "0", ...flags);
   return { ...project, find: async (...args) => named(await project.json("search", ...args)) };
 }
 

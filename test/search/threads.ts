@@ -27,14 +27,15 @@ export const THREADS = {
   ],
 };
 
-/** Threads that link to each other. `images` has the sources for each post id, which is its thread and its place from 0. */
-export function startThreads(images = {}, more = {}) {
+/** Serves the threads, whose URLs are `seeds`. `images` has the sources for each post id, which is its thread and its place from 0. */
+export async function startThreads(images = {}, more = {}) {
   const pages = Object.entries(THREADS).map(([path, [title, ...texts]]) => {
     const ids = texts.map((_, at) => `${path.at(-1)}${at}`);
     const posts = texts.map((text, at) => ({ id: ids[at], text, images: images[ids[at]] }));
-    return [path, threadPage(title, posts, Object.keys(THREADS))];
+    return [path, threadPage(title, posts)];
   });
-  return startSite({ ...Object.fromEntries(pages), ...more });
+  const site = await startSite({ ...Object.fromEntries(pages), ...more });
+  return { ...site, seeds: Object.keys(THREADS).map((path) => site.url(path)) };
 }
 
 /** Names each row by its thread and position, such as `2.1`. */
