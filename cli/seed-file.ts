@@ -64,7 +64,7 @@ function readList(file: SeedFile, text: string): void {
     if (annotationName(name)) limits = { ...limits, ...annotate(file, line, name, value) };
     const entry = (mark < 0 ? unquoted : unquoted.slice(0, mark)).trim();
     const url = entry.replace(/^([-*•]|\d+[.)])\s+/, "").replace(/^["'“‘<](.*)["'”’>],?$/, "$1");
-    if (/^[,;"]*$/.test(url)) continue;
+    if (/^[,;"]*$/.test(url) || (file.seeds.length === 0 && URL_HEADING.test(url))) continue;
     add(file, line, url, limits);
     limits = {};
   }
@@ -102,7 +102,7 @@ interface Table {
 function tableIn(text: string, isNamedSo: boolean): Table | null {
   const tables = DELIMITERS.flatMap((delimiter) => {
     const rows = rowsOf(text, delimiter, ROWS_SEARCHED);
-    const first = rows.find(({ cells }) => cells.some(looksLikeUrl)) ?? rows.find(({ cells }) => cells.some(isSeed));
+    const first = rows.find(({ cells }) => cells.some(isSeed));
     if (!first) return [];
     const above = rows.filter(({ line, cells }) => line < first.line && cells.some(Boolean));
     const named = (heading: RegExp): [Row, number] | undefined =>
@@ -120,9 +120,8 @@ function tableIn(text: string, isNamedSo: boolean): Table | null {
     return [{ delimiter, column, headedAt: top?.line ?? 0, headings: top?.cells ?? [], agreed }];
   });
   const best = tables.toSorted((a, b) => b.agreed - a.agreed)[0];
-  if (!best || (best.headedAt === 0 && /^\s*#|\t#/m.test(text))) return null;
-  // A single column has no delimiter to split on.
-  return best.agreed === 1 ? { ...best, delimiter: "\t" } : best;
+  // A single column is a list, and so is what has comments and no headings.
+  return !best || best.agreed === 1 || (best.headedAt === 0 && /^\s*#|\t#/m.test(text)) ? null : best;
 }
 
 function isAsWide(width: number): (row: Row) => boolean {

@@ -4,7 +4,7 @@ import type { Draft } from "./draft.ts";
 import { type Title, wordsOf } from "./fields/title.ts";
 import { lineOf } from "./html/text.ts";
 import type { ParsedPage } from "./page.ts";
-import { NUMBERED_THREAD, PAGE_MARKERS, UNFOLLOWED } from "./tables/urls.ts";
+import { NUMBERED_THREAD, PAGE_MARKERS, THREAD_URL, UNFOLLOWED } from "./tables/urls.ts";
 
 /** The same for every page of one thread or listing, where the URL says which page it is. */
 export function seriesKey(url: string): string {
@@ -32,7 +32,7 @@ export function pageNumber(url: string): number {
 
 /**
  * Names the thread that a page belongs to. Some sites give every page one canonical URL, so that is believed only
- * when it holds a thread's number, or words of the title.
+ * when it holds a thread's number or words of the title, or is the page's own thread address without its query.
  */
 export function threadIdOf(page: ParsedPage, title: Title): string {
   const titleLink = UNFOLLOWED.jump.test(page.url)
@@ -49,6 +49,7 @@ export function threadIdOf(page: ParsedPage, title: Title): string {
     [page.url, ...declared].find((each) => numberedKey(urlKey(each))) ??
     firstPageOf(page) ??
     declared.find(spellsTitle) ??
+    declared.find((each) => page.url.startsWith(`${each}?`) && THREAD_URL.test(each)) ??
     page.url;
   return idOf(seriesKey(url));
 }

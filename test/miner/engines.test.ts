@@ -15,6 +15,8 @@ const MARKUP = {
     `<li class="b-post"><div class="author">${author}</div>${time(date)}<div class="js-post__content-text">${text}</div></li>`,
   "vBulletin 3 and 4": ({ id, author, date, text }) =>
     `<table class="tborder" id="post${id}"><tr><td class="thead">${shown(date)}<tr><td><a class="bigusername" href="member.php?u=${id}">${author}</a><div>Join Date: Aug 2008</div><td><div id="post_message_${id}">${text}</div></table>`,
+  "django-machina": ({ id, author, date, text }) =>
+    `<div id="${id}" class="card post"><div class="post-content-wrapper"><p><small class="text-muted">By: <a href="/member/profile/${id}/">${author}</a> on ${shown(date)}</small></p><div class="post-content">${text}</div></div><div class="post-sidebar"><div class="username">${author}</div></div></div>`,
   "Discourse, crawler view": ({ id, author, date, text }) =>
     `<div id="post_${id}" class="crawler-post"><span class="creator"><a href="/u/x"><span itemprop="name">${author}</span></a> (Full Name)</span>${time(date)}<div class="post">${text}</div></div>`,
   Discourse: ({ author, date, text }) =>

@@ -53,6 +53,17 @@ export const ENGINES: Engine[] = [
     listing: ["threadbit", "forumbit_post"],
   },
   {
+    name: "django-machina",
+    markers: ["post-content-wrapper"],
+    recipe: {
+      post: ".card.post",
+      body: ".post-content",
+      author: ".post-sidebar .username",
+      date: "p > small.text-muted",
+    },
+    listing: ["topic-name-link", "forum-name-link"],
+  },
+  {
     name: "Discourse, crawler view",
     markers: ["crawler-post"],
     recipe: {

@@ -46,6 +46,7 @@ export const UNFOLLOWED = {
     command(
       "unread|lastpost|newpost|findpost|findcomment|getlastcomment|getnewcomment|getnewpost|next|previous|nextnewest|nextoldest",
     ),
+    String.raw`/topic/[^/]+-\d+/\?post=\d+$`,
     parameter("goto|prev_next"),
   ),
   file: anyOf(
