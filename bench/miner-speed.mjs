@@ -14,7 +14,7 @@ import { minePage } from "../dist/processors/miner/mine.js";
 import { DEFAULT_SETTINGS } from "../dist/schemas/settings/index.js";
 import { casesOf } from "./miner-sets.mjs";
 
-const PASSES = 8;
+const PASSES = 16;
 const PEER = `
 import json, sys, time, trafilatura
 pages = json.load(sys.stdin)

@@ -10,6 +10,7 @@ const PLAIN_LETTERS: Record<string, string> = { ß: "ss", ς: "σ", ø: "o", ł:
 const SPECIAL_LETTERS = new RegExp(`[${Object.keys(PLAIN_LETTERS).join("")}]`, "g");
 
 function fold(text: string): string {
+  if (/^[\t-~]*$/.test(text)) return text.toLowerCase();
   return text
     .normalize("NFKD")
     .toLowerCase()
@@ -36,10 +37,15 @@ function compile(keyword: string): Keyword {
   return { keyword, firstWord: words[0] ?? "", pattern: new RegExp(before + phrase + after, "u") };
 }
 
+/** The list comes with every page and seldom changes. */
+let latest = { key: "", compiled: [] as Keyword[] };
+
 /** Finds which of the keywords a text holds: whole words, phrases or `prefix*`, whatever their case and accents. */
 export function keywordMatcher(keywords: string[]): (text: string) => string[] {
   if (keywords.length === 0) return () => [];
-  const compiled = [...new Set(keywords)].map(compile);
+  const key = keywords.join("\n");
+  if (latest.key !== key) latest = { key, compiled: [...new Set(keywords)].map(compile) };
+  const { compiled } = latest;
   return (text) => {
     const folded = fold(text);
     return compiled

@@ -90,6 +90,13 @@ test("text keeps its paragraphs, lists and code, and says which parts are quotat
   expect(quotes.map(({ start, end }) => text.slice(start, end))).toEqual(["Salt kills yeast\n\nDoes it?"]);
 });
 
+test("a word with a tooltip stays, and a row of buttons goes", async () => {
+  const { text } = await opening(
+    ` Try <span class="tooltip">autolyse</span> first.<div class="post-actions">Like Share</div>`,
+  );
+  expect(text).toBe(`${POSTS[0].text} Try autolyse first.`);
+});
+
 test("an article gives its text and byline, and then its readers' comments", async () => {
   const comments = `<section id="comments">${POSTS.map(plainPost).join("")}</section>`;
   const aside = `<aside class="newsletter"><p>Subscribe to our newsletter and get the best stories in your inbox every week.</p></aside>`;

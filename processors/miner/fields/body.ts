@@ -1,7 +1,7 @@
 import type { Draft, Region } from "../draft.ts";
 import { Hint } from "../html/hints.ts";
 import { outermost, type Test } from "../html/select.ts";
-import { proseOf } from "../html/text.ts";
+import { isBlock, proseOf } from "../html/text.ts";
 import type { Node } from "../html/tree.ts";
 import type { ParsedPage } from "../page.ts";
 import { eachAround } from "../thread/regions.ts";
@@ -10,12 +10,23 @@ import { picturesIn } from "./images.ts";
 const NOT_PROSE = Hint.control | Hint.share | Hint.advert | Hint.edited;
 const LONGEST_CONTROL = 200;
 
+/** A word with a tooltip is still a word. */
+function isInSentence(node: Node): boolean {
+  const isSiblingRun = (other: Node | undefined): boolean =>
+    other?.tag === "" && other.parent === node.parent && other.chars > 1;
+  return !isBlock(node) && (isSiblingRun(node.tree.nodes[node.index - 1]) || isSiblingRun(node.tree.nodes[node.end]));
+}
+
 function isFurniture(node: Node, body: Node): boolean {
   if (node.tag === "button" || node.hints & Hint.signature) return node.chars < body.chars;
   // A name such as `post-actions-enabled` may sit on the text itself, which its size gives away.
   if (node.chars > LONGEST_CONTROL || node.chars === body.chars) return false;
   if (node.hints & Hint.hidden) return !node.closest(({ hints }) => (hints & Hint.spoiler) !== 0, 3);
-  return (node.hints & NOT_PROSE) !== 0 && !node.closest(({ tag }) => tag === "pre" || tag === "code", 3);
+  return (
+    (node.hints & NOT_PROSE) !== 0 &&
+    !isInSentence(node) &&
+    !node.closest(({ tag }) => tag === "pre" || tag === "code", 3)
+  );
 }
 
 /** What the writer of a post put in it, with the attachments that the template shows beside it. */
