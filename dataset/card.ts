@@ -35,7 +35,7 @@ export function datasetCard(selection: Selection): string {
   const sections = [
     frontMatter(plan),
     `# ${plan.what[0]?.toUpperCase()}${plan.what.slice(1)} from forums and blogs`,
-    `Exported by gleaner ${manifest.version} on ${day(Date.now())}. Format: ${FORMATS[plan.format].title}. ` +
+    `Exported by gleaner ${manifest.version} on ${day(new Date().toISOString())}. Format: ${FORMATS[plan.format].title}. ` +
       `Count of ${plan.what}: ${tally.rows}.`,
     "## Sources",
     table(["Site", "Rows", "Written", "Fetched"], sources.sort()),
@@ -93,5 +93,5 @@ function table(heading: string[], rows: string[][]): string {
   return [heading, heading.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
 }
 
-const day = (time: number): string => new Date(time).toISOString().slice(0, 10);
-const days = ({ first, last }: Period): string => (first > last ? "unknown" : `${day(first)} to ${day(last)}`);
+const day = (date: string): string => date.slice(0, 10);
+const days = ({ first, last }: Period): string => (first ? `${day(first)} to ${day(last)}` : "unknown");

@@ -76,7 +76,8 @@ async function* selecting<T>(
   const live = await openCatalog(project);
   const database = openDatabase(live.file);
   try {
-    database.exec("BEGIN");
+    // Each post is looked up in the index of ids, in no order, so much of that should stay in memory.
+    database.exec("PRAGMA cache_size = -48000; BEGIN");
     const catalog = new Catalog(database);
     catalog.faces = plan.faces ?? project.settings.state.current.faces;
     const selection = new Selection(project, catalog, plan, plan.share ? await openSharing(project, catalog) : null);

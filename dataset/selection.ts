@@ -80,7 +80,7 @@ export class Selection {
       if (image.postId !== post?.id) post = image.postId ? postWithId(this.catalog, image.postId) : undefined;
       const omission =
         this.#private(post) ??
-        this.#otherDate(timeOf(post?.date ?? null)) ??
+        this.#otherDate(post?.date ?? null) ??
         this.#otherKeywords(() => [image.alt, image.caption, post && wordsOf(post)].join("\n")) ??
         (this.sharing && !isExamined(this.catalog, image.duplicateOf ?? image.sha256) ? "unexamined" : null);
       if (tally.keeps(omission)) yield { image, post };
@@ -96,13 +96,13 @@ export class Selection {
     const { catalog, project, tally } = this;
     for await (const page of storedPages(project, (id) => minedAt(catalog, id))) {
       if (!this.#isOfSite(page)) continue;
-      const id = urlId(page.url);
+      const [id, fetchedAt] = [urlId(page.url), new Date(page.fetchedAt).toISOString()];
       const omission =
         (hasOptedOut(catalog, id) ? "opted-out" : null) ??
-        this.#otherDate(page.fetchedAt) ??
+        this.#otherDate(fetchedAt) ??
         this.#otherKeywords(() => wordsOfPage(catalog, id));
       if (!tally.keeps(omission)) continue;
-      tally.count(page.site, [{ fetchedAt: new Date(page.fetchedAt).toISOString() }]);
+      tally.count(page.site, [{ fetchedAt }]);
       yield await openPage(project, page);
     }
   }
@@ -135,12 +135,13 @@ export class Selection {
   }
 
   #mismatch(post: PostRow): Omission | null {
-    return this.#otherDate(timeOf(post.date)) ?? this.#otherKeywords(() => wordsOf(post));
+    return this.#otherDate(post.date) ?? this.#otherKeywords(() => wordsOf(post));
   }
 
-  #otherDate(time: number | null): Omission | null {
+  #otherDate(date: string | null): Omission | null {
     const { since, before } = this.plan.filter;
     if (since === undefined && before === undefined) return null;
+    const time = timeOf(date);
     return time === null || time < (since ?? time) || time >= (before ?? Number.POSITIVE_INFINITY)
       ? "other-date"
       : null;

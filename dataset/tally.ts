@@ -1,15 +1,12 @@
-import { timeOf } from "../schemas/time.ts";
-
-/** The earliest and the latest of some times. */
+/** The earliest and the latest of some ISO 8601 dates. Their text sorts as they do, to within a day. */
 export class Period {
-  first = Number.POSITIVE_INFINITY;
-  last = Number.NEGATIVE_INFINITY;
+  first = "";
+  last = "";
 
   add(date: string | null | undefined): void {
-    const time = timeOf(date ?? null);
-    if (time === null) return;
-    this.first = Math.min(this.first, time);
-    this.last = Math.max(this.last, time);
+    if (!date) return;
+    if (!this.first || date < this.first) this.first = date;
+    if (date > this.last) this.last = date;
   }
 }
 

@@ -18,6 +18,7 @@ export async function* csvLines(rows: Rows, fields: Fields): AsyncGenerator<stri
 export function cell(value: unknown): string {
   if (value === null || value === undefined) return "";
   if (typeof value === "number" || typeof value === "boolean") return String(value);
+  if (Array.isArray(value) && value.length === 0) return "[]";
   let text = typeof value === "string" ? value : JSON.stringify(value);
   if (FORMULA.test(text)) text = `'${text}`;
   if (text.includes(";")) text = text.replace(FORMULA_AFTER_SEMICOLON, ";'");

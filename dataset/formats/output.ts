@@ -7,18 +7,21 @@ export interface Piece {
   bytes: Bytes;
 }
 
-const CHUNK_CHARACTERS = 64 * 1024;
+const BATCH_ROWS = 100;
 
-/** The text of each row, in chunks, since a write for each row would cost more than making it. */
-export async function* inChunks<Row>(rows: Rows<Row>, textOf: (row: Row) => string): AsyncGenerator<string> {
-  let chunk = "";
-  for await (const row of rows) {
-    chunk += textOf(row);
-    if (chunk.length < CHUNK_CHARACTERS) continue;
-    yield chunk;
-    chunk = "";
+/** Waiting for each row would cost more than making it. Rows that must be waited for are large, and come singly. */
+export async function* inBatches<Row>(rows: Rows<Row>): AsyncGenerator<Row[]> {
+  if (Symbol.asyncIterator in rows) {
+    for await (const row of rows) yield [row];
+    return;
   }
-  if (chunk) yield chunk;
+  const batch: Row[] = [];
+  for (const row of rows) if (batch.push(row) === BATCH_ROWS) yield batch.splice(0);
+  if (batch.length > 0) yield batch;
+}
+
+export async function* inChunks<Row>(rows: Rows<Row>, textOf: (row: Row) => string): AsyncGenerator<string> {
+  for await (const batch of inBatches(rows)) yield batch.map(textOf).join("");
 }
 
 /** What an archive's stream has ready, so that no more is added to it than its reader has taken. */

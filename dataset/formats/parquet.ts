@@ -1,8 +1,8 @@
-import { ByteWriter, ParquetWriter, type SchemaElement } from "hyparquet-writer";
+import { ByteWriter, type ColumnSource, ParquetWriter, type SchemaElement } from "hyparquet-writer";
 import manifest from "../../package.json" with { type: "json" };
 import { timeOf } from "../../schemas/time.ts";
 import type { Fields } from "../fields.ts";
-import type { Rows } from "./output.ts";
+import { inBatches, type Rows } from "./output.ts";
 
 /** A row group is held in memory several times over while it is encoded. */
 const GROUP_ROWS = 10_000;
@@ -53,18 +53,26 @@ export async function* parquet(rows: Rows, fields: Fields): AsyncGenerator<Buffe
     return bytes;
   };
   const endGroup = async (): Promise<Buffer> => {
-    const columnData = columns.map(({ name, data }) => ({ name, data: data.splice(0), offsetIndex: false }));
+    const columnData = columns.map(({ name, data }) => sourceOf(name, data.splice(0)));
     await file.write({ columnData, rowGroupSize: GROUP_ROWS });
     characters = 0;
     return written();
   };
-  for await (const row of rows) {
-    for (const { name, data, convert } of columns) data.push(convert(Reflect.get(row, name)));
-    if (columns[0]?.data.length === GROUP_ROWS || characters >= GROUP_CHARACTERS) yield await endGroup();
+  for await (const batch of inBatches(rows)) {
+    for (const { name, data, convert } of columns) for (const row of batch) data.push(convert(Reflect.get(row, name)));
+    if ((columns[0]?.data.length ?? 0) >= GROUP_ROWS || characters >= GROUP_CHARACTERS) yield await endGroup();
   }
   yield await endGroup();
   await file.finish();
   yield written();
+}
+
+/** Text that changes from row to row is handed over as bytes: the writer would encode and compare it far more slowly. */
+function sourceOf(name: string, data: unknown[]): ColumnSource {
+  const changes = data.filter((value, at) => typeof value === "string" && value !== data[at - 1]).length;
+  if (changes <= data.length / 2) return { name, data, offsetIndex: false };
+  const bytes = data.map((value) => (typeof value === "string" ? Buffer.from(value) : value));
+  return { name, data: bytes, offsetIndex: false, encoding: "PLAIN", statistics: false };
 }
 
 /** Every field is optional, as Arrow's are by default, so that files of other tools can be joined to these. */

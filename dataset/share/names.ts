@@ -1,4 +1,3 @@
-import { personKey } from "../../schemas/erasures.ts";
 import type { Catalog } from "../catalog.ts";
 import { authorsOf } from "../lookups.ts";
 
@@ -16,7 +15,14 @@ const DISTINCTIVE = /\p{L}[\d_.-]+\p{L}|\p{L}[_\d]|\p{Ll}\p{Lu}|\p{L} \p{L}/u;
 const LONGEST_NAME_TOKENS = 8;
 
 const tokensOf = (text: string): RegExpExecArray[] => [...text.matchAll(TOKEN)];
-const wordsOf = (name: string): string[] => tokensOf(personKey(name)).map(([token]) => token);
+const folded = (token: string): string => token.normalize("NFKC").toLowerCase();
+const wordsOf = (name: string): string[] => tokensOf(name).map(([token]) => folded(token));
+
+/** It has a capital that the start of a sentence does not explain, or it addresses someone. */
+function isProperNoun(text: string, { 0: word, index }: RegExpExecArray): boolean {
+  const startsSentence = /(^|[.!?\n])[\s"“(]*$/.test(text.slice(Math.max(0, index - 8), index));
+  return /^\p{Lu}\p{Ll}/u.test(word) && (!startsSentence || /[,:]/.test(text.charAt(index + word.length)));
+}
 
 /** Names by their words, with a space between. The start of a longer name has the empty name. */
 type Names = Map<string, string>;
@@ -36,8 +42,8 @@ function indexed(names: string[]): Names {
 }
 
 /**
- * Finds the authors that a text names: anyone who wrote in the same thread, and anyone on the site whose name cannot be
- * an ordinary word. Rows come by site and thread, so only the latest of each is kept.
+ * Finds the authors that a text names: anyone who wrote in the same thread, and anyone on the site whose name is not
+ * there as an ordinary word. Rows come by site and thread, so only the latest of each is kept.
  */
 export class AuthorNames {
   readonly #catalog: Catalog;
@@ -52,20 +58,26 @@ export class AuthorNames {
     if (this.#site.id !== site) {
       this.#site = {
         id: site,
-        names: indexed(authorsOf(this.#catalog, site).filter((name) => DISTINCTIVE.test(name))),
+        names: indexed(authorsOf(this.#catalog, site)),
       };
     }
     if (this.#thread.id !== threadId)
       this.#thread = { id: threadId, names: indexed(authorsOf(this.#catalog, site, threadId)) };
-    const tokens = tokensOf(text);
-    const folded = tokens.map(([token]) => (/^\w+$/.test(token) ? token : token.normalize("NFKC")).toLowerCase());
+    const isAscii = Buffer.byteLength(text) === text.length;
+    const words = isAscii ? (text.toLowerCase().match(/\w+/g) ?? []) : tokensOf(text).map(([token]) => folded(token));
     const found: NameFound[] = [];
-    for (const [first, { index: start }] of tokens.entries()) {
-      for (let last = first, words = folded[first] ?? ""; last < tokens.length; words += ` ${folded[++last]}`) {
-        const [ofThread, ofSite] = [this.#thread.names.get(words), this.#site.names.get(words)];
-        if (ofThread === undefined && ofSite === undefined) break;
-        const [name, token] = [ofThread || ofSite, tokens[last] as RegExpExecArray];
-        if (name) found.push({ start, end: token.index + token[0].length, name });
+    let tokens: RegExpExecArray[] | undefined;
+    for (let first = 0; first < words.length; first++) {
+      for (let last = first, phrase = words[first] ?? ""; last < words.length; phrase += ` ${words[++last]}`) {
+        const ofThread = this.#thread.names.get(phrase);
+        const name = ofThread || (this.#site.names.get(phrase) ?? ofThread);
+        if (name === undefined) break;
+        if (!name) continue;
+        // Few texts name anyone, so only those pay for the places of their words.
+        tokens ??= tokensOf(text);
+        const [from, to] = [tokens[first], tokens[last]] as [RegExpExecArray, RegExpExecArray];
+        const isCertain = ofThread || DISTINCTIVE.test(name) || isProperNoun(text, from);
+        if (isCertain) found.push({ start: from.index, end: to.index + to[0].length, name });
       }
     }
     return found;

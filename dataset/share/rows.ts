@@ -1,4 +1,4 @@
-import { createHmac, randomBytes } from "node:crypto";
+import { createHmac, createSecretKey, type KeyObject, randomBytes } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { personKey } from "../../schemas/erasures.ts";
 import { settingsChange } from "../../schemas/records/settings.ts";
@@ -22,26 +22,28 @@ export async function openSharing({ journal, settings }: Project, catalog: Catal
 
 /** Makes rows fit to leave the team. It names every field, so a new one cannot get out before someone has judged it. */
 export class Sharing {
-  readonly #key: Buffer;
+  readonly #key: KeyObject;
   readonly #names: Pick<AuthorNames, "find">;
   /** Sites, threads, pages and authors repeat from row to row. */
-  readonly #recent = new LRUCache<string, string>({ max: 10_000 });
+  readonly #recent = new LRUCache<string, string>({ max: 20_000 });
 
   constructor(key: string, names: Pick<AuthorNames, "find">) {
-    this.#key = Buffer.from(key, "hex");
+    this.#key = createSecretKey(key, "hex");
     this.#names = names;
   }
 
   post(row: PostRow): PostRow {
     const { site, threadId, position, date, keywords, foundBy, signedIn, fetchedAt } = row;
+    const { text, quotes } = this.#prose(row, row);
     return {
       id: this.#hash("id", row.id, 32),
       url: this.#url(row.url),
       site: this.site(site),
-      threadId: this.#repeated("id", threadId, 32),
-      title: this.#line(row.title, row),
+      threadId: this.#repeated("id", threadId, () => this.#hash("id", threadId, 32)),
+      title: this.#repeated(`title ${threadId}`, row.title ?? "", () => this.#line(row.title, row) ?? "") || null,
       position,
-      ...this.#prose(row, row),
+      text,
+      quotes,
       author: row.author && this.#person(site, row.author),
       authorUrl: row.authorUrl && this.#url(row.authorUrl),
       date,
@@ -50,7 +52,10 @@ export class Sharing {
       imageUrls: row.imageUrls.map((url) => this.#url(url)),
       media: row.media.map((url) => this.#url(url)),
       contentHash: this.#hash("bytes", row.contentHash, 64),
-      ...{ keywords, foundBy, signedIn, fetchedAt },
+      keywords,
+      foundBy,
+      signedIn,
+      fetchedAt,
     };
   }
 
@@ -80,17 +85,23 @@ export class Sharing {
   }
 
   site(site: string): string {
-    return site && `site-${this.#repeated("site", site, 12)}`;
+    return site && `site-${this.#repeated("site", site, () => this.#hash("site", site, 12))}`;
   }
 
   /** One name on two sites gets two hashes, so that a person cannot be followed from one to the other. */
   #person(site: string, name: string): string {
-    return `user-${this.#repeated("person", `${site}\0${personKey(name)}`, 12)}`;
+    return this.#repeated(
+      `person ${site}`,
+      name,
+      () => `user-${this.#hash("person", `${site}\0${personKey(name)}`, 12)}`,
+    );
   }
 
   #url(url: string): string {
-    const clean = cleanUrl(url);
-    return `url-${this.#repeated("url", clean ? urlKey(clean) : url, 20)}`;
+    return this.#repeated("url", url, () => {
+      const clean = cleanUrl(url);
+      return `url-${this.#hash("url", clean ? urlKey(clean) : url, 20)}`;
+    });
   }
 
   #prose(prose: Prose, { site, threadId }: Pick<PostRow, "site" | "threadId">): Prose {
@@ -102,10 +113,13 @@ export class Sharing {
     return text && this.#prose({ text, quotes: [] }, place).text;
   }
 
-  #repeated(kind: string, value: string, digits: number): string {
-    const hashed = this.#recent.get(`${kind}\0${value}`) ?? this.#hash(kind, value, digits);
-    this.#recent.set(`${kind}\0${value}`, hashed);
-    return hashed;
+  #repeated(kind: string, value: string, make: () => string): string {
+    const key = `${kind}\0${value}`;
+    const known = this.#recent.get(key);
+    if (known !== undefined) return known;
+    const made = make();
+    this.#recent.set(key, made);
+    return made;
   }
 
   #hash(kind: string, value: string, digits: number): string {

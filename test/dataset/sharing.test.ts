@@ -31,6 +31,7 @@ test.each([
   ["@stranger and @Ann Lee, hi.", "@<8> and @<7>, hi."],
   ["thanks ann, ÉLODIE's right; 田中さん too", "thanks <3>, <6>'s right; <2>さん too"],
   ["Ask KITE_FAN or Joe Bloggs", "Ask <8> or <10>"],
+  ["Hope, thanks. I met Hope.", "<4>, thanks. I met <4>."],
   ["Some One said: ↑\nhello", "<8> said: ↑\nhello"],
   ["On 3 May, stranger wrote:\nhello", "On 3 May, <8> wrote:\nhello"],
   ["Originally Posted by stranger\nhello", "Originally Posted by <8>\nhello"],
@@ -42,7 +43,7 @@ test.each([
 test.each([
   "Readings of 120 135 140 180, or 5.6-7.8 mmol/L, on 2024-05-01 and 01.05.2024 10:30",
   "It cost 1,250,000 or 1 250 000, in the years 2019-2024, with 10mg @ 8pm and/or more",
-  "I hope the annual plan works. My doctor said: rest.",
+  "I hope the annual plan works. Hope so. My doctor said: rest.",
 ])("%j is shared as it is", (text) => {
   expect(scrubbed(text).text).toBe(text);
 });
