@@ -2,7 +2,7 @@
 // Times whole crawls of real forum pages on loopback: crawl.mjs [peers] [pace] [scale] [start], or all four.
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { nodeWith, pythonWith } from "./support/install.mjs";
+import { nodeWith, peerPython } from "./support/install.mjs";
 import { fromRoot, GLEANER, inScratch, machine, measure, median, rounded } from "./support/measure.mjs";
 import { withWeb } from "./support/web.mjs";
 
@@ -35,7 +35,7 @@ const onServers = (web) =>
 const PARTS = {
   peers: () =>
     withWeb(SIZE, async (web) => {
-      const python = pythonWith("scrapy", "scrapy~=2.14.0", "trafilatura==2.2.0");
+      const python = peerPython("trafilatura");
       const crawlee = nodeWith("crawlee", "@crawlee/cheerio@3");
       const peer = (command) => inScratch((folder) => timed(web, command(folder), folder));
       const scrapy = (mode) =>

@@ -1,9 +1,9 @@
 #!/usr/bin/env node
 // Times download, hash, detect and store in `gleaner crawl` beside the same job in Python, in images per CPU-second.
 //
-//   npm run build && node bench/images.mjs PYTHON [ROUNDS]
+//   npm run build && node bench/images.mjs [ROUNDS]
 //
-// PYTHON needs imagehash, opencv-python-headless and urllib3. Each figure is for a whole process, start-up included.
+// Each figure is for a whole process, start-up included.
 // The larger set adds each photo turned three ways, which are distinct pictures to a perceptual hash.
 import { execFile } from "node:child_process";
 import { once } from "node:events";
@@ -14,9 +14,10 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import sharp from "sharp";
+import { peerPython } from "./support/install.mjs";
 
-const [python, rounds = 3] = process.argv.slice(2);
-if (!python) throw new Error("Usage: node bench/images.mjs PYTHON [ROUNDS]");
+const [rounds = 3] = process.argv.slice(2);
+const python = peerPython("images");
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 const shared = (path) => here(`../../shared/${path}`);
 const run = (...command) => promisify(execFile)(command[0], command.slice(1), { maxBuffer: 2 ** 30 });

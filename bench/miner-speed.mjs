@@ -1,18 +1,15 @@
 #!/usr/bin/env node
 // Times the miner beside trafilatura on the labelled forum pages, in pages per CPU-second (user + system).
 //
-//   npm run build && node bench/miner-speed.mjs [PYTHON]
+//   npm run build && node bench/miner-speed.mjs
 //
-// Without PYTHON, trafilatura is installed into a virtual environment in gleaner's cache folder.
 // Loading code and pages is not timed. Each pass is timed apart, because V8 compiles during the first.
 import { execFileSync } from "node:child_process";
-import { existsSync } from "node:fs";
 import { cpus } from "node:os";
-import { join } from "node:path";
-import { cacheFolder } from "../dist/connectors/cache-folder.js";
 import { minePage } from "../dist/processors/miner/mine.js";
 import { DEFAULT_SETTINGS } from "../dist/schemas/settings/index.js";
 import { casesOf } from "./miner-sets.mjs";
+import { peerPython } from "./support/install.mjs";
 
 const PASSES = 16;
 const PEER = `
@@ -26,20 +23,10 @@ def timed():
 print(json.dumps({"version": trafilatura.__version__, "seconds": [timed(), timed()]}))
 `;
 
-function installedPython() {
-  const folder = join(cacheFolder(process.env), "trafilatura");
-  const python = join(folder, "bin", "python");
-  if (!existsSync(python)) execFileSync("python3", ["-m", "venv", folder]);
-  execFileSync(python, ["-m", "pip", "install", "--quiet", "trafilatura", "lxml_html_clean"], { stdio: "inherit" });
-  return python;
-}
-
 const pages = ["web-forum-52", "wcxb-forum"]
   .flatMap(casesOf)
   .map(({ url, html }) => ({ url, html, fetchedAt: Date.now() }));
-const peer = JSON.parse(
-  execFileSync(process.argv[2] ?? installedPython(), ["-c", PEER], { input: JSON.stringify(pages) }),
-);
+const peer = JSON.parse(execFileSync(peerPython("trafilatura"), ["-c", PEER], { input: JSON.stringify(pages) }));
 
 const seconds = [];
 for (let pass = 0; pass < PASSES; pass++) {

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import type { Setting } from "../schemas/settings/define.ts";
+import { type Setting, shownDefault } from "../schemas/settings/define.ts";
 import { flagName, SETTING_LIST, SETTINGS, type SettingName } from "../schemas/settings/index.ts";
 import { SERVER_SETTING_NAMES } from "../schemas/settings/servers.ts";
 
@@ -19,8 +19,8 @@ export function withSettings(command: Command, names: SettingName[]): Command {
     const setting: Setting<unknown> = SETTINGS[name];
     const flag = flagName(name);
     const add = (option: Option): unknown => command.addOption(option.helpGroup(GROUPS[setting.kept]));
-    const shown = [setting.default].flat().join(",");
-    const help = shown && setting.default !== false ? `${setting.help} (default: ${shown})` : setting.help;
+    const shown = shownDefault(setting);
+    const help = shown ? `${setting.help} (default: ${shown})` : setting.help;
     const option = new Option(setting.placeholder ? `--${flag} <${setting.placeholder}>` : `--${flag}`, help);
     // A list may be given in several flags, which would otherwise silently keep only the last.
     if (Array.isArray(setting.default))

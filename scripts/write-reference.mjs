@@ -2,6 +2,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { Metrics } from "../dist/connectors/metrics.js";
 import { REASONS } from "../dist/schemas/reasons/index.js";
+import { shownDefault } from "../dist/schemas/settings/define.js";
 import { flagName, SETTING_LIST } from "../dist/schemas/settings/index.js";
 import { TOPOLOGY } from "../dist/topology/index.js";
 
@@ -14,10 +15,7 @@ const page = (title, ...parts) =>
 
 function settingsKept(place) {
   const rows = SETTING_LIST.filter(([, { kept }]) => kept === place).map(([name, setting]) => {
-    const fallback = [setting.default]
-      .flat()
-      .filter((value) => value !== null && typeof value !== "object")
-      .join(",");
+    const fallback = shownDefault(setting);
     const notes = [setting.help, setting.replay && `Applied to stored data by ${code(`replay ${setting.replay}`)}`];
     const flag = `--${flagName(name)} ${setting.placeholder ?? ""}`.trim();
     return [

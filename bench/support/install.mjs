@@ -16,8 +16,14 @@ function installOnce(name, packages, install) {
   return folder;
 }
 
-/** A Python that has these packages. */
-export function pythonWith(name, ...packages) {
+const PYTHON_PEERS = {
+  trafilatura: ["scrapy~=2.14.0", "trafilatura==2.2.0", "lxml_html_clean"],
+  images: ["imagehash", "opencv-python-headless", "urllib3"],
+};
+
+/** A Python that has one of these sets of packages. */
+export function peerPython(name) {
+  const packages = PYTHON_PEERS[name];
   const python = (folder) => join(folder, "bin", "python");
   return python(
     installOnce(name, packages, (folder) => {

@@ -1,6 +1,7 @@
 import { createHash, randomUUID } from "node:crypto";
 import { createReadStream, createWriteStream, existsSync } from "node:fs";
 import { mkdir, rename, rm } from "node:fs/promises";
+import { createRequire } from "node:module";
 import { basename, dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { isDiskFull, messageOf, UserError } from "../../schemas/errors.ts";
@@ -31,6 +32,7 @@ export function findInFolder({ repository, path }: ModelFile, folder: string): s
 /** The path of a verified copy, downloaded if need be. Throws a `UserError` when there is none to be had. */
 export async function obtain(file: ModelFile, source: ModelSource, stopping?: AbortSignal): Promise<string> {
   const name = `${file.repository}/${file.path}`;
+  needRuntime();
   if (source.folder) {
     const path = findInFolder(file, source.folder);
     if (!path) throw new UserError(`--models ${source.folder} holds no ${name}`);
@@ -53,6 +55,18 @@ export async function obtain(file: ModelFile, source: ModelSource, stopping?: Ab
     throw new UserError(`${name} could not be downloaded (${cause}); --models DIR takes it from a folder instead`);
   } finally {
     if (existsSync(partial)) await rm(partial);
+  }
+}
+
+/** It is an optional dependency, so that gleaner still installs where its script cannot download the CUDA libraries. */
+function needRuntime(): void {
+  try {
+    createRequire(import.meta.url).resolve("onnxruntime-node");
+  } catch {
+    throw new UserError(
+      "onnxruntime-node is not installed, as happens when its install script cannot download. " +
+        "Install gleaner again with ONNXRUNTIME_NODE_INSTALL=skip set",
+    );
   }
 }
 

@@ -24,6 +24,14 @@ export function setting<T>(definition: Omit<Setting<T>, "default"> & { default: 
   return definition;
 }
 
+/** The default as the help and the docs give it. Empty where it is nothing, off or a table. */
+export function shownDefault(setting: Setting<unknown>): string {
+  return [setting.default]
+    .flat()
+    .filter((value) => typeof value !== "object" && value !== false)
+    .join(",");
+}
+
 const asNumber = (value: unknown): unknown => (typeof value === "string" && value.trim() ? Number(value) : value);
 
 export function wholeNumber(least: number, most = 2 ** 31 - 1): z.ZodType<number> {
