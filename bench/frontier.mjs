@@ -21,6 +21,9 @@ const URLS_PER_HOST = 100;
 /** Two for each host, after one each to warm up. */
 const TIMED_REQUESTS = HOSTS * 2;
 
+/** Long, so that a busy machine does not turn a run into a series of rebalances. */
+const SESSION_SECONDS = 300;
+
 const MISSING = { result: "rejected", reason: "not-found", detail: "HTTP 404" };
 const FINDINGS = {
   page: { result: "fetched" },
@@ -85,7 +88,7 @@ async function standIn(journal) {
 /** Gives `work` a running frontier: a wait that fails if it dies, and its CPU time and peak memory so far. */
 async function withFrontier(data, work) {
   const args = [GLEANER[1], "run", "frontier", "--data", data, "--metrics-port", "0", "--log-level", "warn"];
-  const child = spawn(GLEANER[0], args, { stdio: "inherit" });
+  const child = spawn(GLEANER[0], [...args, "--session-seconds", `${SESSION_SECONDS}`], { stdio: "inherit" });
   const closed = once(child, "close");
   const proc = (file) => readFileSync(`/proc/${child.pid}/${file}`, "utf8");
   try {
@@ -128,6 +131,7 @@ async function measure(project, data) {
         cpuSeconds: frontier.cpuSeconds(),
         megabytes: frontier.megabytes(),
       };
+      console.log(`Timed the ${name}: ${rows[name].seconds} s, ${rounded(rows[name].cpuSeconds)} s of CPU, ${rows[name].megabytes} MB`);
       await more(frontier);
     });
   };
@@ -174,7 +178,7 @@ await inScratch(async (folder) => {
   });
   try {
     const logger = createLogger("warn", (line) => process.stderr.write(line));
-    await withProject({ data, kafka: [kafka], partitions: 1 }, "create", logger, (project) => measure(project, data));
+    await withProject({ data, kafka: [kafka], partitions: 1, sessionSeconds: SESSION_SECONDS }, "create", logger, (project) => measure(project, data));
   } finally {
     await stopStack(stack, { signal: "SIGKILL" });
   }

@@ -1,4 +1,4 @@
-import { crawlEvent, type Request } from "../schemas/records/crawl.ts";
+import type { Request } from "../schemas/records/crawl.ts";
 import type { TopicName } from "../schemas/topics.ts";
 import { eachRecord, type Outputs, type Processor } from "./processor.ts";
 import { pause } from "./signals.ts";
@@ -31,10 +31,5 @@ export function takingOver<In extends TopicName, Out extends TopicName>(
 
 /** An outcome that costs no try and rests no host. The frontier ignores it if the lease has had another. */
 function handBack(request: Request): Outputs<"crawl-events"> {
-  const events = account(request, { result: "offline" }, 0, Date.now())["crawl-events"] ?? [];
-  return {
-    "crawl-events": events.map(({ site, outcome }) =>
-      crawlEvent(site, { outcome: outcome && { ...outcome, sentAt: null } }),
-    ),
-  };
+  return account(request, { result: "offline" }, null, Date.now());
 }
