@@ -28,6 +28,8 @@ const MAX_REFUSALS = 500;
 const LIMIT_RECHECK_MS = 200;
 /** How long an event about a whole origin gets to come round the log before it is sent again. */
 const NOTICE_MS = 1000;
+/** Bounds how late a refusal or a shorter gap is noticed at a host with a long gap. */
+const LONGEST_REST_MS = 500;
 
 export interface Tick {
   now: number;
@@ -70,6 +72,10 @@ export class Dispatcher {
     // A Set is iterated live, so an origin that has released a request goes to the back and gets another turn.
     for (const id of host.origins) {
       if (host.requests >= settings.hostConcurrency) break;
+      if (now < host.restsUntil) {
+        this.#hosts.wake(host, host.restsUntil);
+        break;
+      }
       const origin = this.#store.origin(id);
       const result = this.#serveOrigin({ ...tick, host, origin, site: this.#store.site(origin.site) });
       if (result === "released" || result === "idle") host.origins.delete(id);
@@ -183,6 +189,7 @@ export class Dispatcher {
     }
     host.lane = lane;
     host.releasedAt = now;
+    host.restsUntil = now + Math.min(gapMs, LONGEST_REST_MS);
     const render = kind === "page" && shouldRender(site, row, settings);
     const deadline = now + leaseMs(settings, render);
     this.#hosts.begin(host, row.id, { step: row.step, deadline, site: site.id, lane, counted: isCounted(kind, row) });

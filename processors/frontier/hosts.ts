@@ -23,6 +23,8 @@ export class Host {
   priority = 0;
   lane: Lane | null = null;
   releasedAt = Number.NEGATIVE_INFINITY;
+  /** Until then it is within the gap after a request, and not worth reading the tables for. */
+  restsUntil = 0;
   sentAt = 0;
   holdUntil = 0;
   wakeAt = Number.POSITIVE_INFINITY;
