@@ -24,7 +24,7 @@ export function annotationName(written: string): Name | undefined {
 export function readAnnotation(written: string, value: string): Partial<Seed> | { problem: string } {
   const name = annotationName(written);
   const bare = value.replace(/\s+[(#].*|[,;]+$/, "").trim();
-  const [, digits = "", unit = ""] = /^([-+]?[\d.,]+)\s*(.*)$/.exec(bare) ?? [];
+  const [, digits = "", unit = ""] = /^([-+]?[\d.,]+(?:e[-+]?\d+)?)\s*(.*)$/i.exec(bare) ?? [];
   const isRate = name === "rate";
   const isGrouped = /^[1-9]\d{0,2}([.,]\d{3})+$/.test(digits);
   const number = Number(isGrouped && !isRate ? digits.replace(/[.,]/g, "") : digits.replace(",", "."));

@@ -6,7 +6,8 @@ import { codeOf, messageOf, UserError } from "../schemas/errors.ts";
 export const UNREADABLE = "\ufffd";
 
 /**
- * UTF-8, or UTF-16 with its byte order mark. `-` is standard input. No other encoding is guessed: the file is refused,
+ * UTF-8, or UTF-16 with its byte order mark. `-` is standard input. Line ends become `\n`.
+ * No other encoding is guessed: the file is refused,
  * unless the caller takes it `lossy` and checks the parts that it uses.
  */
 export function readTextFile(file: string, { lossy = false } = {}): string {
@@ -14,7 +15,7 @@ export function readTextFile(file: string, { lossy = false } = {}): string {
     const bytes = readFileSync(file === "-" ? 0 : file);
     const text = new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { fatal: !lossy }).decode(bytes);
     if (text.includes("\0")) throw new TypeError();
-    return text;
+    return text.replace(/\r\n?/g, "\n");
   } catch (error) {
     if (error instanceof TypeError) throw new UserError(`${file} is not UTF-8 text. Save it as UTF-8 text or CSV.`);
     throw new UserError(

@@ -3,7 +3,15 @@ import { UserError } from "../../schemas/errors.ts";
 import { linesOf, readTextFile } from "../text-file.ts";
 
 /** Editors turn the tabs into spaces, and drop the last one before an empty value. */
-const FIELDS = /^\.?(\S+)\s+(TRUE|FALSE)\s+(\/\S*)\s+(TRUE|FALSE)\s+(?:(-?[\d.]+)\s+)?([!-:<>-~]+)(?:\s+([ -~]*))?$/i;
+const FIELDS =
+  /^\.?(\S+)\s+(TRUE|FALSE)\s+(\/\S*)\s+(TRUE|FALSE)\s+(?:(-?[\d.]+(?:e\+?\d+)?)\s+)?([!-:<>-~]+)(?:\s+([ -~]*))?$/i;
+
+const NAMELESS = /\d\t\t/;
+
+/** A spreadsheet quotes every field. Otherwise quotes are part of a cookie's value. */
+function unquoted(line: string): string {
+  return /^".*"$/.test(line) ? line.slice(1, -1).replaceAll('"\t"', "\t").replaceAll('""', '"') : line;
+}
 
 /** Reads a Netscape cookies.txt, as browsers' extensions and curl write it. No message quotes the file. */
 export function readCookieFile(file: string, warn: (message: string) => void): CookieJar {
@@ -11,9 +19,10 @@ export function readCookieFile(file: string, warn: (message: string) => void): C
   const bad: number[] = [];
   const counts = { live: 0, expired: 0 };
   for (const { line, text } of linesOf(readTextFile(file, { lossy: true }))) {
-    const entry = text.trim().replace(/^#HttpOnly_/, "");
+    const entry = unquoted(text.trim()).replace(/^#HttpOnly_/, "");
     if (entry === "" || entry.startsWith("#")) continue;
-    const [, domain, subdomains, path, secure, seconds, key, value = ""] = FIELDS.exec(entry) ?? [];
+    const [, domain, subdomains, path, secure, seconds, key, value = ""] =
+      (!NAMELESS.test(entry) && FIELDS.exec(entry)) || [];
     if (!domain) {
       bad.push(line);
       continue;

@@ -55,7 +55,7 @@ export function createFetcher(needs: FetcherNeeds): Processor<"page-requests", O
     }
     if (!request.render) return servePage(request, stopping);
     if (await renderer.isAvailable()) return inBrowser(() => servePage(request, stopping));
-    if (!request.revisit || settings().render === "always") return servePage({ ...request, render: false }, stopping);
+    if (settings().render === "always") return servePage({ ...request, render: false }, stopping);
     const detail = "it is empty until its scripts run";
     return account(request, { result: "failed", reason: "no-browser", detail }, null, Date.now());
   }

@@ -31,6 +31,8 @@ const NOTICE_MS = 1000;
 /** Bounds how late a refusal or a shorter gap is noticed at a host with a long gap. */
 const LONGEST_REST_MS = 500;
 
+const NOTHING_EARLIER = { version: null, revisit: false };
+
 export interface Tick {
   now: number;
   settings: Settings;
@@ -193,9 +195,19 @@ export class Dispatcher {
     const render = kind === "page" && shouldRender(site, row, settings);
     const deadline = now + leaseMs(settings, render);
     this.#hosts.begin(host, row.id, { step: row.step, deadline, site: site.id, lane, counted: isCounted(kind, row) });
+    const earlier = row.stored ? this.#store.earlier(row) : NOTHING_EARLIER;
     // A shell stays the same whatever its scripts go on to show.
-    const version = row.stored && !render ? this.#store.version(row.id) : null;
-    const terms = { site: site.name, kind, epoch: this.#epoch, deadline, gapMs: Math.ceil(gapMs), render, version };
+    const version = render ? null : earlier.version;
+    const terms = {
+      site: site.name,
+      kind,
+      epoch: this.#epoch,
+      deadline,
+      gapMs: Math.ceil(gapMs),
+      render,
+      version,
+      revisit: earlier.revisit,
+    };
     turn.emitted.lease(row, terms, settings.retries);
     return "released";
   }

@@ -9,7 +9,7 @@ export const REQUEST_TOPICS = { page: "page-requests", image: "image-requests" }
 
 export type FrontierTopic = (typeof REQUEST_TOPICS)[Lane] | "rejections" | "crawl-events";
 
-type Terms = Pick<Request, "site" | "kind" | "gapMs" | "epoch" | "deadline" | "render" | "version">;
+type Terms = Pick<Request, "site" | "kind" | "gapMs" | "epoch" | "deadline" | "render" | "version" | "revisit">;
 
 /** What the scheduler emits in one tick. */
 export class Emitted {
@@ -29,7 +29,6 @@ export class Emitted {
       ...terms,
       ...attemptAt(row),
       url: row.hop ?? row.subject,
-      revisit: !!row.stored,
       retried: row.retries > 0,
       redirectsLeft: Math.max(0, MAX_REDIRECTS - row.redirects),
       retriesLeft: Math.max(0, retries - row.retries),

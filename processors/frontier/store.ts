@@ -1,6 +1,6 @@
 import type { Database } from "better-sqlite3";
 import { type Prepare, preparer } from "../../connectors/sqlite.ts";
-import type { RequestKind, Version } from "../../schemas/records/crawl.ts";
+import type { Request, RequestKind, Version } from "../../schemas/records/crawl.ts";
 import { urlKey } from "../../schemas/url.ts";
 import type { Reach } from "./policy.ts";
 import {
@@ -61,11 +61,16 @@ export class FrontierStore {
     return this.sql<UrlRow>(`SELECT ${URL_COLUMNS} FROM urls WHERE id = ?`).get(id) as UrlRow;
   }
 
-  /** Null for a login form or a 404, after which the page may well come back under its old validators. */
-  version(url: number): Version | null {
-    const query =
-      "SELECT etag, lastModified, digest FROM versions WHERE url = ? AND digest NOTNULL AND coalesce(shows, '') NOT IN ('login', 'gone')";
-    return this.sql<Version>(query).get(url) ?? null;
+  /** What a lease says of the stored version of its URL. */
+  earlier({ id, posts }: UrlRow): Pick<Request, "version" | "revisit"> {
+    const query = "SELECT etag, lastModified, digest, shows FROM versions WHERE url = ?";
+    const row = this.sql<Version & { shows: string | null }>(query).get(id);
+    if (!row) return { version: null, revisit: true };
+    const { shows, ...version } = row;
+    // After a login form or a 404, the page may well come back under its old validators.
+    const isComparable = version.digest && shows !== "login" && shows !== "gone";
+    const wasStandIn = !posts && (shows === "shell" || shows === "login");
+    return { version: isComparable ? version : null, revisit: !wasStandIn };
   }
 
   find(site: number, kind: RequestKind, url: string): UrlRow | undefined {

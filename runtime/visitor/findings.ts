@@ -71,6 +71,10 @@ export function judgeRedirect(request: Request, answer: Answer): Finding {
     return { result: "rejected", reason: "login-required", detail };
   }
   if (request.kind === "probe") return { result: "fetched" };
+  // Many sites send whatever they do not have to their front page, or to another site.
+  if (request.guessed && !(siteOf(location) === siteOf(request.url) && /tdmrep|sitemap/i.test(location))) {
+    return { result: "rejected", reason: "not-found", detail };
+  }
   if (request.kind !== "page") return { result: "redirect", location };
   if (siteOf(location) !== request.site) return { result: "rejected", reason: "off-site", detail, location };
   if (urlKey(location) === urlKey(request.subject)) return { result: "redirect", location };

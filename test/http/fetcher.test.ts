@@ -132,6 +132,13 @@ describe("redirects", () => {
     expect(site.log).toHaveLength(1);
   });
 
+  test("a guess follows a redirect only to the same file on the same site", async () => {
+    const resultOf = async (location) =>
+      (await fetchOne(reply(301, { location }), { kind: "sitemap", guessed: true })).outcome.result;
+    const results = await Promise.all(["/wp-sitemap.xml", "/", "http://b.test/sitemap.xml"].map(resultOf));
+    expect(results).toEqual(["redirect", "rejected", "rejected"]);
+  });
+
   test("one redirect too many is refused", async () => {
     const { rejection } = await fetchOne(reply(301, { location: "/b" }), { redirectsLeft: 0 });
     expect(rejection.reason).toBe("bad-redirect");

@@ -80,7 +80,7 @@ test("a cookie goes to its own domain, path and scheme, and never on behalf of a
   const lines = [
     ".a.test\tTRUE\t/\tFALSE\t0\twide\t1",
     "a.test FALSE /f TRUE 9999999999 narrow 2",
-    "a.test\tFALSE\t/\tFALSE\t5\told\t3",
+    '"a.test"\t"FALSE"\t"/"\t"FALSE"\t"5E+00"\t"old"\t"3"',
     "a SECRET",
   ];
   writeFileSync(file, `\ufeff# Netscape HTTP Cookie File\r\n${lines.join("\r\n")}`);

@@ -54,10 +54,10 @@ test("a site with every kind of fault is crawled to its end, with each loss name
     .toEqual([
       "/b.jpg",
       "/c_fill,w_1600/a.jpg",
-      "/shapes-on-white.png",
-      "/shapes.png",
       "/only.jpg",
       "/real.jpg",
+      "/shapes-on-white.png",
+      "/shapes.png",
       "/turned.jpg",
     ]);
   expect.soft(byPath["/turned.jpg"]).toMatchObject({ width: 200, height: 400 });

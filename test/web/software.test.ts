@@ -23,7 +23,7 @@ function knownThreads(count) {
     posts: Array.from({ length: 1 + ((thread * 3) % 10) }, (_, at) => ({
       author: PEOPLE[(thread + 2 * at) % PEOPLE.length],
       date: new Date(Date.UTC(2024, thread % 12, 3 + at + thread, 9 + at, 17)).toISOString(),
-      text: `${sentence()} ${sentence()} ${at === 0 ? `${sentence()} ${sentence()} ` : ""}Note ${thread}x${at} ends here.`,
+      text: `${sentence()} ${sentence()} ${at === 0 ? `${sentence()} ${sentence()} ` : ""}Note ${at} of plot ${thread} ends here.`,
     })),
   }));
 }
@@ -68,7 +68,7 @@ function expectExactly(rows, threads) {
   expect(found.sort()).toEqual([...known.values()].map(({ text, author, date }) => said(text, author, date)).sort());
 }
 
-// Needs Debian's wordpress, its two themes, php-cli, php-mysql and mariadb-server. See docs/crawling.md.
+// Needs Debian's wordpress, its two themes, php-cli, php-mysql, php-xml and mariadb-server. See docs/crawling.md.
 describe.runIf(process.env.GLEANER_TEST_SOFTWARE)("software that others wrote", { timeout: 900_000 }, () => {
   test.for([
     ["WordPress with a classic theme", wordpress, "twentytwentyone"],

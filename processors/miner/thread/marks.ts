@@ -39,9 +39,12 @@ export function isSigned(page: ParsedPage, region: Region): boolean {
 /** The same for runs that one line of a template wrote, whatever numbers it filled in. */
 export function templateKey({ text, parent }: Node): number {
   let key = parent?.path ?? 0;
-  for (let at = 0; at < text.length && at < 60; at++) {
+  // Two posts may well differ by a number alone, or only late in a sentence.
+  const isSentence = text.length >= 40 && parent?.tag === "p" && ((parent.parent?.hints ?? 0) & Hint.body) !== 0;
+  const isExact = isSentence && /[.!?]\s*$/.test(text.slice(-4));
+  for (let at = 0; at < text.length && at < (isExact ? 200 : 60); at++) {
     const code = text.charCodeAt(at);
-    if (code > 57 || (code < 48 && code > 32)) key = (Math.imul(key, 131) + code) & 0x3fffffff;
+    if (code > 57 || (code > 32 && (isExact || code < 48))) key = (Math.imul(key, 131) + code) & 0x3fffffff;
   }
   return key;
 }

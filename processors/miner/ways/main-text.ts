@@ -99,8 +99,9 @@ function doubtAbout(
   if (replies.some((other) => date && other.date === date && date.includes("T"))) return "describes one of them";
   const hoursBefore = (instant(reply.date) - instant(date)) / 3_600_000;
   // Zones differ by whole hours, and the page may give one of the two times without its zone.
+  const areZoned = [date, reply.date].every((each) => /T.*(Z|[+-]\d\d:\d\d)$/.test(each ?? ""));
   const isSameMoment =
-    Math.abs(hoursBefore) <= 38 &&
+    Math.abs(hoursBefore) <= (areZoned && author !== reply.author ? 0 : 38) &&
     (minutesOf(date) && minutesOf(reply.date) ? minutesOf(date) === minutesOf(reply.date) : author === reply.author);
   if (isSameMoment || (author !== null && author === reply.author && !date)) return "describes the first of them";
   if (hoursBefore < -24 && text.length < LONGEST_NOTICE) return "is newer than they are";
