@@ -15,7 +15,7 @@ export interface Sample {
   /** On one line: the caption, else the alt text, else the page's title. */
   text: string;
   /** `sha256`, `format` and `bytes` are those of the file. */
-  row: Omit<ImageRow, "blobKey" | "thumbnailKey"> & { title: string | null };
+  row: Record<string, string | number>;
 }
 
 /** Files that are read and converted at once. */
@@ -37,7 +37,7 @@ export async function* samples(selection: Selection, accepted: string[]): AsyncG
       extension: file.format === "jpeg" ? "jpg" : file.format,
       bytes: file.bytes,
       text: (row.caption || row.alt || title || "").replace(/\s+/g, " ").trim(),
-      row: { ...row, title, sha256: sha256(file.bytes), format: file.format, bytes: file.bytes.length },
+      row: flat({ ...row, title, sha256: sha256(file.bytes), format: file.format, bytes: file.bytes.length }),
     };
   }
 
@@ -55,6 +55,12 @@ export async function* samples(selection: Selection, accepted: string[]): AsyncG
     await Promise.allSettled(coming);
     await blurring?.close();
   }
+}
+
+/** `datasets` infers types from the first rows, and fails on a later one if those held only nulls or empty lists. */
+function flat(row: Partial<ImageRow> & { title: string | null }): Sample["row"] {
+  const values = Object.entries({ ...row, faces: JSON.stringify(row.faces) });
+  return Object.fromEntries(values.map(([name, value]) => [name, value ?? ""]));
 }
 
 /** A near copy stands in for its original only where the selection lacks that. */

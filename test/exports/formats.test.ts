@@ -101,6 +101,9 @@ test("filters choose by site, date and keyword, and the card says what was left 
   await project.ok("export", "images", "--format", "imagefolder", "--since", "2024", "--out", "recent");
   const file = (name) => readFileSync(join(project.folder, "recent", name), "utf8");
   expect(file("metadata.jsonl"), "a copy whose original is filtered out").toContain("/smaller.jpg");
+  expect(
+    Object.values(JSON.parse(file("metadata.jsonl").split("\n")[0])).filter((value) => typeof value === "object"),
+  ).toEqual([]);
   for (const line of [
     `| ${club.site} | 4 | 2024-05-01 to 2024-07-01 |`,
     "| other-date | 2 |",
