@@ -90,8 +90,6 @@ describe.runIf(process.env.GLEANER_TEST_SOFTWARE)("software that others wrote", 
 
       const project = embeddedProject();
       console.log(await project.ok("crawl", env.SITE_URL, ...ACCEPTED));
-      if (process.env.KEEP)
-        writeFileSync(`${process.env.KEEP}/${theme || "machina"}.jsonl`, await project.ok("export", "pages"));
       expectExactly(await project.rows("posts"), threads);
 
       const reply = {
