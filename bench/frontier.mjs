@@ -131,7 +131,9 @@ async function measure(project, data) {
         cpuSeconds: frontier.cpuSeconds(),
         megabytes: frontier.megabytes(),
       };
-      console.log(`Timed the ${name}: ${rows[name].seconds} s, ${rounded(rows[name].cpuSeconds)} s of CPU, ${rows[name].megabytes} MB`);
+      console.log(
+        `Timed the ${name}: ${rows[name].seconds} s, ${rounded(rows[name].cpuSeconds)} s of CPU, ${rows[name].megabytes} MB`,
+      );
       await more(frontier);
     });
   };
@@ -178,7 +180,12 @@ await inScratch(async (folder) => {
   });
   try {
     const logger = createLogger("warn", (line) => process.stderr.write(line));
-    await withProject({ data, kafka: [kafka], partitions: 1, sessionSeconds: SESSION_SECONDS }, "create", logger, (project) => measure(project, data));
+    await withProject(
+      { data, kafka: [kafka], partitions: 1, sessionSeconds: SESSION_SECONDS },
+      "create",
+      logger,
+      (project) => measure(project, data),
+    );
   } finally {
     await stopStack(stack, { signal: "SIGKILL" });
   }

@@ -69,7 +69,7 @@ export function createProgram(): Command {
     .addOption(json())
     .action(async (flags) => (await import("./commands/forget.ts")).forget(flags));
 
-  const fetching: SettingName[] = ["timeoutSeconds", "rate", "logLevel"];
+  const fetching: SettingName[] = ["timeoutSeconds", "rate", "contact", "cookies", "headers", "proxy", "logLevel"];
   command("mine [FILE|URL]", "Print the posts of one page as JSON, with no project", [
     "keywords",
     "match",

@@ -1,5 +1,5 @@
 import { stringify } from "yaml";
-import { createHttp } from "../../connectors/http/client.ts";
+import { httpFor } from "../../connectors/http/client.ts";
 import { Guest } from "../../processors/miner/guest.ts";
 import { learnRecipe } from "../../processors/miner/learn.ts";
 import { samplePages } from "../../processors/miner/sample.ts";
@@ -13,7 +13,10 @@ import { counted } from "../wording.ts";
 export async function learn(url: string, flags: Flags): Promise<void> {
   const settings = { ...DEFAULT_SETTINGS, ...(await givenSettings(flags)) };
   const { logger } = new Terminal(settings.logLevel);
-  const http = createHttp();
+  const http = await httpFor(
+    () => settings,
+    (message) => logger.warn(message),
+  );
   try {
     const { pages, fetched } = await samplePages(new Guest(http, url, settings), (message) => logger.warn(message));
     const lesson = learnRecipe(pages);

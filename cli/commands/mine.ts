@@ -85,11 +85,11 @@ function explanation({ pageKind, title, posts, refusal, trials, links, unfollowe
 }
 
 async function fetched(url: string, settings: Settings): Promise<Source> {
-  const [{ createHttp }, { Guest }] = await Promise.all([
+  const [{ httpFor }, { Guest }] = await Promise.all([
     import("../../connectors/http/client.ts"),
     import("../../processors/miner/guest.ts"),
   ]);
-  const http = createHttp();
+  const http = await httpFor(() => settings, console.error);
   try {
     const guest = new Guest(http, url, settings);
     return await guest.page(guest.start);

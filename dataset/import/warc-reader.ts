@@ -64,7 +64,10 @@ export function headersOf(head: string): Record<string, string> {
     const colon = line.indexOf(":");
     if (colon < 1) continue;
     const [name, value] = [line.slice(0, colon).trim().toLowerCase(), line.slice(colon + 1).trim()];
-    headers.set(name, headers.has(name) ? `${headers.get(name)}, ${value}` : value);
+    headers.set(
+      name,
+      headers.has(name) ? `${headers.get(name)}${name === "x-robots-tag" ? "\n" : ", "}${value}` : value,
+    );
   }
   return Object.fromEntries(headers);
 }

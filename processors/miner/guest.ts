@@ -68,7 +68,8 @@ export class Guest {
     for (let url = first, redirectsLeft = MAX_REDIRECTS; ; redirectsLeft--) {
       await before?.(url);
       await sleep(Math.max(0, this.#lastAt + this.#gapMs - performance.now()));
-      const options = { ...wanted, timeoutMs: this.#timeoutMs, allowPrivate: siteOf(url) === siteOf(this.start) };
+      const site = siteOf(this.start);
+      const options = { ...wanted, site, timeoutMs: this.#timeoutMs, allowPrivate: siteOf(url) === site };
       const answer = await this.#http.get(url, options).finally(() => {
         this.#lastAt = performance.now();
       });

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
 import { faultOf } from "../../connectors/http/faults.ts";
-import { getPage } from "../../connectors/http/get-page.ts";
+import { Guest } from "../../processors/miner/guest.ts";
 import { UserError } from "../../schemas/errors.ts";
 import { reply, startSite } from "../support/site.ts";
 import { testHttp } from "./leases.ts";
@@ -119,10 +119,11 @@ test("a one-off page follows redirects, but not to a private host that the user 
     "/out": reply(302, { location: other.url() }),
     "/loop": reply(302, { location: "/loop" }),
   });
-  expect(await getPage(site.url("/old"), 5000)).toMatchObject({ url: site.url("/new"), body: Buffer.from("<p>moved") });
-  await expect(getPage(site.url("/out"), 5000)).rejects.toThrow(/private-address/);
-  await expect(getPage(site.url("/loop"), 5000)).rejects.toThrow(/too many redirects/);
-  await expect(getPage(site.url("/none"), 5000)).rejects.toThrow(/HTTP 404/);
-  await expect(getPage("ftp://a.test/", 5000)).rejects.toThrow(UserError);
+  const getPage = async (url) => new Guest(testHttp(), url, { rate: 0, timeoutSeconds: 30 }).page(url);
+  expect(await getPage(site.url("/old"))).toMatchObject({ url: site.url("/new"), html: "<p>moved" });
+  await expect(getPage(site.url("/out"))).rejects.toThrow(/private-address/);
+  await expect(getPage(site.url("/loop"))).rejects.toThrow(/too many redirects/);
+  await expect(getPage(site.url("/none"))).rejects.toThrow(/HTTP 404/);
+  await expect(getPage("ftp://a.test/")).rejects.toThrow(UserError);
   expect(other.log).toEqual([]);
 });

@@ -35,6 +35,8 @@ test("cookies and headers open a members' forum, mark its posts, and reach no ot
   expect(site.log.find(({ path }) => path === "/moved.jpg").headers.cookie).toBe("session=SECRET-2");
   expect(cdn.paths()).toContain("/1.jpg");
 
+  expect(await project.ok("mine", site.url("/t/2"), "--config", "gleaner.yaml", ...FAST)).toContain("thread two");
+
   const files = readdirSync(project.data, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
   const stored = files.map(({ parentPath, name }) => readFileSync(join(parentPath, name), "latin1"));
   const refused = await project.run("crawl", "--headers", '{"a.test": "X-Key: SECRET"}');
