@@ -17,7 +17,7 @@ const MODELS = fromRoot("../shared/models");
 
 /** One thread, with a post for each photo. */
 async function startAlbum() {
-  const photos = ["cid22", "clic", "coco", "wordpress"].flatMap((set) =>
+  const photos = ["cid22", "clic", "coco"].flatMap((set) =>
     readdirSync(`${PHOTOS}/${set}`).flatMap((file) => (file.endsWith(".jpg") ? `/${set}/${file}` : [])),
   );
   const post = (
