@@ -23,7 +23,7 @@ test("a site with every kind of fault is crawled to its end, with each loss name
     .soft(posts.filter(({ text }) => text.includes("thread alias")).map(({ url }) => url))
     .toEqual(Array(3).fill(site.url("/t/alias")));
   const yesterday = new Date(Date.now() - 86_400_000).toISOString().slice(0, 10);
-  expect.soft(posts.find(({ text }) => text.includes("yesterday")).date).toContain(`${yesterday}T16:25`);
+  expect.soft(posts.find(({ text }) => text.includes("thread yesterday")).date).toContain(`${yesterday}T16:25`);
   const reasons = reasonsAt(site, rejections);
   expect.soft(reasons).toMatchObject({
     "/t/away": "off-site",

@@ -98,8 +98,8 @@ export async function startMisbehavingSite() {
   const long = `/t/${"x".repeat(5000)}`;
   Object.assign(site.routes, linked, pictures, {
     "/": board(
-      [...Object.keys(linked), long],
-      '<a href="/events?year=2024">Events</a><link rel="alternate" type="application/rss+xml" href="/feed">',
+      Object.keys(linked),
+      `<a href="${long}">Long</a> <a href="/events?year=2024">Events</a><link rel="alternate" type="application/rss+xml" href="/feed">`,
     ),
     "/robots.txt": served(
       "text/plain",
