@@ -52,8 +52,9 @@ describe.runIf(process.env.GLEANER_TEST_LONG)(
       const relay = await relayTo(qdrant.url);
       const { GLEANER_MODELS } = (await projectWithModels()).env;
       const cluster = startCluster({ GLEANER_MODELS, GLEANER_PREFIX: qdrant.prefix, GLEANER_QDRANT: relay.url });
+      const everything = { query: Array(384).fill(1), using: "all-MiniLM-L6-v2", limit: 1000, with_payload: true };
       const points = async () => {
-        const { points } = await qdrant.client.scroll(`${qdrant.prefix}-posts`, { limit: 1000 });
+        const { points } = await qdrant.client.query(`${qdrant.prefix}-posts`, everything);
         return points.map(({ payload }) => payload.postId).sort();
       };
       await cluster.seed(web.urls);

@@ -20,6 +20,9 @@ const REFUSALS: [RegExp, string][] = [
 /** All that a broker says to a client of another security protocol. */
 const HANG_UP = /Closed connection|disconnected before secure|ECONNRESET/;
 
+/** Just over kafkajs's limit on one request. Left alone, it would ask a broker that hangs again for each of its retries. */
+const DEADLINE_MS = 31_000;
+
 interface Client {
   connect(): Promise<void>;
 }
@@ -53,6 +56,10 @@ export class Connection<C extends Client> {
       this.#current = { client, connected: client.connect(), sever };
     }
     const current = this.#current;
+    const deadline = setTimeout(
+      () => (this.#current === current ? this.close() : current.sever()),
+      DEADLINE_MS,
+    ).unref();
     try {
       await current.connected;
       const result = await action(current.client);
@@ -61,6 +68,8 @@ export class Connection<C extends Client> {
     } catch (error) {
       if (this.#current === current) this.close();
       throw this.#explain(error);
+    } finally {
+      clearTimeout(deadline);
     }
   }
 
