@@ -88,8 +88,8 @@ export function ReplayButton({ processor, status }: { processor: string; status?
         <ActionDialog name="replay" title={`Replay ${processor}`} onClose={() => setOpen(false)}>
           <input type="hidden" name="processor" value={processor} />
           <p>
-            What is stored is processed again with the project's present settings, and the results replace the earlier
-            ones. No request goes to any site.
+            {processor === "dead-letters" ? "The dead letters of every site are" : "What is stored is"} processed again
+            with the project's present settings, and the results replace the earlier ones. No request goes to any site.
           </p>
           <p class="note">
             {status?.isRunning ? "The processors that are running will do it." : "Nothing is running, so it runs here."}

@@ -65,7 +65,14 @@ export function draw({ stages, feedback }: Flow, direction: Direction): Drawing 
               { x: x + half, y },
             ]
           : [point];
-      return { ...link, x, y, path: curveThrough([start, ...between.flatMap(level), end], direction) };
+      const way = [start, ...between.flatMap(level)];
+      const turn = link.isFeedback && turnInto(to, way.at(-1) ?? start, direction);
+      return {
+        ...link,
+        x,
+        y,
+        path: turn ? curveThrough(way, direction) + turn : curveThrough([...way, end], direction),
+      };
     }),
   };
 }
@@ -76,6 +83,14 @@ function portOf({ x, y, width, height }: Point & Size, toward: Point, direction:
   return direction === "LR"
     ? { x: x + (Math.sign(toward.x - x) * width) / 2, y: y + near(toward.y - y, height) }
     : { x: x + near(toward.x - x, width), y: y + (Math.sign(toward.y - y) * height) / 2 };
+}
+
+/** Enters a box by its flank, clear of the wires that leave it. Null when `from` is too nearly in line with the box. */
+function turnInto({ x, y, width, height }: Point & Size, from: Point, direction: Direction): string | null {
+  const [offset, side] = direction === "LR" ? [from.y - y, height] : [from.x - x, width];
+  if (Math.abs(offset) < side / 2 + 16) return null;
+  const flank = (Math.sign(offset) * side) / 2;
+  return direction === "LR" ? `Q${x} ${from.y} ${x} ${y + flank}` : `Q${from.x} ${y} ${x + flank} ${y}`;
 }
 
 /** It passes each point in the direction of the flow. */

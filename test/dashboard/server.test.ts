@@ -105,6 +105,22 @@ test("a crawl that the page began stops and frees the log, and a download is who
   expect((await ui.post("pause", { site: 1 })).status).toBe(400);
 });
 
+test("an author who is forgotten while the dashboard is open leaves its threads, search and totals", async () => {
+  const forum = await startForum({ threads: 1 });
+  const project = embeddedProject();
+  await project.ok("crawl", forum.url(), "--rate", "0");
+  const ui = await serve(project, "ui");
+  const [{ site, threadId }] = await ui.all("threads");
+  const seen = async () => ({
+    authors: (await ui.all("thread", { site, threadId })).map(({ author }) => author),
+    found: (await ui.all("searchPosts", { q: "borrow" })).length,
+    posts: (await ui.get("totals")).posts,
+  });
+  expect(await seen()).toEqual({ authors: ["member0", "member1", "member2"], found: 1, posts: 3 });
+  await project.ok("forget", "--author", "member1", "--site", site);
+  await expect.poll(seen, slowly).toEqual({ authors: ["member0", "member2"], found: 0, posts: 2 });
+});
+
 test("a port that is taken is named, and nothing is crawled", async () => {
   const site = await startSite();
   const { code, stderr } = await embeddedProject().run("crawl", site.url(), "--ui", "--ui-port", String(site.port));

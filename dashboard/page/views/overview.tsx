@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import type { Status, Totals } from "../../api.ts";
 import { ActionButton, ReplayButton } from "../actions.tsx";
 import { FlowGraph, type StageState, stateOf } from "../graph.tsx";
-import { Heading, Pending, Problem } from "../parts.tsx";
+import { Heading, Problem } from "../parts.tsx";
 import { linkTo } from "../route.ts";
 import { counted, figure, perSecond } from "../wording.ts";
 import type { Shown } from "./view.ts";
@@ -23,7 +23,7 @@ const STATES: Record<StageState, string> = {
   working: "working",
   waiting: "no worker",
   idle: "caught up",
-  off: "not indexing",
+  off: "not started",
 };
 
 export function Overview({ status, totals }: Shown): JSX.Element {
@@ -40,7 +40,7 @@ export function Overview({ status, totals }: Shown): JSX.Element {
           </li>
         ))}
       </ul>
-      {status && <Pending of={totals} />}
+      {status && <Problem message={totals.error} />}
       {status && (
         <section class="card flow" aria-label="Dataflow">
           <FlowGraph flow={status} />
