@@ -30,7 +30,9 @@ test("every command line in the manual has only flags that its command takes", (
     }),
   );
   expect(used.length).toBeGreaterThan(20);
-  const unknown = used.filter(({ command, flag }) => flag !== "--help" && !command.options.some(({ long }) => long === flag));
+  const unknown = used.filter(
+    ({ command, flag }) => flag !== "--help" && !command.options.some(({ long }) => long === flag),
+  );
   expect(unknown.map(({ file, command, flag }) => `${file}: ${command.name()} ${flag}`)).toEqual([]);
 });
 

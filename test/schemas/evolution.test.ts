@@ -38,7 +38,7 @@ test("every topic's schema reads the records of every released schema", () => {
   expect(problems).toEqual([]);
 });
 
-test.skip("every topic's schema is recorded, which node scripts/record-schemas.mjs does", () => {
+test("every topic's schema is recorded, which npm run schemas does", () => {
   const unrecorded = Object.entries(TOPICS).filter(
     ([topic, { schema }]) => !shipped[topic]?.[fingerprintOf(compile(schema.json))],
   );
