@@ -39,8 +39,10 @@ export const TOPOLOGY = {
     ),
     processor(
       { name: "miner", inputs: ["pages"], outputs: ["posts", "rejections", "crawl-events"], replayable: true },
-      (parts) =>
-        createMiner({ ...parts, mine: keepingByMeaning(parts.task("mine"), parts, parts.task("embedPassages")) }),
+      async (parts) => {
+        const mine = keepingByMeaning(await parts.loadedTask("mine"), parts, parts.task("embedPassages"));
+        return createMiner({ ...parts, mine });
+      },
     ),
     processor(
       {

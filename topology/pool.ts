@@ -16,6 +16,17 @@ export class TaskPool {
   }
 
   task = <N extends TaskName>(name: N): Pooled<N> => {
+    const pool = this.#started();
+    return (job) => pool.run({ name, job });
+  };
+
+  /** Resolves once the threads have loaded the task's code, so that its first job is not in flight all that while. */
+  loadedTask = async <N extends TaskName>(name: N): Promise<Pooled<N>> => {
+    await Promise.all(Array.from({ length: this.#threads }, () => this.#started().run({ name })));
+    return this.task(name);
+  };
+
+  #started(): Piscina {
     this.#pool ??= new Piscina({
       filename: new URL("./tasks.js", import.meta.url).href,
       minThreads: this.#threads,
@@ -25,9 +36,8 @@ export class TaskPool {
       recordTiming: false,
       workerData: { yields: this.#yields },
     });
-    const pool = this.#pool;
-    return (job) => pool.run({ name, job });
-  };
+    return this.#pool;
+  }
 
   /** Waits for running tasks, because ending a thread in the middle of an inference aborts the process. */
   async close(): Promise<void> {

@@ -19,9 +19,10 @@ export type Task<N extends TaskName> = Awaited<ReturnType<(typeof TASKS)[N]>>;
 
 const loaded = new Map<TaskName, Promise<(job: never) => unknown>>();
 
-/** The entry point of each thread. */
-export default async function runTask({ name, job }: { name: TaskName; job: never }): Promise<unknown> {
+/** The entry point of each thread. Without a job it only loads the task. */
+export default async function runTask({ name, job }: { name: TaskName; job?: never }): Promise<unknown> {
   const task = loaded.get(name) ?? TASKS[name]();
   loaded.set(name, task);
-  return (await task)(job);
+  const run = await task;
+  return job === undefined ? null : run(job);
 }

@@ -21,8 +21,8 @@ export interface MinerNeeds {
 export function createMiner(needs: MinerNeeds): Processor<"pages", "posts" | "rejections" | "crawl-events"> {
   const report = reporter(needs);
   return {
-    // A second task for each thread keeps it busy while a result travels.
-    concurrency: needs.threads * 2,
+    // A page holds its place until its outputs are durable, so it takes several to keep a thread busy.
+    concurrency: needs.threads * 4,
     process: eachRecord(async (delivery: Delivery<"pages">) => {
       const { site, url, fetchedAt, headers, compression, bodySha256, status, rendered, revisit } = delivery.value;
       const stored = delivery.value.body ?? (await getContent(needs.blobs, bodySha256 ?? ""));
