@@ -1,6 +1,8 @@
 #!/usr/bin/env node
-// Times whole crawls of real forum pages on loopback: crawl.mjs [peers] [pace] [scale] [start], or all four.
+// Times whole crawls of real forum pages on loopback: crawl.mjs [peers] [pace] [scale] [memory] [start], or all.
 import { execFileSync } from "node:child_process";
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { join } from "node:path";
 import { nodeWith, peerPython } from "./support/install.mjs";
 import { fromRoot, GLEANER, inScratch, machine, measure, median, rounded } from "./support/measure.mjs";
@@ -86,6 +88,25 @@ const PARTS = {
       "peak MB": megabytes,
     });
     console.table({ [`${small.pages} pages`]: row(small), [`${large.pages} pages`]: row(large) });
+  },
+
+  /** A short link that kept its whole page alive would show as 3 MB more for each page. */
+  async memory() {
+    const filler = `<script>${"/* filler */".repeat(250_000)}</script>`;
+    for (const pages of [100, 1000]) {
+      const server = createServer(({ url }, response) => {
+        const page = url === "/" ? 0 : Number(/^\/t\/(\d+)-a-long-thread$/.exec(url)?.[1] ?? pages);
+        if (page >= pages) return response.writeHead(404).end();
+        const links = [1, 2].map((side) => `<a href="/t/${2 * page + side}-a-long-thread">More</a>`).join("");
+        const text = `<p>This is the story of the ${page}th kite that we built, and of how well it flew.</p>`.repeat(9);
+        response.writeHead(200, { "content-type": "text/html" }).end(`<article>${text}</article>${links}${filler}`);
+      });
+      await once(server.listen(0, "127.0.0.1"), "listening");
+      const seed = `http://127.0.0.1:${server.address().port}/`;
+      const { seconds, megabytes } = await inScratch((data) => measure(crawl(data, [seed])));
+      server.close();
+      console.log(`${pages} pages of 3 MB: ${rounded(seconds)} s, ${megabytes} MB at the peak`);
+    }
   },
 
   start: () =>
