@@ -77,6 +77,7 @@ const images: Fields<ImageRow> = {
   thumbnailKey: string,
   duplicateOf: text,
   faces: nullable(array(Face)),
+  signedIn: boolean,
 };
 
 const pages: Fields<PageRow> = {

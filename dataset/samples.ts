@@ -15,7 +15,7 @@ export interface Sample {
   /** On one line: the caption, else the alt text, else the page's title. */
   text: string;
   /** `sha256`, `format` and `bytes` are those of the file. */
-  row: Record<string, string | number>;
+  row: Record<string, string | number | boolean>;
 }
 
 /** Files that are read and converted at once. */

@@ -80,6 +80,7 @@ export class Selection {
       if (image.postId !== post?.id) post = image.postId ? postWithId(this.catalog, image.postId) : undefined;
       const omission =
         this.#private(post) ??
+        this.#private(image) ??
         this.#otherDate(post?.date ?? null) ??
         this.#otherKeywords(() => [image.alt, image.caption, post && wordsOf(post)].join("\n")) ??
         (this.sharing && !isExamined(this.catalog, image.duplicateOf ?? image.sha256) ? "unexamined" : null);
@@ -130,8 +131,8 @@ export class Selection {
     return sites.length === 0 || sites.includes(site);
   }
 
-  #private(post: PostRow | undefined): Omission | null {
-    return this.sharing && post?.signedIn ? "signed-in" : null;
+  #private(row: { signedIn: boolean } | undefined): Omission | null {
+    return this.sharing && row?.signedIn ? "signed-in" : null;
   }
 
   #mismatch(post: PostRow): Omission | null {

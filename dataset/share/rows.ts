@@ -60,7 +60,7 @@ export class Sharing {
   }
 
   image(row: ImageRow, post: PostRow | undefined): ImageRow {
-    const { site, bytes, format, width, height } = row;
+    const { site, bytes, format, width, height, signedIn } = row;
     const place = { site, threadId: post?.threadId ?? "" };
     return {
       url: this.#url(row.url),
@@ -70,7 +70,7 @@ export class Sharing {
       alt: this.#line(row.alt, place),
       caption: this.#line(row.caption, place),
       sha256: this.#hash("bytes", row.sha256, 64),
-      ...{ bytes, format, width, height },
+      ...{ bytes, format, width, height, signedIn },
       phash: this.#hash("phash", row.phash, 16),
       blobKey: "",
       thumbnailKey: "",

@@ -27,7 +27,7 @@ export function createDownloader(
 ): Processor<"image-requests", "images" | "rejections" | "crawl-events"> {
   const { settings, blobs, handover, visitor, inspect } = parts;
 
-  async function keep(request: Request, { body, fetchedAt }: Answer): Promise<Outputs<"images"> | Refusal> {
+  async function keep(request: Request, { body, fetchedAt, signedIn }: Answer): Promise<Outputs<"images"> | Refusal> {
     const { site, subject: url, seeded } = request;
     if (isPlaceholder(url, request.url)) return { reason: "image-placeholder", detail: `redirects to ${request.url}` };
     const { minImageSide, maxImageMegapixels } = settings();
@@ -37,7 +37,14 @@ export function createDownloader(
     const sha256 = await putContent(blobs, body);
     await blobs.put(thumbnailKey(sha256), Buffer.from(thumbnail));
     handover.offer(sha256, pixels);
-    const source = { site, url, fetchedAt, seeded, divertedTo: isDiverted(url, request.url) ? request.url : null };
+    const source = {
+      site,
+      url,
+      fetchedAt,
+      seeded,
+      signedIn,
+      divertedTo: isDiverted(url, request.url) ? request.url : null,
+    };
     return { images: [{ ...source, ...facts, sha256, bytes: body.length, sketch: sketch && Buffer.from(sketch) }] };
   }
 

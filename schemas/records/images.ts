@@ -1,4 +1,17 @@
-import { array, boolean, bytes, double, type Infer, int, long, nullable, record, string, timestamp } from "../avro.ts";
+import {
+  array,
+  boolean,
+  bytes,
+  double,
+  type Infer,
+  int,
+  long,
+  nullable,
+  record,
+  string,
+  timestamp,
+  withDefault,
+} from "../avro.ts";
 
 /** Where an image was found. Dedup and the detector pass it on, so that their failures name a URL. */
 const source = { site: string, url: string, fetchedAt: timestamp };
@@ -8,6 +21,8 @@ export const Image = record("Image", {
   ...source,
   /** The URL was a seed, so the image is exported although no post shows it. */
   seeded: boolean,
+  /** It was fetched with the user's cookies or headers. */
+  signedIn: withDefault(boolean, false),
   /** Where a redirect led, if to a file of another name. Many URLs that lead to one file have found a stand-in. */
   divertedTo: nullable(string),
   sha256: string,

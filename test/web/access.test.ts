@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { picture } from "../support/forum.ts";
 import { embeddedProject } from "../support/gleaner.ts";
+import { needShared } from "../support/shared.ts";
 import { reply, startSite } from "../support/site.ts";
 import { board, FAST, redirect, served, thread, threadsIn } from "./pages.ts";
 
@@ -42,4 +43,15 @@ test("cookies and headers open a members' forum, mark its posts, and reach no ot
   const refused = await project.run("crawl", "--headers", '{"a.test": "X-Key: SECRET"}');
   const seen = [...stored, ...[member, refused, cdn.log].map((each) => JSON.stringify(each))];
   expect([refused.code > 0, seen.filter((text) => text.includes("SECRET")).length]).toEqual([true, 0]);
+});
+
+test("a seeded image that took the user's headers is marked, and --share leaves it out", async (context) => {
+  const start = async (number, host) => startSite({ "/a.jpg": served("image/jpeg", await picture(number)) }, { host });
+  const [closed, open] = [await start(1, "127.0.0.1"), await start(2, "127.0.0.2")];
+  const project = embeddedProject();
+  const headers = JSON.stringify({ [closed.site]: { "X-Api-Key": "key" } });
+  await project.ok("crawl", closed.url("/a.jpg"), open.url("/a.jpg"), "--headers", headers, ...FAST);
+  expect((await project.rows("images")).map(({ signedIn }) => signedIn)).toEqual([true, false]);
+  needShared(context);
+  expect(await project.rows("images", "--share")).toMatchObject([{ signedIn: false }]);
 });
