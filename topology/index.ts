@@ -40,7 +40,8 @@ export const TOPOLOGY = {
     processor(
       { name: "miner", inputs: ["pages"], outputs: ["posts", "rejections", "crawl-events"], replayable: true },
       async (parts) => {
-        const mine = keepingByMeaning(await parts.loadedTask("mine"), parts, parts.task("embedPassages"));
+        await parts.load("mine");
+        const mine = keepingByMeaning(parts.task("mine"), parts, parts.task("embedPassages"));
         return createMiner({ ...parts, mine });
       },
     ),

@@ -63,7 +63,7 @@ export function openWorkshop(
       decode: decodeHtml,
       follows: (url) => !whyUnfollowed(pathOf(url)),
       task: pool.task,
-      loadedTask: pool.loadedTask,
+      load: pool.load,
       threads,
       background: { task: background.task, threads: backgroundThreads },
       vectors: project.vectors,

@@ -21,9 +21,8 @@ export class TaskPool {
   };
 
   /** Resolves once the threads have loaded the task's code, so that its first job is not in flight all that while. */
-  loadedTask = async <N extends TaskName>(name: N): Promise<Pooled<N>> => {
+  load = async (name: TaskName): Promise<void> => {
     await Promise.all(Array.from({ length: this.#threads }, () => this.#started().run({ name })));
-    return this.task(name);
   };
 
   #started(): Piscina {

@@ -32,7 +32,7 @@ export interface Parts {
   follows(url: string): boolean;
   /** A function that runs on a worker thread. */
   task: TaskPool["task"];
-  loadedTask: TaskPool["loadedTask"];
+  load: TaskPool["load"];
   threads: number;
   /** Threads of their own for background stages, so that no crawl waits behind an embedding. */
   background: { task: TaskPool["task"]; threads: number };

@@ -73,9 +73,10 @@ test.each([
   forum.routes["/pictures/9.jpg"] = reply(200, { "content-type": "image/jpeg" }, marked);
   const project = embeddedProject({ GLEANER_WORKERS: "1" });
   await project.ok("seed", forum.url(), "--rate", "0", "--host-concurrency", "8");
-  const endings = [];
-  for (const _ of [1, 2, 3, 4]) endings.push((await faultyCrawl(project, "crash", path)).signal);
-  expect(endings).toEqual(["SIGKILL", "SIGKILL", "SIGKILL", null]);
+  let crashes = 0;
+  while (crashes < 10 && (await faultyCrawl(project, "crash", path)).signal) crashes++;
+  // A crash can take the fetch's outcome with it. The page is then stored twice, and each copy has its three.
+  expect([3, 6]).toContain(crashes);
   expect(await project.json("dead-letters")).toMatchObject([
     { processor, url: forum.url(path), error: expect.stringContaining("died 3 times") },
   ]);

@@ -5,6 +5,9 @@ import { REQUIRED_STAGES } from "../../topology/watch.ts";
 import { startForum } from "../support/forum.ts";
 import { gatedForums, startCluster, UNHURRIED } from "./cluster.ts";
 
+/** Run by npm run test:faults. */
+const long = test.runIf(process.env.GLEANER_TEST_LONG);
+
 const NAMES = REQUIRED_STAGES.map(({ name }) => name);
 const owned = (worker, name) => worker.metric(`gleaner_owned_partitions{processor="${name}"}`);
 
@@ -22,7 +25,7 @@ test("kill -9 of each processor in turn, and the loss of its caches, changes no 
   await cluster.expectSameAs(web);
 });
 
-test("workers that join, stand by, leave, and freeze past their session change no row", async () => {
+long("workers that join, stand by, leave, and freeze past their session change no row", async () => {
   const web = await gatedForums({ sites: 3, threads: 25 });
   const cluster = startCluster();
   await cluster.seed(web.urls);
@@ -49,7 +52,7 @@ test("workers that join, stand by, leave, and freeze past their session change n
   await cluster.expectSameAs(web);
 });
 
-test("a host keeps its pace while fetchers and frontiers come and go", async () => {
+long("a host keeps its pace while fetchers and frontiers come and go", async () => {
   const gapMs = 400;
   const forum = await startForum({ threads: 500 });
   const cluster = startCluster();

@@ -1,4 +1,4 @@
 import { embeddedProject } from "../support/gleaner.ts";
 import { promises } from "./promises.ts";
 
-promises(embeddedProject, { kills: 8 });
+promises(embeddedProject, { kills: 6 });

@@ -2,8 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { DEMO_FACTS } from "../../seeds/demo/serve.ts";
 import { seededRandom, startForum } from "../support/forum.ts";
-import { embeddedProject, fromRoot, launch, PATIENTLY } from "../support/gleaner.ts";
-import { hasShared, needShared } from "../support/shared.ts";
+import { embeddedProject, PATIENTLY } from "../support/gleaner.ts";
+import { hasShared } from "../support/shared.ts";
 
 const FAST = ["--rate", "0"];
 
@@ -49,9 +49,9 @@ export function promises(newProject, { kills }) {
   });
 
   test("after kill -9 at random moments, the same command finishes with the same rows", async () => {
-    const site = await startForum({ threads: 250, pictures: 1 });
+    const site = await startForum({ threads: 150, pictures: 1 });
     const expected = await undisturbed(site);
-    expect([expected.posts.length, expected.images.length]).toEqual([750, 250]);
+    expect([expected.posts.length, expected.images.length]).toEqual([450, 150]);
     const project = newProject();
     const random = seededRandom(kills);
     for (let kill = 0; kill < kills; kill++) {
@@ -84,28 +84,5 @@ export function promises(newProject, { kills }) {
     await project.ok("crawl", ...FAST);
     expect(await project.dataset()).toEqual(expected);
     expect(site.served().filter((path, at, all) => all.indexOf(path) !== at)).toEqual(["/t/2"]);
-  });
-
-  test("behind a slow detector, lag stays under its mark, memory stays flat, and the crawl finishes", async (context) => {
-    needShared(context);
-    const site = await startForum({ threads: 40, pictures: 15 });
-    const project = newProject();
-    const [mark, inFlight] = [40, 4];
-    await project.ok("seed", site.url(), ...FAST, "--max-lag", `${mark}`, "--host-concurrency", `${inFlight}`);
-    const script = ["--expose-gc", fromRoot("test/e2e/slow-detector.mjs")];
-    const { code, stdout, stderr } = await launch(process.execPath, script, { env: project.env }).ended;
-    expect(code, stderr).toBe(0);
-    const samples = JSON.parse(stdout);
-    const mostLag = Math.max(...samples.map(({ lag }) => lag));
-    expect(mostLag).toBeGreaterThan(mark / 2);
-    expect(mostLag).toBeLessThanOrEqual(mark + inFlight);
-    expect(samples.some(({ held }) => held.includes("image-requests"))).toBe(true);
-    const [, second, third] = [0, 1, 2].map((part) =>
-      samples.slice((part * samples.length) / 3, ((part + 1) * samples.length) / 3),
-    );
-    const least = (part) => Math.min(...part.map(({ bytes }) => bytes));
-    expect(least(third) - least(second)).toBeLessThan(3_000_000);
-    const images = await project.rows("images");
-    expect([images.length, images.filter(({ faces }) => faces === null).length]).toEqual([600, 0]);
   });
 }

@@ -2,6 +2,7 @@ import { onTestFinished } from "vitest";
 import { folderBlobs } from "../../connectors/blobs/folder.ts";
 import { createHttp } from "../../connectors/http/client.ts";
 import { createFetcher } from "../../processors/fetcher/processor.ts";
+import { allowManyListeners } from "../../runtime/signals.ts";
 import { Visitor } from "../../runtime/visitor.ts";
 import { DEFAULT_SETTINGS } from "../../schemas/settings/index.ts";
 import { siteOf } from "../../schemas/url.ts";
@@ -49,6 +50,7 @@ export function testFetcher({ settings = {}, blobs = folderBlobs(scratch()), ...
   });
   const fetcher = createFetcher({ visitor, blobs, settings: () => DEFAULT_SETTINGS, follows: () => true });
   const stopping = new AbortController();
+  allowManyListeners(stopping.signal);
   const fetch = async (url, members = {}) => {
     const outputs = await fetcher.process([{ value: lease(url, members) }], stopping.signal);
     const [outcome] = (outputs["crawl-events"] ?? []).map((event) => event.outcome);
