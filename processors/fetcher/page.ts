@@ -1,5 +1,5 @@
 import { promisify } from "node:util";
-import { gzip } from "node:zlib";
+import { brotliCompress, constants } from "node:zlib";
 import type { Blobs } from "../../connectors/blobs/blobs.ts";
 import { putContent } from "../../connectors/blobs/content.ts";
 import type { Answer } from "../../connectors/http/http.ts";
@@ -23,7 +23,9 @@ const KEPT_HEADERS = [
   "content-signal",
 ];
 
-const gzipInPool = promisify(gzip);
+const compress = promisify(brotliCompress);
+/** Twice as fast as gzip's fastest level, and smaller. */
+const FAST = { chunkSize: 64 * 1024, params: { [constants.BROTLI_PARAM_QUALITY]: 1 } };
 
 /** The record of a fetched page. A body that is too large for it is stored first. */
 export async function pageOf(
@@ -32,9 +34,7 @@ export async function pageOf(
   blobs: Blobs,
 ): Promise<Page> {
   const { status, fetchedAt, received, signedIn } = answer;
-  const compressed = received.encoding
-    ? received.bytes
-    : await gzipInPool(answer.body, { level: 1, chunkSize: 64 * 1024 });
+  const compressed = received.encoding ? received.bytes : await compress(answer.body, FAST);
   const inline = compressed.length <= MAX_INLINE_BYTES;
   return {
     site,
@@ -42,7 +42,7 @@ export async function pageOf(
     status,
     fetchedAt,
     headers: Object.fromEntries(Object.entries(answer.headers).filter(([name]) => KEPT_HEADERS.includes(name))),
-    compression: received.encoding ?? "gzip",
+    compression: received.encoding ?? "br",
     body: inline ? compressed : null,
     bodySha256: inline ? null : await putContent(blobs, compressed),
     signedIn,

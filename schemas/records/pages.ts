@@ -19,7 +19,7 @@ export const Page = record("Page", {
   fetchedAt: timestamp,
   /** An allow-list of response headers, by lower-case name. Never cookies. */
   headers: map(string),
-  /** How the body is compressed: as it was received, or gzip where it came plain. */
+  /** How the body is compressed: as it was received, or Brotli where it came plain. */
   compression: word(["gzip", "br", "deflate"]),
   /** Null when the body is too large for a record, and is in the blob store under `bodySha256`. */
   body: nullable(bytes),

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { brotliCompressSync, gunzipSync, gzipSync } from "node:zlib";
+import { brotliCompressSync, brotliDecompressSync, gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { getContent } from "../../connectors/blobs/content.ts";
 import { reply, startSite } from "../support/site.ts";
@@ -12,12 +12,12 @@ async function fetchOne(handler, members = {}) {
 }
 
 describe("pages", () => {
-  test("a plain page is stored gzipped, with one outcome and no cookie", async () => {
+  test("a plain page is stored compressed, with one outcome and no cookie", async () => {
     const { outputs, page, site } = await fetchOne(reply(200, { "set-cookie": "a=b", etag: '"1"' }, "<p>Hi"), {
       step: 3,
     });
-    expect(page).toMatchObject({ url: site.url("/a"), site: site.site, status: 200, compression: "gzip" });
-    expect(gunzipSync(page.body).toString()).toBe("<p>Hi");
+    expect(page).toMatchObject({ url: site.url("/a"), site: site.site, status: 200, compression: "br" });
+    expect(brotliDecompressSync(page.body).toString()).toBe("<p>Hi");
     expect(Object.keys(page.headers).sort()).toEqual(["content-type", "date", "etag"]);
     expect(outputs["crawl-events"]).toMatchObject([
       { site: site.site, outcome: { result: "fetched", step: 3, reason: null, sentAt: expect.any(Number) } },
@@ -34,7 +34,7 @@ describe("pages", () => {
     const body = randomBytes(1_000_000);
     const { page, blobs } = await fetchOne(reply(200, {}, body));
     expect(page.body).toBeNull();
-    expect(gunzipSync(await getContent(blobs, page.bodySha256)).equals(body)).toBe(true);
+    expect(brotliDecompressSync(await getContent(blobs, page.bodySha256)).equals(body)).toBe(true);
   });
 
   test("a film is refused without waiting for its body", async () => {
