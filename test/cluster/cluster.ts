@@ -86,7 +86,7 @@ async function resultsOf(project, blobs) {
 
 /** One project on servers. Each worker has a data folder of its own, as it would on a machine of its own. */
 export function startCluster(variables = {}, servers = inject("servers")) {
-  const operator = serverProject({ GLEANER_WORKERS: "1", ...variables }, servers);
+  const operator = serverProject({ GLEANER_SESSION_SECONDS: "3", GLEANER_WORKERS: "1", ...variables }, servers);
   const { GLEANER_DATA: _, ...shared } = operator.env;
   const started = [];
   onTestFinished(({ task }) => {

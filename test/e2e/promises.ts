@@ -52,7 +52,7 @@ export function promises(newProject, { kills }) {
     const site = await startForum({ threads: 150, pictures: 1 });
     const expected = await undisturbed(site);
     expect([expected.posts.length, expected.images.length]).toEqual([450, 150]);
-    const project = newProject();
+    const project = newProject({ GLEANER_SESSION_SECONDS: "3" });
     const random = seededRandom(kills);
     for (let kill = 0; kill < kills; kill++) {
       const { child, ended } = project.start("crawl", site.url(), ...FAST);

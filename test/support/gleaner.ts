@@ -74,7 +74,6 @@ export function serverProject(variables = {}, { kafka, s3, s3Credentials } = inj
     GLEANER_S3: s3,
     GLEANER_PREFIX: `t${randomUUID().slice(0, 8)}`,
     GLEANER_PARTITIONS: "2",
-    GLEANER_SESSION_SECONDS: "3",
     AWS_ACCESS_KEY_ID: s3Credentials.accessKeyId,
     AWS_SECRET_ACCESS_KEY: s3Credentials.secretAccessKey,
     ...variables,
