@@ -1,5 +1,5 @@
 import { MOST_COUNTED } from "../processors/frontier/store.ts";
-import { total } from "../runtime/lag.ts";
+import { lagOf } from "../runtime/lag.ts";
 import { totals } from "../topology/sites.ts";
 import type { Watching } from "../topology/watch.ts";
 import type { Invocation } from "./invocation.ts";
@@ -21,7 +21,7 @@ export function progressReporter({ project, terminal }: Invocation): NonNullable
     if (at - shownAt < (terminal.isLive ? REDRAW_MS : LOG_EVERY_MS)) return;
     shownAt = at;
     const behind = [...new Set(lags.map(({ processor }) => processor))]
-      .map((name) => [name, total(lags, ({ processor, records }) => (processor === name ? records : 0))] as const)
+      .map((name) => [name, lagOf(name, lags)] as const)
       .filter(([, records]) => records > 0);
     if (!terminal.isLive) {
       if (behind.length > 0) terminal.logger.info({ lag: Object.fromEntries(behind), held }, "Working");

@@ -1,4 +1,4 @@
-import { type Lag, sweep, total } from "../runtime/lag.ts";
+import { type Lag, lagOf, sweep, total } from "../runtime/lag.ts";
 import type { TopicName } from "../schemas/topics.ts";
 import { TOPOLOGY } from "../topology/index.ts";
 import type { Project } from "../topology/project.ts";
@@ -69,7 +69,7 @@ export function flowMeter({ journal, settings }: Project): () => Promise<Flow> {
         background: background === true,
         replayable: replayable === true,
         workers: workers[at] ?? 0,
-        lag: total(lags, ({ processor, records }) => (processor === name ? records : 0)),
+        lag: lagOf(name, lags),
         done: now.done[at] ?? 0,
         rate: Math.max(0, (now.done[at] ?? 0) - (first.done[at] ?? 0)) / seconds,
       })),

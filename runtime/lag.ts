@@ -41,6 +41,11 @@ export async function sweep(
   return { lags, places, appended: total(bounds, ({ end }) => end) };
 }
 
+/** One processor's lag over all its inputs. */
+export function lagOf(name: string, lags: Lag[]): number {
+  return total(lags, ({ processor, records }) => (processor === name ? records : 0));
+}
+
 export function total<T>(items: T[], amount: (item: T) => number): number {
   return items.reduce((sum, item) => sum + amount(item), 0);
 }

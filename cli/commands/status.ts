@@ -1,4 +1,4 @@
-import { sweep, total } from "../../runtime/lag.ts";
+import { lagOf, sweep, total } from "../../runtime/lag.ts";
 import { REQUIRED_STAGES, requestPaths } from "../../topology/watch.ts";
 import type { Flags } from "../given.ts";
 import { inProject } from "../invocation.ts";
@@ -13,7 +13,7 @@ export function status(flags: Flags): Promise<void> {
     const processors = REQUIRED_STAGES.map(({ name }, at) => ({
       name,
       workers: workers[at] ?? 0,
-      lag: total(lags, ({ processor, records }) => (processor === name ? records : 0)),
+      lag: lagOf(name, lags),
     }));
     const held = [...requestPaths()].flatMap(([topic, path]) => {
       const along = lags.filter((lag) => path.has(lag.topic)).sort((a, b) => b.records - a.records);

@@ -1,6 +1,6 @@
-import { accessSync, constants } from "node:fs";
 import { delimiter, join } from "node:path";
 import type { Browser } from "playwright-core";
+import { isExecutable } from "../executable.ts";
 
 const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge"];
 const PLACES = [
@@ -24,19 +24,10 @@ const FLAGS = [
   "--js-flags=--max-old-space-size=512",
 ];
 
-function isProgram(file: string): boolean {
-  try {
-    accessSync(file, constants.X_OK);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
 /** The browser that the user named, or else the first that is installed. */
 export function findChromium(given: string | null, path = process.env.PATH ?? ""): string | undefined {
   const onPath = NAMES.flatMap((name) => path.split(delimiter).map((folder) => join(folder, name)));
-  return (given ? [given] : [...onPath, ...PLACES]).find(isProgram);
+  return (given ? [given] : [...onPath, ...PLACES]).find(isExecutable);
 }
 
 export async function launchChromium(executablePath: string): Promise<Browser> {

@@ -1,23 +1,15 @@
 import { execFile } from "node:child_process";
-import { accessSync, constants, existsSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, rename, rm } from "node:fs/promises";
 import { delimiter, dirname, resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
+import { isExecutable } from "../../connectors/executable.ts";
 import { UserError } from "../../schemas/errors.ts";
 
 /** The path of the first of these programs that is on the PATH. */
 export function findProgram(names: string[], env: NodeJS.ProcessEnv): string | undefined {
   const folders = (env.PATH ?? "").split(delimiter).filter(Boolean);
   return names.flatMap((name) => folders.map((folder) => resolve(folder, name))).find(isExecutable);
-}
-
-function isExecutable(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 export function lastLines(output: string): string {
