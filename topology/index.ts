@@ -64,7 +64,7 @@ export const TOPOLOGY = {
     ),
     processor(
       { name: "s3-sink", inputs: ["posts", "detections"], outputs: [], replayable: true },
-      async ({ blobs, views }) => createS3Sink(blobs, await views.open(LATEST_VIEW)),
+      async ({ blobs, views, mirror }) => createS3Sink(blobs, await views.open(LATEST_VIEW), mirror),
     ),
     processor(
       { name: "embedder", inputs: ["posts"], outputs: ["vectors"], replayable: true, background: true },
@@ -82,7 +82,7 @@ export const TOPOLOGY = {
     ),
     processor(
       { name: "qdrant-sink", inputs: ["vectors"], outputs: [], replayable: true, background: true },
-      async ({ vectors, views }) => createQdrantSink(await vectors(), await views.open(VECTOR_LEDGER)),
+      async ({ vectors, views, mirror }) => createQdrantSink(await vectors(), await views.open(VECTOR_LEDGER), mirror),
     ),
     processor(
       { name: "notifier", inputs: ["site-endings", "dead-letters"], outputs: [], background: true },

@@ -6,6 +6,7 @@ import type { Http } from "../connectors/http/http.ts";
 import { Handover } from "../connectors/images/handover.ts";
 import { decodeHtml } from "../processors/miner/decode.ts";
 import { whyUnfollowed } from "../processors/miner/links.ts";
+import { createMirror } from "../runtime/mirror.ts";
 import type { Runtime } from "../runtime/stage.ts";
 import { Visitor } from "../runtime/visitor.ts";
 import type { Settings } from "../schemas/settings/index.ts";
@@ -29,7 +30,7 @@ export function openWorkshop(
   { metrics, patience, crashes }: Runtime,
   { voidBefore, stopping }: { voidBefore: number; stopping: AbortSignal },
 ): Workshop {
-  const { views, logger, settings: stored } = project;
+  const { journal, views, logger, settings: stored } = project;
   const settings = (): Settings => stored.state.current;
   const threads = settings().workers ?? availableParallelism();
   const pool = new TaskPool(threads);
@@ -57,6 +58,7 @@ export function openWorkshop(
       blobs,
       handover,
       views,
+      mirror: createMirror({ journal, settings: stored, patience, stopping }),
       voidBefore,
       visitor: () => (visitor ??= createVisitor()),
       renderer,
@@ -68,7 +70,7 @@ export function openWorkshop(
       background: { task: background.task, threads: backgroundThreads },
       vectors: project.vectors,
       cache: cacheFolder(process.env),
-      count: (event, label) => metrics.events.inc({ processor, event, label }),
+      count: (event, label, times) => metrics.events.inc({ processor, event, label }, times),
       warn: (message) => logger.warn({ processor }, message),
     }),
     async close() {

@@ -3,6 +3,7 @@ import type { Renderer } from "../connectors/browser/renderer.ts";
 import type { Handover } from "../connectors/images/handover.ts";
 import type { VectorIndex } from "../connectors/vectors/vectors.ts";
 import { takingOver } from "../runtime/leases.ts";
+import type { Mirror } from "../runtime/mirror.ts";
 import { unlessInterrupted } from "../runtime/patience.ts";
 import type { Processor } from "../runtime/processor.ts";
 import { runProcessor } from "../runtime/runner.ts";
@@ -21,6 +22,8 @@ export interface Parts {
   blobs: Blobs;
   handover: Handover;
   views: Views;
+  /** How a sink keeps a store equal to the highest records of a topic. */
+  mirror: Mirror;
   /** Leases of an earlier epoch are void. */
   voidBefore: number;
   /** One for the process, so that a host's pace covers pages and images. */
@@ -39,7 +42,7 @@ export interface Parts {
   vectors(): Promise<VectorIndex>;
   /** The folder for downloaded models. */
   cache: string;
-  count(event: string, label: string): void;
+  count(event: string, label: string, times?: number): void;
   warn(message: string): void;
 }
 

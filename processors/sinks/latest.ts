@@ -1,14 +1,12 @@
 import { preparer } from "../../connectors/sqlite.ts";
+import type { Ranking } from "../../runtime/mirror.ts";
 import type { Delivery, Entry } from "../../runtime/processor.ts";
-import type { View, ViewDefinition } from "../../runtime/view.ts";
+import type { Folding, View, ViewDefinition } from "../../runtime/view.ts";
 import { urlId } from "../../schemas/ids.ts";
 
 type Result = "posts" | "detections";
 
-export interface Latest {
-  fold(entry: Entry<Result>): void;
-  isLatest(entry: Entry<Result>): boolean;
-}
+export type Latest = Folding<Result> & Ranking<Result>;
 
 /** A page is known by its URL and ranked by its fetch. A detection is known by its bytes, and counts once it is made. */
 function versionOf({ topic, value, offset }: Entry<Result>): object {
@@ -34,22 +32,16 @@ export const LATEST_VIEW: ViewDefinition<Result, Latest> = {
            ON CONFLICT DO UPDATE SET rank = :rank, generation = :generation, offset = :offset
            WHERE (:rank, :generation) >= (rank, generation)`,
         ).run(versionOf(entry)),
-      isLatest: (entry) =>
-        !!sql("SELECT 1 FROM latest WHERE subject = :subject AND offset = :offset").get(versionOf(entry)),
+      highest: (entry) =>
+        sql<number>("SELECT offset FROM latest WHERE subject = :subject").pluck().get(versionOf(entry)),
     };
   },
 };
 
-/** At most one delivery per subject. One that is left out has a higher record in the log, written or yet to be. */
-export async function onlyLatest<D extends Delivery<Result>>(latest: View<Latest>, deliveries: D[]): Promise<D[]> {
-  await latest.catchUp(deliveries);
-  return deliveries.filter((delivery) => latest.state.isLatest(delivery));
-}
-
-/** Like `onlyLatest`, but it reads on to the end of the log, which pays where each record is costly to process. */
+/** At most one delivery per subject. It reads on to the end of the log, which pays where each is costly to process. */
 export function withoutSuperseded(latest: View<Latest>): <D extends Delivery<Result>>(deliveries: D[]) => Promise<D[]> {
   return async (deliveries) => {
     await latest.catchUp();
-    return onlyLatest(latest, deliveries);
+    return deliveries.filter((delivery) => latest.state.highest(delivery) === delivery.offset);
   };
 }

@@ -1,6 +1,6 @@
 import { preparer } from "../../connectors/sqlite.ts";
 import { total } from "../../runtime/lag.ts";
-import type { Entry } from "../../runtime/processor.ts";
+import type { Ranking } from "../../runtime/mirror.ts";
 import type { Folding, ViewDefinition } from "../../runtime/view.ts";
 import type { Collection } from "../../schemas/records/vectors.ts";
 
@@ -12,9 +12,7 @@ export interface Tally {
   points: number;
 }
 
-export interface VectorLedger extends Folding<"vectors"> {
-  /** Whether no other record of the subject outranks this one. */
-  stands(entry: Entry<"vectors">): boolean;
+export interface VectorLedger extends Folding<"vectors">, Ranking<"vectors"> {
   /** What the index holds once the sink has caught up. */
   tallies(): Tally[];
 }
@@ -38,8 +36,7 @@ export const VECTOR_LEDGER: ViewDefinition<"vectors", VectorLedger> = {
            WHERE NOT EXISTS (
              SELECT 1 FROM ledger WHERE subject = :subject AND (fetchedAt, generation) > (:fetchedAt, :generation))`,
         ).run({ ...value, items: value.items.length, points: total(value.items, ({ chunks }) => chunks), offset }),
-      stands: ({ value, offset }) =>
-        !!sql("SELECT 1 FROM ledger WHERE subject = ? AND offset = ?").get(value.subject, offset),
+      highest: ({ value }) => sql<number>("SELECT offset FROM ledger WHERE subject = ?").pluck().get(value.subject),
       tallies: () =>
         sql<Tally>(
           `SELECT collection, model, sum(items) AS items, sum(points) AS points FROM ledger WHERE points > 0

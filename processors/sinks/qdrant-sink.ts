@@ -2,6 +2,7 @@ import { contentKey } from "../../connectors/blobs/content.ts";
 import { thumbnailKey } from "../../connectors/images/thumbnails.ts";
 import type { Point, VectorIndex } from "../../connectors/vectors/vectors.ts";
 import { total } from "../../runtime/lag.ts";
+import type { Copy, Mirror } from "../../runtime/mirror.ts";
 import type { Processor } from "../../runtime/processor.ts";
 import type { View } from "../../runtime/view.ts";
 import { idOf } from "../../schemas/ids.ts";
@@ -11,22 +12,32 @@ import type { VectorLedger } from "./qdrant-ledger.ts";
 import { postsKey } from "./s3-sink.ts";
 
 /** Keeps the vector index equal to the latest vectors of each page and image. */
-export function createQdrantSink(index: VectorIndex, ledger: View<VectorLedger>): Processor<"vectors", never> {
+export function createQdrantSink(
+  index: VectorIndex,
+  ledger: View<VectorLedger>,
+  mirror: Mirror,
+): Processor<"vectors", never> {
+  async function store(copies: Copy<"vectors">[]): Promise<void> {
+    const spaces = new Map<string, [Vectors, ...Vectors[]]>();
+    for (const { entry, isErased } of copies) {
+      const { value } = entry;
+      const space = `${value.collection} ${value.model}`;
+      spaces.set(space, [isErased ? { ...value, items: [] } : value, ...(spaces.get(space) ?? [])]);
+    }
+    for (const records of spaces.values()) {
+      const subjects = records.map(({ subject }) => subject);
+      await index.replace(records[0], subjects, records.flatMap(pointsOf));
+    }
+  }
+
   return {
     // One batch at a time, so that two writes of a page cannot cross.
     concurrency: 1,
     batch: { size: 32, waitMs: 100 },
     async process(deliveries) {
+      // To the end of the log, so that the vectors of a model that has since been replaced are passed over.
       await ledger.catchUp();
-      const spaces = new Map<string, [Vectors, ...Vectors[]]>();
-      for (const { value } of deliveries.filter(ledger.state.stands)) {
-        const space = `${value.collection} ${value.model}`;
-        spaces.set(space, [value, ...(spaces.get(space) ?? [])]);
-      }
-      for (const records of spaces.values()) {
-        const subjects = records.map(({ subject }) => subject);
-        await index.replace(records[0], subjects, records.flatMap(pointsOf));
-      }
+      await mirror(ledger, deliveries, store);
       return {};
     },
   };

@@ -1,8 +1,9 @@
 import type { Blobs } from "../../connectors/blobs/blobs.ts";
-import type { Delivery, Processor } from "../../runtime/processor.ts";
+import type { Copy, Mirror } from "../../runtime/mirror.ts";
+import type { Processor } from "../../runtime/processor.ts";
 import type { View } from "../../runtime/view.ts";
 import { urlId } from "../../schemas/ids.ts";
-import { type Latest, onlyLatest } from "./latest.ts";
+import type { Latest } from "./latest.ts";
 
 /** Stamped on each document. */
 const FORMAT = 1;
@@ -16,17 +17,25 @@ export function facesKey(sha256: string): string {
 }
 
 /** Keeps `posts/<page id>.json` and `faces/<sha256>.json` equal to the latest results. */
-export function createS3Sink(blobs: Blobs, latest: View<Latest>): Processor<"posts" | "detections", never> {
+export function createS3Sink(
+  blobs: Blobs,
+  latest: View<Latest>,
+  mirror: Mirror,
+): Processor<"posts" | "detections", never> {
   const put = (key: string, { fetchedAt, ...fields }: { fetchedAt: number }): Promise<void> =>
     blobs.put(key, Buffer.from(JSON.stringify({ format: FORMAT, ...fields, fetchedAt: new Date(fetchedAt) })));
 
-  async function write({ topic, value }: Delivery<"posts" | "detections">): Promise<void> {
-    if (topic === "posts") {
-      const key = postsKey(urlId(value.url));
-      await (value.posts.length > 0 ? put(key, value) : blobs.delete(key));
-    } else if (value.faces) {
-      await put(facesKey(value.sha256), value);
-    }
+  async function write({ entry: { topic, value }, isErased }: Copy<"posts" | "detections">): Promise<void> {
+    const key = topic === "posts" ? postsKey(urlId(value.url)) : facesKey(value.sha256);
+    if (isErased || (topic === "posts" && value.posts.length === 0)) await blobs.delete(key);
+    else if (topic === "posts" || value.faces) await put(key, value);
+  }
+
+  async function store(copies: Copy<"posts" | "detections">[]): Promise<void> {
+    const writes = copies.map(write);
+    // None may still be under way when a failure is thrown, or it could cross with the next try.
+    await Promise.allSettled(writes);
+    await Promise.all(writes);
   }
 
   return {
@@ -34,9 +43,7 @@ export function createS3Sink(blobs: Blobs, latest: View<Latest>): Processor<"pos
     concurrency: 1,
     batch: { size: 64, waitMs: 20 },
     async process(deliveries) {
-      const writes = (await onlyLatest(latest, deliveries)).map(write);
-      await Promise.allSettled(writes);
-      await Promise.all(writes);
+      await mirror(latest, deliveries, store);
       return {};
     },
   };

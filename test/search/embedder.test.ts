@@ -1,12 +1,14 @@
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { IN_MEMORY, openDatabase } from "../../connectors/sqlite.ts";
+import { IN_MEMORY } from "../../connectors/sqlite.ts";
 import { embeddedVectors } from "../../connectors/vectors/embedded.ts";
 import { similarity } from "../../processors/embedder/about.ts";
 import { CHUNK_TOKENS, chunksOf } from "../../processors/embedder/chunks.ts";
 import { embedPassages } from "../../processors/embedder/task.ts";
 import { VECTOR_LEDGER } from "../../processors/sinks/qdrant-ledger.ts";
 import { createQdrantSink } from "../../processors/sinks/qdrant-sink.ts";
+import { CachedView } from "../../runtime/cached-view.ts";
+import { testRuntime } from "../support/runtime.ts";
 import { scratch } from "../support/scratch.ts";
 import { sentenceModel } from "./models.ts";
 
@@ -43,16 +45,26 @@ test("a text's vector does not depend on its batch, and any text has one", async
 test("the sink writes each chunk, and neither a redelivery nor a stale worker undoes a newer record", async () => {
   const index = embeddedVectors(scratch());
   onTestFinished(() => index.close());
-  const state = VECTOR_LEDGER.open(openDatabase(IN_MEMORY).exec(VECTOR_LEDGER.tables));
-  const sink = createQdrantSink(index, { state, catchUp: async () => {} });
+  const { journal, logger, mirror } = await testRuntime();
+  const ledger = new CachedView(VECTOR_LEDGER, { journal, logger, file: IN_MEMORY });
+  const sink = createQdrantSink(index, ledger, mirror);
   const space = { collection: "posts", model: "m" };
   let offset = 0;
   async function write(postId, generation) {
     const items = [{ postId, hash: "h", date: "2024-05-01", keywords: [], faces: null, chunks: 2 }];
     const floats = Buffer.from(Float32Array.of(0, 1, 1, 0).buffer);
-    const value = { ...space, subject: "page", site: "a.test", url: "", items, floats, fetchedAt: 1, generation };
-    const delivery = { value, offset: offset++ };
-    state.fold(delivery);
+    const value = {
+      ...space,
+      subject: "page",
+      site: "a.test",
+      url: "http://a.test/",
+      items,
+      floats,
+      fetchedAt: 1,
+      generation,
+    };
+    const delivery = { topic: "vectors", partition: 0, value, offset: offset++ };
+    await journal.append({ vectors: [value] });
     await sink.process([delivery]);
     return delivery;
   }
@@ -64,5 +76,5 @@ test("the sink writes each chunk, and neither a redelivery nor a stale worker un
     { payload: { postId: "new", chunk: 1, date: "2024-05-01T00:00:00.000Z" }, similarity: 1 },
     { payload: { postId: "new", chunk: 0 }, similarity: 0 },
   ]);
-  expect(state.tallies()).toEqual([{ ...space, items: 1, points: 2 }]);
+  expect(ledger.state.tallies()).toEqual([{ ...space, items: 1, points: 2 }]);
 });

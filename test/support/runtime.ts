@@ -6,6 +6,7 @@ import { Metrics } from "../../connectors/metrics.ts";
 import { CrashGuard } from "../../runtime/crash-guard.ts";
 import { CrashLedger } from "../../runtime/crash-ledger.ts";
 import { Journal } from "../../runtime/journal.ts";
+import { createMirror } from "../../runtime/mirror.ts";
 import { Patience } from "../../runtime/patience.ts";
 import { runProcessor } from "../../runtime/runner.ts";
 import { ProjectSettings } from "../../runtime/settings-view.ts";
@@ -38,6 +39,7 @@ export async function testRuntime({ log = undefined, prefix = "test" } = {}) {
     ...runtime,
     folder,
     logged,
+    mirror: createMirror({ ...runtime, settings: { catchUp: async () => {} }, stopping: new AbortController().signal }),
     read: (topic) => readTopic(journal, topic),
     committed: async ({ name, inputs }) => (await journal.committed(name, inputs))[0]?.offset ?? 0,
     start(stage, processor) {
