@@ -1,3 +1,4 @@
+import { parseSeedFile } from "../connectors/seed-file.ts";
 import { readTextFile } from "../connectors/text-file.ts";
 import { UserError } from "../schemas/errors.ts";
 import type { Seed } from "../schemas/records/crawl.ts";
@@ -5,7 +6,6 @@ import type { Rejection } from "../schemas/records/rejections.ts";
 import { checkSeed, plainSeed, withoutCredentials } from "../schemas/seed.ts";
 import { addSeeds, trustSites } from "../topology/steering.ts";
 import type { Invocation } from "./invocation.ts";
-import { parseSeedFile } from "./seed-file.ts";
 
 /** Beyond this many, bad lines are only counted. All are in the rejections. */
 const MOST_WARNINGS = 50;

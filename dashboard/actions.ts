@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { parseSeedFile, type SeedFile } from "../connectors/seed-file.ts";
 import { UserError } from "../schemas/errors.ts";
-import type { Seed } from "../schemas/records/crawl.ts";
-import { checkSeed, plainSeed, withoutCredentials } from "../schemas/seed.ts";
+import { withoutCredentials } from "../schemas/seed.ts";
 import { siteOf } from "../schemas/url.ts";
 import { beginCrawl } from "../topology/crawl.ts";
 import { crawlingStages } from "../topology/indexing.ts";
@@ -36,11 +36,12 @@ export function createActions(project: Project, crew: Crew, tally: Tally): Recor
   return {
     // Through the public door, so unlike `gleaner seed` this trusts no site with a private address.
     seeds: action(z.object({ text: z.string() }), async ({ text }) => {
-      const seeds = readSeeds(text);
+      const { seeds, cdns } = readSeeds(text);
       const sites = new Set(seeds.map(({ url }) => siteOf(url)));
       await pauseSites(project, [...sites], false);
       await project.journal.append({ seeds });
-      return `Added ${seeds.length === 1 ? "1 seed" : `${seeds.length} seeds`}. ${await crawlOn()}`;
+      const passedOver = cdns.length > 0 ? " Only a terminal can trust the hosts marked [CDN]." : "";
+      return `Added ${seeds.length === 1 ? "1 seed" : `${seeds.length} seeds`}. ${await crawlOn()}${passedOver}`;
     }),
 
     pause: action(z.object({ site: z.string(), paused: z.boolean() }), async ({ site, paused }) => {
@@ -81,16 +82,15 @@ export function createActions(project: Project, crew: Crew, tally: Tally): Recor
   };
 }
 
-/** All or nothing, so that the text can be mended and sent again. */
-function readSeeds(text: string): Seed[] {
-  const seeds = text.split(/\r\n?|\n/).flatMap((written, at) => {
-    const line = written.trim();
-    if (!line || line.startsWith("#")) return [];
-    const seed = checkSeed(plainSeed(line));
-    if (!("problem" in seed)) return seed;
-    const shown = JSON.stringify(withoutCredentials(line).slice(0, 200));
-    throw new UserError(`Line ${at + 1}, ${shown}, cannot be crawled: ${seed.problem}. Nothing was added.`);
-  });
-  if (seeds.length === 0) throw new UserError("There is no seed to add. Give one URL a line.");
-  return seeds;
+/** Read as a seed file, but all or nothing, so that the text can be mended and sent again. */
+function readSeeds(text: string): SeedFile {
+  const file = parseSeedFile(text);
+  const [[bad], [ignored]] = [file.bad, file.ignored];
+  if (bad) {
+    const shown = JSON.stringify(withoutCredentials(bad.text).slice(0, 200));
+    throw new UserError(`Line ${bad.line}, ${shown}, cannot be crawled: ${bad.problem}. Nothing was added.`);
+  }
+  if (ignored) throw new UserError(`Line ${ignored.line}: ${ignored.problem}. Nothing was added.`);
+  if (file.seeds.length === 0) throw new UserError("There is no seed to add. Give one URL a line.");
+  return file;
 }

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseSeedFile } from "../../cli/seed-file.ts";
+import { parseSeedFile } from "../../connectors/seed-file.ts";
 import { plainSeed } from "../../schemas/seed.ts";
 
 const urlsIn = (text, name = "") => parseSeedFile(text, name).seeds.map(({ url }) => url);

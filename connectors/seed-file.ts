@@ -1,9 +1,9 @@
 import { parse } from "csv-parse/sync";
-import { linesOf, UNREADABLE } from "../connectors/text-file.ts";
 import type { Seed } from "../schemas/records/crawl.ts";
 import { checkSeed, plainSeed } from "../schemas/seed.ts";
 import { siteNamed } from "../schemas/url.ts";
 import { annotationName, readAnnotation } from "./seed-annotations.ts";
+import { linesOf, UNREADABLE } from "./text-file.ts";
 
 export interface SeedFile {
   seeds: Seed[];
