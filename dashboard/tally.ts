@@ -37,7 +37,13 @@ export class Tally {
   async #sites(): Promise<SiteSummary[]> {
     const [{ sites }, standings] = await Promise.all([this.#summary.get(), this.#standings.get()]);
     const counted = new Map(sites.map((site) => [site.site, site]));
-    return standings.map((standing) => ({ ...UNCOUNTED, ...counted.get(standing.site), ...standing }));
+    for (const standing of standings) {
+      const last = counted.get(standing.site);
+      // The frontier knows nothing of imported pages.
+      const pages = Math.max(standing.pages, last?.pages ?? 0);
+      counted.set(standing.site, { ...UNCOUNTED, ...last, ...standing, pages });
+    }
+    return [...counted.values()].sort((a, b) => (a.site < b.site ? -1 : 1));
   }
 
   async totals(): Promise<Totals> {

@@ -121,6 +121,25 @@ test("an author who is forgotten while the dashboard is open leaves its threads,
   await expect.poll(seen, slowly).toEqual({ authors: ["member0", "member2"], found: 0, posts: 2 });
 });
 
+test("an imported site is listed and counted, and the seed box reads what a seed file may hold", async () => {
+  const [forum, crawled, project] = [await startForum({ threads: 1 }), embeddedProject(), embeddedProject()];
+  const archive = join(crawled.folder, "pages.warc");
+  await crawled.ok("crawl", forum.url(), "--rate", "0");
+  await crawled.ok("export", "pages", "--out", archive);
+  await project.ok("import", archive);
+  const ui = await serve(project, "ui");
+  expect(await ui.all("sites")).toMatchObject([{ site: forum.site, state: "imported", posts: 3 }]);
+  expect(await ui.get("totals")).toMatchObject({ sites: 1, posts: 3 });
+
+  const other = await startSite({ "/": "<p>Private</p>" });
+  const add = async (text) => (await ui.post("seeds", { text })).text;
+  expect(await add(`# rate: fast\n${other.url()}`)).toMatch(/^Line 1: rate is "fast".*Nothing was added/);
+  expect(await add(`name\turl\nA forum\t${other.url()}`)).toContain("Added 1 seed.");
+  expect(await add(`# [CDN] ${other.site}\n- ${other.url("/a")} # mine`)).toContain("Only a terminal can trust");
+  await ui.untilIdle();
+  expect(other.log).toEqual([]);
+});
+
 test("a port that is taken is named, and nothing is crawled", async () => {
   const site = await startSite();
   const { code, stderr } = await embeddedProject().run("crawl", site.url(), "--ui", "--ui-port", String(site.port));
