@@ -2,7 +2,9 @@
 export const CATALOG_TABLES = `
   CREATE TABLE pages (
     row INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, site TEXT NOT NULL, url TEXT NOT NULL, threadId TEXT NOT NULL,
-    posts INTEGER NOT NULL, fetchedAt INTEGER NOT NULL, generation INTEGER NOT NULL, json TEXT NOT NULL
+    posts INTEGER NOT NULL, fetchedAt INTEGER NOT NULL, generation INTEGER NOT NULL,
+    -- Another page shows, or once showed, one of its posts. The posts of the rest need no look in the index of ids.
+    overlaps INTEGER NOT NULL, json TEXT NOT NULL
   );
   CREATE INDEX pages_in_order ON pages (site, threadId, length(url), url);
   CREATE TABLE posts (row INTEGER PRIMARY KEY, page INTEGER NOT NULL, id TEXT NOT NULL, json TEXT NOT NULL);
@@ -38,7 +40,7 @@ export const CATALOG_TABLES = `
   CREATE VIEW kept_posts AS
     SELECT post.row, post.page, post.id, post.json, page.site, page.url, page.threadId, page.fetchedAt, page.json AS pageJson
     FROM pages page CROSS JOIN posts post ON post.page = page.row
-    WHERE NOT EXISTS (
+    WHERE NOT page.overlaps OR NOT EXISTS (
       SELECT 1 FROM posts twin CROSS JOIN pages other ON other.row = twin.page
       WHERE twin.id = post.id AND twin.page != post.page AND (length(other.url), other.url) < (length(page.url), page.url)
     );

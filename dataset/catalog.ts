@@ -37,7 +37,7 @@ export class Catalog {
 
   #posts({ posts, site, url, threadId, fetchedAt, generation, ...rest }: PagePosts): void {
     const page = this.sql<{ row: number }>(
-      `INSERT INTO pages VALUES (NULL, :id, :site, :url, :threadId, :posts, :fetchedAt, :generation, :json)
+      `INSERT INTO pages VALUES (NULL, :id, :site, :url, :threadId, :posts, :fetchedAt, :generation, 0, :json)
        ON CONFLICT DO UPDATE SET url = :url, threadId = :threadId, posts = :posts, fetchedAt = :fetchedAt,
          generation = :generation, json = :json
        WHERE (:fetchedAt, :generation) >= (fetchedAt, generation) RETURNING row`,
@@ -62,6 +62,17 @@ export class Catalog {
         addShown.run(page.row, row, place, urlId(image.url), JSON.stringify(image));
       }
     }
+    this.#markOverlaps(page.row);
+  }
+
+  /** One twin of each post is enough: if there are more, they have marked each other. */
+  #markOverlaps(page: number): void {
+    const others = this.sql<number>(
+      `SELECT DISTINCT (SELECT page FROM posts WHERE id = post.id AND page != post.page) FROM posts post WHERE page = ?`,
+    );
+    const twins = others.pluck().all(page).filter(Boolean);
+    if (twins.length === 0) return;
+    for (const row of [page, ...twins]) this.sql("UPDATE pages SET overlaps = 1 WHERE row = ?").run(row);
   }
 
   #image({ site, url, sha256, seeded, fetchedAt, divertedTo, sketch: _, ...facts }: Image): void {
@@ -124,7 +135,8 @@ function subjectId({ kind, url }: Subject): string {
 
 export const CATALOG_VIEW: ViewDefinition<CatalogTopic, Catalog> = {
   name: "catalog",
-  version: 1,
+  version: 2,
+  bulk: true,
   topics: [...TOPICS],
   tables: CATALOG_TABLES,
   open: (database) => new Catalog(database),

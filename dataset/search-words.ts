@@ -1,21 +1,37 @@
 import type { Database } from "better-sqlite3";
 import { type Prepare, preparer } from "../connectors/sqlite.ts";
 import type { Filter } from "../connectors/vectors/vectors.ts";
+import { UNSPACED } from "../processors/miner/keywords.ts";
 import type { Entry } from "../runtime/processor.ts";
 import type { ViewDefinition } from "../runtime/view.ts";
-import { urlId } from "../schemas/ids.ts";
+import { idOf, urlId } from "../schemas/ids.ts";
+import type { PagePosts } from "../schemas/records/posts.ts";
 import type { Collection } from "../schemas/records/vectors.ts";
 import { timeOf } from "../schemas/time.ts";
 
-const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}ー]/gu;
+const UNSPACED_LETTERS = new RegExp(UNSPACED, "gu");
 
 /** Scripts that have no spaces are indexed a character at a time, so a word in them is found as a phrase. */
-const spaced = (text: string): string => text.normalize("NFKC").replace(UNSPACED, " $& ");
+const spaced = (text: string): string => text.normalize("NFKC").replace(UNSPACED_LETTERS, " $& ");
 
 /** The words and "quoted phrases" of a search. Nothing else in it has a meaning of its own. */
 export function termsOf(text: string): string[] {
   const terms = text.match(/"[^"]*"|[^\s"]+/g) ?? [];
   return terms.map((term) => term.replace(/["\0]/g, " ").trim()).filter((term) => /[\p{L}\p{N}]/u.test(term));
+}
+
+type Document = [collection: Collection, subject: string, time: number | null, title: string, text: string];
+
+function documentsOf({ title, posts }: PagePosts): Document[] {
+  return posts.flatMap(({ id, text, date, images }, at): Document[] => [
+    // The title goes with one post, or a thread's every reply would match it.
+    ["posts", id, timeOf(date), at === 0 ? (title ?? "") : "", text],
+    ...images
+      .filter(({ alt, caption }) => alt || caption)
+      .map(
+        ({ url, alt, caption }): Document => ["images", urlId(url), timeOf(date), "", `${alt ?? ""}\n${caption ?? ""}`],
+      ),
+  ]);
 }
 
 /** Full-text search over the text of posts and the descriptions of images. */
@@ -26,26 +42,28 @@ export class WordIndex {
     this.#sql = preparer(database);
   }
 
-  fold({ value: { site, url, title, posts, fetchedAt, generation } }: Entry<"posts">): void {
-    const page = urlId(url);
-    const isNewest = this.#sql(
-      `INSERT INTO pages VALUES (:page, :fetchedAt, :generation) ON CONFLICT DO UPDATE
-       SET fetchedAt = :fetchedAt, generation = :generation WHERE (:fetchedAt, :generation) >= (fetchedAt, generation)`,
-    ).run({ page, fetchedAt, generation }).changes;
-    if (!isNewest) return;
-    this.#sql("DELETE FROM words WHERE rowid IN (SELECT row FROM documents WHERE page = ?)").run(page);
-    this.#sql("DELETE FROM documents WHERE page = ?").run(page);
-    for (const [at, { id, text, date, images }] of posts.entries()) {
-      const add = (collection: Collection, subject: string, heading: string, body: string): void => {
-        const insert = this.#sql("INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?)");
-        const row = insert.run(page, collection, subject, site, timeOf(date)).lastInsertRowid;
-        this.#sql("INSERT INTO words (rowid, title, text) VALUES (?, ?, ?)").run(row, spaced(heading), spaced(body));
-      };
-      // The title goes with one post, or a thread's every reply would match it.
-      add("posts", id, at === 0 ? (title ?? "") : "", text);
-      for (const { url, alt, caption } of images) {
-        if (alt || caption) add("images", urlId(url), "", `${alt ?? ""}\n${caption ?? ""}`);
-      }
+  /**
+   * FTS5 writes out the words that it has gathered at any statement that may change several rows, and at any deletion.
+   * So a new page runs none of those, and a page whose words are the same as before is left as it is.
+   */
+  fold({ value }: Entry<"posts">): void {
+    const { site, url, fetchedAt, generation } = value;
+    const [page, documents] = [urlId(url), documentsOf(value)];
+    const version = { page, fetchedAt, generation, digest: idOf(documents.join("\0")) };
+    const earlier = this.#sql<{ digest: string; isNewer: number }>(
+      "SELECT digest, (fetchedAt, generation) > (:fetchedAt, :generation) AS isNewer FROM pages WHERE id = :page",
+    ).get(version);
+    if (earlier?.isNewer) return;
+    this.#sql("REPLACE INTO pages VALUES (:page, :fetchedAt, :generation, :digest)").run(version);
+    if (earlier?.digest === version.digest) return;
+    if (earlier) {
+      this.#sql("DELETE FROM words WHERE rowid IN (SELECT row FROM documents WHERE page = ?)").run(page);
+      this.#sql("DELETE FROM documents WHERE page = ?").run(page);
+    }
+    const addDocument = this.#sql("INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?)");
+    const addWords = this.#sql("INSERT INTO words (rowid, title, text) VALUES (?, ?, ?)");
+    for (const [collection, subject, time, title, text] of documents) {
+      addWords.run(addDocument.run(page, collection, subject, site, time).lastInsertRowid, spaced(title), spaced(text));
     }
   }
 
@@ -67,10 +85,13 @@ export class WordIndex {
 /** Apart from the catalog, so that only a search pays for it. */
 export const WORD_INDEX: ViewDefinition<"posts", WordIndex> = {
   name: "words",
-  version: 1,
+  version: 2,
+  bulk: true,
   topics: ["posts"],
   tables: `
-    CREATE TABLE pages (id TEXT PRIMARY KEY, fetchedAt INTEGER NOT NULL, generation INTEGER NOT NULL) WITHOUT ROWID;
+    CREATE TABLE pages (
+      id TEXT PRIMARY KEY, fetchedAt INTEGER NOT NULL, generation INTEGER NOT NULL, digest TEXT NOT NULL
+    ) WITHOUT ROWID;
     CREATE TABLE documents (
       row INTEGER PRIMARY KEY, page TEXT NOT NULL, collection TEXT NOT NULL, subject TEXT NOT NULL, site TEXT NOT NULL,
       time INTEGER
@@ -78,6 +99,8 @@ export const WORD_INDEX: ViewDefinition<"posts", WordIndex> = {
     CREATE INDEX documents_of_page ON documents (page);
     CREATE VIRTUAL TABLE words USING fts5(
       title, text, content = '', contentless_delete = 1, tokenize = 'porter unicode61 remove_diacritics 2'
-    );`,
+    );
+    -- The bytes of words that are gathered before they are written. The default of 1 MB leaves much more to merge.
+    INSERT INTO words (words, rank) VALUES ('hashsize', 32000000);`,
   open: (database) => new WordIndex(database),
 };

@@ -20,6 +20,11 @@ export interface ViewSource {
   partition?: number | undefined;
 }
 
+/** A read gives at most about a megabyte. */
+const BULK_READS = 32;
+/** Holds what such a transaction changes, so that no page is written twice. */
+const BULK_CACHE_KIB = 64_000;
+
 const OFFSETS_TABLE = "CREATE TABLE folded (place TEXT PRIMARY KEY, next INTEGER NOT NULL) WITHOUT ROWID";
 
 /**
@@ -41,6 +46,7 @@ export class CachedView<N extends TopicName, State extends Folding<N>> implement
     this.#source = source;
     const database = openDatabase(source.file);
     this.database = database;
+    if (definition.bulk) database.pragma(`cache_size = -${BULK_CACHE_KIB}`);
     const isNew = (): boolean => !database.prepare("SELECT 1 FROM sqlite_schema WHERE name = 'folded'").get();
     if (isNew())
       database.transaction(() => isNew() && database.exec(`${OFFSETS_TABLE}; ${definition.tables}`)).immediate();
@@ -106,8 +112,12 @@ export class CachedView<N extends TopicName, State extends Folding<N>> implement
     return reader;
   }
 
-  async #readOn(reader: Reader, place: Place<N>): Promise<void> {
-    this.#foldRead(place, await reader.read(this.next(place)));
+  async #readOn(reader: Reader, place: Place<N> & { end: number }): Promise<void> {
+    const reads = [await reader.read(this.next(place))];
+    const next = (): number => reads.at(-1)?.next ?? 0;
+    while (this.#definition.bulk && reads.length < BULK_READS && next() < place.end)
+      reads.push(await reader.read(next()));
+    this.#foldRead(place, { records: reads.flatMap(({ records }) => records), next: next() });
   }
 
   /** A bad record is named and passed over. Any other failure stops the process, or the view would be quietly wrong. */

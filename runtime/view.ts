@@ -16,6 +16,8 @@ export interface ViewDefinition<N extends TopicName, State extends Folding<N>> {
   /** Raise it when the tables or the fold change: a cache of another version is folded again. */
   version: number;
   topics: N[];
+  /** It is large and no processor waits on it, so it catches up in long transactions, which write far less. */
+  bulk?: true;
   /** SQL that creates the tables. */
   tables: string;
   open(database: Database): State;

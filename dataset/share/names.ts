@@ -1,3 +1,4 @@
+import { UNSPACED } from "../../processors/miner/keywords.ts";
 import type { Catalog } from "../catalog.ts";
 import { authorsOf } from "../lookups.ts";
 
@@ -7,9 +8,8 @@ export interface NameFound {
   name: string;
 }
 
-const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}`;
 /** A word, or one character of a script that has no spaces. */
-const TOKEN = new RegExp(`[${UNSPACED}]|(?:(?![${UNSPACED}])[\\p{L}\\p{N}\\p{M}_])+`, "gu");
+const TOKEN = new RegExp(`${UNSPACED.source}|(?:(?!${UNSPACED.source})[\\p{L}\\p{N}\\p{M}_])+`, "gu");
 /** No ordinary word looks like this: it has a digit or a mark within it, a capital after a small letter, or two words. */
 const DISTINCTIVE = /\p{L}[\d_.-]+\p{L}|\p{L}[_\d]|\p{Ll}\p{Lu}|\p{L} \p{L}/u;
 const LONGEST_NAME_TOKENS = 8;
@@ -55,12 +55,7 @@ export class AuthorNames {
   }
 
   find(text: string, site: string, threadId: string): NameFound[] {
-    if (this.#site.id !== site) {
-      this.#site = {
-        id: site,
-        names: indexed(authorsOf(this.#catalog, site)),
-      };
-    }
+    if (this.#site.id !== site) this.#site = { id: site, names: indexed(authorsOf(this.#catalog, site)) };
     if (this.#thread.id !== threadId)
       this.#thread = { id: threadId, names: indexed(authorsOf(this.#catalog, site, threadId)) };
     const isAscii = Buffer.byteLength(text) === text.length;

@@ -1,5 +1,5 @@
 /** Scripts written without spaces, where a word may begin or end at any letter. */
-const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}ー]/u;
+export const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}ー]/u;
 const WORD_CHARACTER = String.raw`[\p{L}\p{N}\p{M}]`;
 const SPACED_LETTER = `(?!${UNSPACED.source})${WORD_CHARACTER}`;
 const BETWEEN_WORDS = String.raw`[^\p{L}\p{N}\p{M}]+`;

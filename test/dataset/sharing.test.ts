@@ -10,7 +10,7 @@ import { catalogOf, detection, image, page, post, verdict } from "./records.ts";
 const authors = (...names) => names.map((author) => post(author, { author }));
 const names = new AuthorNames(
   catalogOf([
-    page("p", authors("Ann", "Ann Lee", "田中", "Élodie")),
+    page("p", authors("Ann", "Ann Lee", "田中", "Élodie", "ສົມພອນ")),
     page("q", authors("Hope", "kite_fan", "Joe Bloggs"), { threadId: "u" }),
   ]),
 );
@@ -30,6 +30,7 @@ test.each([
   ["Call me on 555-0132!", "Call me on [phone]!"],
   ["@stranger and @Ann Lee, hi.", "@<8> and @<7>, hi."],
   ["thanks ann, ÉLODIE's right; 田中さん too", "thanks <3>, <6>'s right; <2>さん too"],
+  ["ຂອບໃຈສົມພອນຫຼາຍ", "ຂອບໃຈ<6>ຫຼາຍ"],
   ["Ask KITE_FAN or Joe Bloggs", "Ask <8> or <10>"],
   ["Hope, thanks. I met Hope.", "<4>, thanks. I met <4>."],
   ["Some One said: ↑\nhello", "<8> said: ↑\nhello"],

@@ -30,9 +30,11 @@ describe("keyword search", () => {
       b: "The pump has no insulin",
       c: "自転車屋の隣です",
       d: "車で自宅へ転居",
+      e: "ຂ້ອຍມັກກິນເຂົ້າ",
     });
     expect(find("pump insulin").sort()).toEqual(["a", "b"]);
     expect([find('"insulin pump"'), find("cafe"), find("自転車")]).toEqual([["a"], ["a"], ["c"]]);
+    expect(find("ກິນ")).toEqual(["e"]);
   });
 
   test("a title finds its opening post alone, and a description finds its image", () => {
@@ -48,6 +50,16 @@ describe("keyword search", () => {
     add({ a: "second" }, { generation: 5 });
     add({ a: "stale" }, { generation: 2 });
     expect(["first", "second", "stale"].map((word) => find(word))).toEqual([[], ["a"], []]);
+  });
+
+  test("a replay that changes no word still outranks a stale record, and one that changes a date counts", () => {
+    const { add, find } = wordIndex();
+    add({ a: "same" });
+    add({ a: "same" }, { generation: 5 });
+    add({ a: "stale" }, { generation: 2 });
+    expect([find("same"), find("same", { since: 0 })]).toEqual([["a"], []]);
+    add({ a: { text: "same", date: "2024-05-01" } }, { generation: 6 });
+    expect(find("same", { since: 0 })).toEqual(["a"]);
   });
 
   test("whatever is typed stays text", () => {
