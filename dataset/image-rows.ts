@@ -42,9 +42,14 @@ export function imagesAmong(
   among: Record<"urlIds" | "originals" | "postIds", string[]>,
 ): { urlId: string; original: string; row: ImageRow }[] {
   const listed = (name: keyof typeof among): string => `IN (SELECT value FROM json_each(:among, '$.${name}'))`;
+  // The view is quick only by image, so those are found first, each way through its own index.
+  const candidates = `SELECT id FROM images WHERE id ${listed("urlIds")} OR sha256 ${listed("originals")}
+    UNION ALL SELECT id FROM verdicts CROSS JOIN images USING (sha256) WHERE duplicateOf ${listed("originals")}
+    UNION ALL SELECT image FROM posts CROSS JOIN shown ON shown.page = posts.page AND post = row WHERE id ${listed("postIds")}`;
   return sql<Stored>(
-    `${SELECT} WHERE image ${listed("urlIds")} OR coalesce(duplicateOf, sha256) ${listed("originals")}
-       OR postId ${listed("postIds")} ${IN_ORDER}`,
+    `${SELECT} WHERE image IN (${candidates}) AND (
+       image ${listed("urlIds")} OR coalesce(duplicateOf, sha256) ${listed("originals")} OR postId ${listed("postIds")}
+     ) ${IN_ORDER}`,
   )
     .all({ among: JSON.stringify(among) })
     .map((stored) => ({ urlId: stored.image, original: stored.duplicateOf ?? stored.sha256, row: rowOf(stored) }));

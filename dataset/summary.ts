@@ -41,12 +41,9 @@ export async function summarise(project: Project): Promise<Summary> {
         .all()
         .map((row) => [row.site, row]),
     );
-  // Less the repeats, which the index of ids gives without a look at any post. An id belongs to one site.
-  const posts = bySite<{ site: string; posts: number }>(
-    `SELECT site, sum(posts) - total(repeats) AS posts FROM pages LEFT JOIN (
-       SELECT page, sum(uses - 1) AS repeats FROM (SELECT page, count(*) AS uses FROM posts GROUP BY id HAVING uses > 1)
-       GROUP BY page
-     ) ON page = row GROUP BY site`,
+  const stored = bySite<{ site: string; pages: number; posts: number }>(
+    `SELECT site, count(*) AS pages, sum(iif(overlaps, (SELECT count(*) FROM kept_posts WHERE page = pages.row), posts)) AS posts
+     FROM pages GROUP BY site`,
   );
   const images = bySite<{ site: string; images: number; duplicates: number; faces: number }>(
     `SELECT site, sum(urls) AS images, sum(urls) - total(duplicateOf IS NULL) AS duplicates, total(faceCount) AS faces
@@ -57,7 +54,6 @@ export async function summarise(project: Project): Promise<Summary> {
   for (const { site, reason, count } of rejectionCounts(catalog, project.settings.state)) {
     rejections.set(site, { ...rejections.get(site), [reason]: count });
   }
-  const stored = bySite<{ site: string; pages: number }>("SELECT site, count(*) AS pages FROM pages GROUP BY site");
   const crawled = await standings(project);
   const known = new Set(crawled.map(({ site }) => site));
   const imported = [...stored.keys()].filter((site) => !known.has(site)).map((site) => ({ ...IMPORTED, site }));
@@ -65,7 +61,7 @@ export async function summarise(project: Project): Promise<Summary> {
     sites: [...crawled, ...imported].map((standing) => ({
       ...standing,
       pages: Math.max(standing.pages, stored.get(standing.site)?.pages ?? 0),
-      posts: posts.get(standing.site)?.posts ?? 0,
+      posts: stored.get(standing.site)?.posts ?? 0,
       ...{ images: 0, duplicates: 0, faces: 0, ...images.get(standing.site) },
       rejections: rejections.get(standing.site) ?? {},
     })),

@@ -1,6 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { at, deadLetter, detection, image, page, post, rejection, rowsOf, verdict } from "./records.ts";
+import { imagesAmong } from "../../dataset/image-rows.ts";
+import { urlId } from "../../schemas/ids.ts";
+import { at, catalogOf, deadLetter, detection, image, page, post, rejection, rowsOf, verdict } from "./records.ts";
 
 const idsOf = (entries) => rowsOf(entries).posts.map(({ id }) => id);
 
@@ -34,6 +36,18 @@ test("an image has a row for each post that shows it, one if it was a seed, and 
     [at("i"), "a"],
     [at("i"), "b"],
   ]);
+});
+
+test("a search finds an image's rows by its URL, by its original and by its post, and no others", () => {
+  const posts = [post("a", { images: ["i"] }), post("b", { images: ["i", "j"] }), post("c", { images: ["k"] })];
+  const catalog = catalogOf([page("p", posts), image("i", "s"), image("j", "t"), image("k", "u"), verdict("u", "t")]);
+  const found = (among) =>
+    imagesAmong(catalog, { urlIds: [], originals: [], postIds: [], ...among }).map(
+      ({ row }) => row.postId + row.sha256,
+    );
+  expect(found({ urlIds: [urlId(at("i"))] })).toEqual(["as", "bs"]);
+  expect(found({ originals: ["t"] })).toEqual(["bt", "cu"]);
+  expect(found({ postIds: ["a"] })).toEqual(["as"]);
 });
 
 test("a worker without the model never undoes an examination, and a duplicate has no faces of its own", () => {
@@ -92,7 +106,9 @@ test("neither the order nor the repetition of records changes the rows", () => {
     .chain((log) => fc.tuple(fc.constant(log), fc.shuffledSubarray([...log, ...log], { minLength: log.length * 2 })));
   fc.assert(
     fc.property(logs, ([log, shuffled]) => {
-      expect(rowsOf(shuffled)).toEqual(rowsOf(log));
+      const rows = rowsOf(shuffled);
+      expect(rows).toEqual(rowsOf(log));
+      expect(new Set(rows.posts.map(({ id }) => id)).size).toBe(rows.posts.length);
     }),
     { seed: 7, numRuns: 150 },
   );
