@@ -1,8 +1,8 @@
 import { createWriteStream, readdirSync, realpathSync, rmSync, statSync } from "node:fs";
-import { appendFile, mkdir, rename, rm } from "node:fs/promises";
+import { mkdir, rename, rm } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
-import type { Bytes, Piece } from "../dataset/formats/output.ts";
+import { type Bytes, type Piece, writePieces } from "../dataset/formats/output.ts";
 import { UserError } from "../schemas/errors.ts";
 import { EXIT } from "./failure.ts";
 
@@ -22,15 +22,7 @@ export async function writeFolder(path: string, pieces: AsyncIterable<Piece>): P
   if (existing && readdirSync(path).length > 0) {
     throw new UserError(`${path} is not empty. Delete it, or give --out another folder.`);
   }
-  const fill = async (partial: string): Promise<void> => {
-    const made = new Set<string>();
-    for await (const piece of pieces) {
-      const file = join(partial, piece.path);
-      if (!made.has(dirname(file))) await mkdir(dirname(file), { recursive: true });
-      made.add(dirname(file));
-      await appendFile(file, piece.bytes);
-    }
-  };
+  const fill = (partial: string): Promise<unknown> => writePieces(partial, pieces);
   if (!existing) return whole(resolve(path), fill);
   // The folder itself stays, for it may be a mount point or someone's working directory.
   await whole(join(path, ".export"), fill, async (partial) => {
@@ -40,7 +32,7 @@ export async function writeFolder(path: string, pieces: AsyncIterable<Piece>): P
 
 async function whole(
   target: string,
-  write: (partial: string) => Promise<void>,
+  write: (partial: string) => Promise<unknown>,
   finish = (partial: string): Promise<void> => rename(partial, target),
 ): Promise<void> {
   const partial = `${target}.${process.pid}.partial`;

@@ -1,11 +1,11 @@
-import { appendFile, mkdir } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { parentPort, workerData } from "node:worker_threads";
 import { ZipFile } from "yazl";
 import { createLogger } from "../connectors/logger.ts";
-import { exportFile, exportFolder, FORMATS } from "../dataset/export.ts";
-import type { Piece } from "../dataset/formats/output.ts";
+import { exportFile, exportFolder } from "../dataset/export.ts";
+import { FORMATS } from "../dataset/export-formats.ts";
+import { type Piece, writePieces } from "../dataset/formats/output.ts";
 import { withProject } from "../topology/project.ts";
 import type { DownloadJob } from "./download.ts";
 
@@ -13,12 +13,7 @@ const { given, plan, scratch }: DownloadJob = workerData;
 
 /** The files of a folder grow side by side and those of a ZIP cannot, so they go through the disk. */
 async function zipped(pieces: AsyncIterable<Piece>): Promise<NodeJS.ReadableStream> {
-  const paths = new Set<string>();
-  for await (const { path, bytes } of pieces) {
-    if (!paths.has(path)) await mkdir(dirname(join(scratch, path)), { recursive: true });
-    paths.add(path);
-    await appendFile(join(scratch, path), bytes);
-  }
+  const paths = await writePieces(scratch, pieces);
   const zip = new ZipFile();
   for (const path of paths) zip.addFile(join(scratch, path), path, { compress: false });
   zip.end();

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 import { FORMAT_LIST, FORMATS, type Format } from "../dataset/export-formats.ts";
-import { type ExportPlan, planExport } from "../dataset/export-plan.ts";
+import { type ExportPlan, fileName, planExport } from "../dataset/export-plan.ts";
 import { UserError } from "../schemas/errors.ts";
 import type { Settings } from "../schemas/settings/index.ts";
 import type { ExportChoice } from "./api.ts";
@@ -24,7 +24,7 @@ export interface DownloadJob {
 export function planDownload(asked: Record<string, string>): { plan: ExportPlan; name: string; type: string } {
   const plan = planExport(asked);
   const { file }: Format = FORMATS[plan.format];
-  const name = file ? `${plan.what}.${file.extension}` : `${plan.what}-${plan.format}.zip`;
+  const name = file ? fileName(plan) : `${plan.what}-${plan.format}.zip`;
   return { plan, name, type: file?.mediaType ?? "application/zip" };
 }
 

@@ -2,7 +2,7 @@ import manifest from "../package.json" with { type: "json" };
 import { REASONS, type Reason } from "../schemas/reasons/index.ts";
 import { flagName, type SettingName } from "../schemas/settings/index.ts";
 import { FORMATS } from "./export-formats.ts";
-import type { ExportPlan } from "./export-plan.ts";
+import { type ExportPlan, fileName } from "./export-plan.ts";
 import { escapeMarkdown } from "./formats/markdown.ts";
 import { rejectionCounts } from "./rejection-rows.ts";
 import type { Selection } from "./selection.ts";
@@ -52,9 +52,10 @@ export function datasetCard(selection: Selection): string {
   return `${sections.join("\n\n")}\n`;
 }
 
-function frontMatter({ what, format }: ExportPlan): string {
+function frontMatter(plan: ExportPlan): string {
+  const { format } = plan;
   const isTable = ["jsonl", "csv", "parquet"].includes(format);
-  const files = isTable ? `${what}.${format}` : format === "webdataset" && "*.tar";
+  const files = isTable ? fileName(plan) : format === "webdataset" && "*.tar";
   const configs = files ? `configs:\n  - config_name: default\n    data_files: "${files}"\n` : "";
   return `---\nlicense: unknown\ntags:\n  - gleaner\n${configs}---`;
 }

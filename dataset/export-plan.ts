@@ -1,15 +1,13 @@
 import type { z } from "zod";
 import { UserError } from "../schemas/errors.ts";
 import { choice, decimal, listOf, text, toggle, wholeNumber } from "../schemas/settings/define.ts";
-import { flagName, SETTINGS, type Settings } from "../schemas/settings/index.ts";
+import { SETTINGS, type Settings } from "../schemas/settings/index.ts";
 import { EXPORT_DEFAULTS, FORMAT_LIST, FORMATS, type FormatName, ROW_KINDS, type RowKind } from "./export-formats.ts";
-import { periodOf, siteNamed } from "./search-query.ts";
+import { isBounded, readFlag, readSite, readSpan, type Span } from "./filters.ts";
 
-/** An empty list, like an absent time, leaves nothing out. `since` is included and `before` is not. */
-export interface ExportFilter {
+/** An empty list, like an absent time, leaves nothing out. */
+export interface ExportFilter extends Span {
   sites: string[];
-  since: number | undefined;
-  before: number | undefined;
   keywords: string[];
 }
 
@@ -29,14 +27,10 @@ export interface ExportPlan {
 /** Checks an export as a user asks for it. The keys are the command's flags in camel case, and values may be text. */
 export function planExport(asked: Record<string, unknown>): ExportPlan {
   function read<T, Absent>(name: string, parser: z.ZodType<T>, absent: Absent): T | Absent {
-    if (asked[name] === undefined) return absent;
-    const parsed = parser.safeParse(asked[name]);
-    if (parsed.success) return parsed.data;
-    throw new UserError(`--${flagName(name)} is ${JSON.stringify(asked[name])}: ${parsed.error.issues[0]?.message}`);
+    return asked[name] === undefined ? absent : readFlag(name, parser, asked[name]);
   }
   const format = read("format", choice(Object.keys(FORMATS) as [FormatName]), "jsonl" as const);
   const rows = read("what", choice(ROW_KINDS), "posts" as const);
-  const [since, until] = [read("since", text, null), read("until", text, null)];
   const chunkSize = read("chunkSize", wholeNumber(20), EXPORT_DEFAULTS.chunkSize);
   const overlap = Math.min(EXPORT_DEFAULTS.chunkOverlap, Math.floor(chunkSize / 8));
   const plan: ExportPlan = {
@@ -44,9 +38,8 @@ export function planExport(asked: Record<string, unknown>): ExportPlan {
     what: format === "markdown" && rows === "posts" ? "threads" : rows,
     format,
     filter: {
-      sites: read("site", listOf(text), []).map(siteNamed),
-      since: since === null ? undefined : periodOf("--since", since).start,
-      before: until === null ? undefined : periodOf("--until", until).end,
+      sites: read("site", listOf(text), []).map(readSite),
+      ...readSpan(asked),
       keywords: read("keywords", SETTINGS.keywords.parser, []),
     },
     faces: read("faces", SETTINGS.faces.parser, undefined),
@@ -56,11 +49,13 @@ export function planExport(asked: Record<string, unknown>): ExportPlan {
     chunkOverlap: read("chunkOverlap", wholeNumber(0, Math.floor(chunkSize / 2)), overlap),
     shardMegabytes: read("shardMegabytes", decimal(0.001, 100_000), EXPORT_DEFAULTS.shardMegabytes),
   };
-  if (Number(plan.filter.since) >= Number(plan.filter.before)) {
-    throw new UserError(`--since ${since} is after --until ${until}`);
-  }
   refuseMismatch(plan);
   return plan;
+}
+
+/** Of a format that is one file. */
+export function fileName({ what, format }: ExportPlan): string {
+  return `${what}.${FORMATS[format].file?.extension}`;
 }
 
 function refuseMismatch({ what, format, share, filter }: ExportPlan): void {
@@ -74,7 +69,7 @@ function refuseMismatch({ what, format, share, filter }: ExportPlan): void {
     const holds = FORMATS[format].of.join(", ");
     throw new UserError(`--format ${format} holds ${holds}. For ${what}, use one of: ${fitting.join(", ")}`);
   }
-  if (what === "rejections" && (filter.keywords.length > 0 || (filter.since ?? filter.before) !== undefined)) {
+  if (what === "rejections" && (filter.keywords.length > 0 || isBounded(filter))) {
     throw new UserError("Rejections have no date and no text, so only --site filters them.");
   }
 }

@@ -3,19 +3,15 @@ import { UserError } from "../schemas/errors.ts";
 import type { Project } from "../topology/project.ts";
 import { datasetCard } from "./card.ts";
 import { Catalog, openCatalog } from "./catalog.ts";
-import { FORMATS, type FormatName } from "./export-formats.ts";
-import type { ExportPlan } from "./export-plan.ts";
+import type { FormatName } from "./export-formats.ts";
+import { type ExportPlan, fileName } from "./export-plan.ts";
 import { FIELDS, type Fields } from "./fields.ts";
 import { csvLines } from "./formats/csv.ts";
 import { markdownThreads } from "./formats/markdown.ts";
-import type { Bytes, Piece, Rows } from "./formats/output.ts";
-import { inChunks } from "./formats/output.ts";
+import { type Bytes, inChunks, type Piece, type Rows } from "./formats/output.ts";
 import { Selection } from "./selection.ts";
 import { openSharing } from "./share/rows.ts";
 import type { Tally } from "./tally.ts";
-
-export { FORMAT_LIST, FORMATS, ROW_KINDS } from "./export-formats.ts";
-export { type ExportPlan, planExport } from "./export-plan.ts";
 
 const rowsOf = (selection: Selection): Rows => selection[selection.plan.what]();
 const fieldsOf = ({ plan }: Selection): Fields => FIELDS[plan.what] as Fields;
@@ -62,10 +58,6 @@ export function exportFolder(project: Project, plan: ExportPlan, finished?: Fini
   return selecting(project, plan, async (selection) => pieces(selection), finished);
 }
 
-export function fileName({ what, format }: ExportPlan): string {
-  return `${what}.${FORMATS[format].file?.extension}`;
-}
-
 /** An export reads one state of the catalog through a connection of its own, so a crawl may go on beside it. */
 async function* selecting<T>(
   project: Project,
@@ -76,8 +68,7 @@ async function* selecting<T>(
   const live = await openCatalog(project);
   const database = openDatabase(live.file);
   try {
-    // Each post is looked up in the index of ids, in no order, so much of that should stay in memory.
-    database.exec("PRAGMA cache_size = -48000; BEGIN");
+    database.exec("BEGIN");
     const catalog = new Catalog(database);
     catalog.faces = plan.faces ?? project.settings.state.current.faces;
     const selection = new Selection(project, catalog, plan, plan.share ? await openSharing(project, catalog) : null);

@@ -1,4 +1,4 @@
-import { getContent } from "../connectors/blobs/content.ts";
+import { bodyOf } from "../connectors/blobs/content.ts";
 import { decodeHtml, decompress } from "../processors/miner/decode.ts";
 import { scan } from "../runtime/scan.ts";
 import { spared } from "../runtime/sparing.ts";
@@ -40,8 +40,7 @@ export async function* storedPages(
 }
 
 export async function openPage(project: Project, page: Page): Promise<OpenedPage> {
-  const body = page.body ?? (await getContent(await project.blobs(), page.bodySha256 ?? ""));
-  return { page, bytes: decompress(body, page.compression) };
+  return { page, bytes: decompress(await bodyOf(await project.blobs(), page), page.compression) };
 }
 
 export function pageRow({ page, bytes }: OpenedPage): PageRow {

@@ -1,8 +1,8 @@
 import type { Filter } from "../connectors/vectors/vectors.ts";
 import type { Collection } from "../schemas/records/vectors.ts";
-import { timeOf } from "../schemas/time.ts";
 import type { Project } from "../topology/project.ts";
 import type { Catalog } from "./catalog.ts";
+import { isBounded, isWithin } from "./filters.ts";
 import { type ImageRow, imagesAmong } from "./image-rows.ts";
 import { type PostRow, postWithId } from "./post-rows.ts";
 import { nearestTo } from "./search-meaning.ts";
@@ -52,8 +52,8 @@ export async function searchPosts(project: Project, catalog: Catalog, query: Que
 
 /** Each picture once, however many copies of it there are. */
 export async function searchImages(project: Project, catalog: Catalog, query: Query): Promise<Found<ImageRow>> {
-  const { site, since, before } = query.filter;
-  const isDated = since !== undefined || before !== undefined;
+  const { site } = query.filter;
+  const isDated = isBounded(query.filter);
   // An image has no date of its own, so that filter applies afterwards, to the posts that show it.
   const wide = { ...deeper(query), filter: { site }, ...(isDated && { limit: 4000 }) };
   const { hits, notes } = await nearestTo(project, "images", wide);
@@ -64,13 +64,9 @@ export async function searchImages(project: Project, catalog: Catalog, query: Qu
     postIds: posts.results.map(({ id }) => id),
   };
 
-  function isInTime(postId: string | null): boolean {
-    const time = timeOf((postId && postWithId(catalog, postId)?.date) || null);
-    return time !== null && time >= (since ?? time) && (before === undefined || time < before);
-  }
-
+  const dateOf = ({ postId }: ImageRow): string | null => (postId && postWithId(catalog, postId)?.date) || null;
   const candidates = imagesAmong(catalog, among).filter(
-    ({ row }) => (site === undefined || row.site === site) && (!isDated || isInTime(row.postId)),
+    ({ row }) => (site === undefined || row.site === site) && (!isDated || isWithin(query.filter, dateOf(row))),
   );
   const shown = new Map<string, ImageRow>();
   /** The pictures in the order of the keys. Each is shown as the row by which it was first found. */

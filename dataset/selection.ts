@@ -1,10 +1,10 @@
 import { keywordMatcher } from "../processors/miner/keywords.ts";
 import { urlId } from "../schemas/ids.ts";
-import { timeOf } from "../schemas/time.ts";
 import type { Project } from "../topology/project.ts";
 import type { Catalog } from "./catalog.ts";
 import { type ChunkRow, chunkRows } from "./chunk-rows.ts";
 import type { ExportPlan } from "./export-plan.ts";
+import { isWithin } from "./filters.ts";
 import { type ImageRow, imageRows } from "./image-rows.ts";
 import { hasOptedOut, isExamined, minedAt, wordsOfPage } from "./lookups.ts";
 import { type OpenedPage, openPage, type PageRow, pageRow, storedPages } from "./page-rows.ts";
@@ -140,12 +140,7 @@ export class Selection {
   }
 
   #otherDate(date: string | null): Omission | null {
-    const { since, before } = this.plan.filter;
-    if (since === undefined && before === undefined) return null;
-    const time = timeOf(date);
-    return time === null || time < (since ?? time) || time >= (before ?? Number.POSITIVE_INFINITY)
-      ? "other-date"
-      : null;
+    return isWithin(this.plan.filter, date) ? null : "other-date";
   }
 
   #otherKeywords(text: () => string): Omission | null {

@@ -1,8 +1,9 @@
 import { statSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { gzipSync } from "node:zlib";
-import { exportFile, exportFolder, type Finished, planExport } from "../../dataset/export.ts";
+import { exportFile, exportFolder, type Finished } from "../../dataset/export.ts";
 import { FORMAT_LIST, FORMATS, type Format } from "../../dataset/export-formats.ts";
+import { planExport } from "../../dataset/export-plan.ts";
 import type { Bytes } from "../../dataset/formats/output.ts";
 import { UserError } from "../../schemas/errors.ts";
 import type { Flags } from "../given.ts";

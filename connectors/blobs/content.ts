@@ -1,4 +1,5 @@
 import { sha256 } from "../../schemas/ids.ts";
+import type { Page } from "../../schemas/records/pages.ts";
 import type { Blobs } from "./blobs.ts";
 
 export function contentKey(hash: string): string {
@@ -18,4 +19,9 @@ export async function getContent(blobs: Blobs, hash: string): Promise<Buffer> {
   if (!bytes) throw new Error(`${key} is missing from ${blobs.location}`);
   if (sha256(bytes) !== hash) throw new Error(`${key} in ${blobs.location} is damaged: its bytes have another hash`);
   return bytes;
+}
+
+/** Still compressed. It is in the record, unless it was too large for one. */
+export async function bodyOf(blobs: Blobs, { body, bodySha256 }: Page): Promise<Buffer> {
+  return body ?? getContent(blobs, bodySha256 ?? "");
 }

@@ -1,3 +1,6 @@
+import { appendFile, mkdir } from "node:fs/promises";
+import { dirname, join } from "node:path";
+
 export type Bytes = string | Buffer;
 export type Rows<Row = object> = Iterable<Row> | AsyncIterable<Row>;
 
@@ -5,6 +8,18 @@ export type Rows<Row = object> = Iterable<Row> | AsyncIterable<Row>;
 export interface Piece {
   path: string;
   bytes: Bytes;
+}
+
+/** Returns the files that it made, in the order in which they began. */
+export async function writePieces(folder: string, pieces: AsyncIterable<Piece>): Promise<Set<string>> {
+  const [paths, made] = [new Set<string>(), new Set<string>()];
+  for await (const { path, bytes } of pieces) {
+    if (!made.has(dirname(path))) await mkdir(join(folder, dirname(path)), { recursive: true });
+    made.add(dirname(path));
+    paths.add(path);
+    await appendFile(join(folder, path), bytes);
+  }
+  return paths;
 }
 
 const BATCH_ROWS = 100;

@@ -1,5 +1,5 @@
 import type { Blobs } from "../../connectors/blobs/blobs.ts";
-import { getContent } from "../../connectors/blobs/content.ts";
+import { bodyOf } from "../../connectors/blobs/content.ts";
 import { type Delivery, eachRecord, type Processor } from "../../runtime/processor.ts";
 import { type CrawlEvent, crawlEvent } from "../../schemas/records/crawl.ts";
 import { type Mined, NOTHING_MINED } from "../../schemas/records/links.ts";
@@ -24,8 +24,8 @@ export function createMiner(needs: MinerNeeds): Processor<"pages", "posts" | "re
     // A page holds its place until its outputs are durable, so it takes several to keep a thread busy.
     concurrency: needs.threads * 4,
     process: eachRecord(async (delivery: Delivery<"pages">) => {
-      const { site, url, fetchedAt, headers, compression, bodySha256, status, rendered, revisit } = delivery.value;
-      const stored = delivery.value.body ?? (await getContent(needs.blobs, bodySha256 ?? ""));
+      const { site, url, fetchedAt, headers, compression, status, rendered, revisit } = delivery.value;
+      const stored = await bodyOf(needs.blobs, delivery.value);
       // A view would take the whole buffer that it lies in across to the thread.
       const body = new Uint8Array(stored);
       const result = await needs.mine({
