@@ -13,7 +13,7 @@ const PAGES_AN_APPEND = 500;
 export const LONG_THREAD = { site: "long.test", threadId: idOf("long"), share: 0.02 };
 
 let state = 1;
-function random() {
+export function random() {
   state = (state * 48271) % 2147483647;
   return state / 2147483647;
 }
