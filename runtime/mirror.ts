@@ -3,7 +3,7 @@ import type { RecordOf, TopicName } from "../schemas/topics.ts";
 import type { Journal } from "./journal.ts";
 import type { Patience } from "./patience.ts";
 import type { Entry } from "./processor.ts";
-import { scan } from "./scan.ts";
+import { recordsIn } from "./scan.ts";
 import { spared } from "./sparing.ts";
 import type { View } from "./view.ts";
 
@@ -40,6 +40,8 @@ export interface MirrorNeeds {
  * that a newer record has deleted from one that was never written.
  */
 export function createMirror({ journal, settings, patience, stopping }: MirrorNeeds): Mirror {
+  const recordAt = recordsIn(journal);
+
   async function overtaken<N extends TopicName>(ranking: View<Ranking<N>>, copies: Copy<N>[]): Promise<Copy<N>[]> {
     const bounds = await journal.bounds(["settings", ...new Set(copies.map(({ entry }) => entry.topic))]);
     const ends = bounds.map(({ topic, partition, end }) => ({ topic, partition, offset: end - 1 }));
@@ -50,18 +52,12 @@ export function createMirror({ journal, settings, patience, stopping }: MirrorNe
     for (const { entry, isErased } of copies) {
       const offset = ranking.state.highest(entry) ?? entry.offset;
       if (offset === entry.offset && isErased) continue;
-      const logged = offset === entry.offset ? entry.value : await recordAt(entry, offset);
+      const logged = offset === entry.offset ? entry.value : await recordAt({ ...entry, offset });
       const value = logged && spared(entry.topic as N, logged as RecordOf<N>, journal.erasures);
       if (value === entry.value) continue;
       newer.push({ entry: { ...entry, offset, value: value ?? entry.value }, isErased: !value });
     }
     return newer;
-  }
-
-  /** Null if `forget` has purged it. */
-  async function recordAt({ topic, partition }: Entry<TopicName>, start: number): Promise<unknown> {
-    for await (const { value } of scan(journal, [{ topic, partition, start, end: start + 1 }])) return value;
-    return null;
   }
 
   return async (ranking, entries, store) => {

@@ -1,5 +1,5 @@
-import type { Bounds } from "../connectors/log/log.ts";
-import type { TopicName } from "../schemas/topics.ts";
+import type { Bounds, Place } from "../connectors/log/log.ts";
+import type { RecordOf, TopicName } from "../schemas/topics.ts";
 import type { Journal } from "./journal.ts";
 import type { Entry } from "./processor.ts";
 
@@ -27,4 +27,16 @@ export async function* scan<N extends TopicName>(journal: Journal, partitions: B
       reader.close();
     }
   }
+}
+
+/** Null if `forget` has purged it. */
+export type RecordAt = <N extends TopicName>(place: Place<N> & { offset: number }) => Promise<RecordOf<N> | null>;
+
+export function recordsIn(journal: Journal): RecordAt {
+  return async <N extends TopicName>({ topic, partition, offset: start }: Place<N> & { offset: number }) => {
+    for await (const { value } of scan(journal, [{ topic, partition, start, end: start + 1 }])) {
+      return value as RecordOf<N>;
+    }
+    return null;
+  };
 }

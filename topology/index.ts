@@ -3,6 +3,7 @@ import { createDedup } from "../processors/dedup/processor.ts";
 import { createDetector } from "../processors/detector/processor.ts";
 import { createDownloader } from "../processors/downloader/processor.ts";
 import { keepingByMeaning } from "../processors/embedder/about.ts";
+import { EMBEDDED_VIEW, earlierVectors } from "../processors/embedder/earlier.ts";
 import { createEmbedder, createImageEmbedder } from "../processors/embedder/processor.ts";
 import { createFetcher } from "../processors/fetcher/processor.ts";
 import { createFrontier } from "../processors/frontier/scheduler.ts";
@@ -68,8 +69,12 @@ export const TOPOLOGY = {
     ),
     processor(
       { name: "embedder", inputs: ["posts"], outputs: ["vectors"], replayable: true, background: true },
-      async ({ background: { task, threads }, views, ...parts }) =>
-        createEmbedder({ ...parts, threads }, task("embedPassages"), withoutSuperseded(await views.open(LATEST_VIEW))),
+      async ({ background: { task, threads }, views, recordAt, ...parts }) =>
+        createEmbedder(
+          { ...parts, threads, earlier: earlierVectors(await views.open(EMBEDDED_VIEW), recordAt) },
+          task("embedPassages"),
+          withoutSuperseded(await views.open(LATEST_VIEW)),
+        ),
     ),
     processor(
       { name: "image-embedder", inputs: ["detections"], outputs: ["vectors"], replayable: true, background: true },

@@ -7,6 +7,7 @@ import { Handover } from "../connectors/images/handover.ts";
 import { decodeHtml } from "../processors/miner/decode.ts";
 import { whyUnfollowed } from "../processors/miner/links.ts";
 import { createMirror } from "../runtime/mirror.ts";
+import { recordsIn } from "../runtime/scan.ts";
 import type { Runtime } from "../runtime/stage.ts";
 import { Visitor } from "../runtime/visitor.ts";
 import type { Settings } from "../schemas/settings/index.ts";
@@ -58,6 +59,7 @@ export function openWorkshop(
       blobs,
       handover,
       views,
+      recordAt: recordsIn(journal),
       mirror: createMirror({ journal, settings: stored, patience, stopping }),
       voidBefore,
       visitor: () => (visitor ??= createVisitor()),

@@ -7,6 +7,7 @@ import type { Mirror } from "../runtime/mirror.ts";
 import { unlessInterrupted } from "../runtime/patience.ts";
 import type { Processor } from "../runtime/processor.ts";
 import { runProcessor } from "../runtime/runner.ts";
+import type { RecordAt } from "../runtime/scan.ts";
 import { runSource, type Source, type SourceRuntime } from "../runtime/source.ts";
 import type { Stage } from "../runtime/stage.ts";
 import type { Folding } from "../runtime/view.ts";
@@ -22,6 +23,7 @@ export interface Parts {
   blobs: Blobs;
   handover: Handover;
   views: Views;
+  recordAt: RecordAt;
   /** How a sink keeps a store equal to the highest records of a topic. */
   mirror: Mirror;
   /** Leases of an earlier epoch are void. */

@@ -2,7 +2,9 @@ import type { Blobs } from "../../connectors/blobs/blobs.ts";
 import { getContent } from "../../connectors/blobs/content.ts";
 import type { Delivery, Processor } from "../../runtime/processor.ts";
 import { urlId } from "../../schemas/ids.ts";
+import type { PagePosts } from "../../schemas/records/posts.ts";
 import type { Vectors } from "../../schemas/records/vectors.ts";
+import type { Earlier, Embedding } from "./earlier.ts";
 import { createEncoder, type EncoderParts, passagesOf } from "./encoder.ts";
 import { obtainImageModel, obtainTextModel, SENTENCE_MODEL } from "./models.ts";
 import type { embedImages, embedPassages } from "./task.ts";
@@ -22,7 +24,7 @@ function floatsOf(vectors: Float32Array[]): Buffer {
 }
 
 export function createEmbedder(
-  parts: EmbedderParts,
+  parts: EmbedderParts & { earlier: Earlier },
   embed: typeof embedPassages,
   current: Current<"posts">,
 ): Processor<"posts", "vectors"> {
@@ -31,28 +33,32 @@ export function createEmbedder(
     concurrency: parts.threads,
     batch: { size: 4, waitMs: 50 },
     async process(deliveries, stopping) {
-      const pages = (await current(deliveries)).map(({ value }) => value);
-      const embedded = await encoder.encode(pages.flatMap(passagesOf), stopping);
-      const vectors = pages.map(({ site, url, posts, fetchedAt, generation }): Vectors => {
-        const chunked = embedded.splice(0, posts.length);
-        const items = posts.map(({ id, contentHash, date, keywords }, at) => {
-          return { postId: id, hash: contentHash, date, keywords, faces: null, chunks: chunked[at]?.length ?? 0 };
-        });
-        const space = { collection: "posts", model: SENTENCE_MODEL } as const;
-        return {
-          ...space,
-          subject: urlId(url),
-          site,
-          url,
-          items,
-          floats: floatsOf(chunked.flat()),
-          fetchedAt,
-          generation,
-        };
-      });
-      return { vectors };
+      const pages = [];
+      for (const { value: page, replayed } of await current(deliveries)) {
+        // A replay of the embedder itself asks for new vectors.
+        const known = replayed ? new Map<string, Embedding>() : await parts.earlier(page);
+        pages.push({ page, known, posts: page.posts.filter(({ contentHash }) => !known.has(contentHash)) });
+      }
+      const passages = pages.flatMap(({ page, posts }) => passagesOf({ title: page.title, posts }));
+      const embedded = await encoder.encode(passages, stopping);
+      for (const { known, posts } of pages) {
+        for (const { contentHash } of posts) {
+          const chunks = embedded.shift() ?? [];
+          known.set(contentHash, { chunks: chunks.length, floats: floatsOf(chunks) });
+        }
+      }
+      return { vectors: pages.map(({ page, known }) => vectorsOf(page, known)) };
     },
   };
+}
+
+function vectorsOf({ site, url, posts, fetchedAt, generation }: PagePosts, known: Map<string, Embedding>): Vectors {
+  const items = posts.map(({ id, contentHash: hash, date, keywords }) => {
+    return { postId: id, hash, date, keywords, faces: null, chunks: known.get(hash)?.chunks ?? 0 };
+  });
+  const floats = Buffer.concat(items.flatMap(({ hash }) => known.get(hash)?.floats ?? []));
+  const space = { collection: "posts", model: SENTENCE_MODEL } as const;
+  return { ...space, subject: urlId(url), site, url, items, floats, fetchedAt, generation };
 }
 
 /** A stage of its own, so that posts are embedded even while the image model cannot be had. */

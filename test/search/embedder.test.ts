@@ -1,13 +1,18 @@
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { IN_MEMORY } from "../../connectors/sqlite.ts";
+import { cacheFolder } from "../../connectors/cache-folder.ts";
+import { IN_MEMORY, openDatabase } from "../../connectors/sqlite.ts";
 import { embeddedVectors } from "../../connectors/vectors/embedded.ts";
 import { similarity } from "../../processors/embedder/about.ts";
 import { CHUNK_TOKENS, chunksOf } from "../../processors/embedder/chunks.ts";
+import { EMBEDDED_VIEW, earlierVectors } from "../../processors/embedder/earlier.ts";
+import { createEmbedder } from "../../processors/embedder/processor.ts";
 import { embedPassages } from "../../processors/embedder/task.ts";
 import { VECTOR_LEDGER } from "../../processors/sinks/qdrant-ledger.ts";
 import { createQdrantSink } from "../../processors/sinks/qdrant-sink.ts";
 import { CachedView } from "../../runtime/cached-view.ts";
+import { DEFAULT_SETTINGS } from "../../schemas/settings/index.ts";
+import { page, post } from "../dataset/records.ts";
 import { testRuntime } from "../support/runtime.ts";
 import { scratch } from "../support/scratch.ts";
 import { sentenceModel } from "./models.ts";
@@ -40,6 +45,37 @@ test("a text's vector does not depend on its batch, and any text has one", async
   expect(similarity(alone, padded)).toBeCloseTo(1, 5);
   expect(others.map((chunks) => chunks.length)).toEqual([1, 1, 1, 3]);
   expect(others.flat().map((vector) => similarity(vector, vector))).toEqual(new Array(6).fill(expect.closeTo(1, 4)));
+});
+
+test("of a page that is written again, only new texts are embedded, unless its title or a replay asks for all", async () => {
+  const state = EMBEDDED_VIEW.open(openDatabase(IN_MEMORY).exec(EMBEDDED_VIEW.tables));
+  const [log, asked] = [[], []];
+  const earlier = earlierVectors({ state, catchUp: async () => {} }, async ({ offset }) => log[offset]);
+  const settings = () => ({ ...DEFAULT_SETTINGS, device: "cpu" });
+  const parts = { settings, cache: cacheFolder(process.env), count() {}, warn() {}, threads: 1, earlier };
+  // A post has a chunk for each letter of its id.
+  const fake = async ({ items }) => {
+    const ids = items.map(({ text }) => text.replace("text of ", ""));
+    asked.push(...ids);
+    return ids.map((id) => [...id].map((letter) => Float32Array.of(letter.charCodeAt(0))));
+  };
+  const embedder = createEmbedder(parts, fake, async (deliveries) => deliveries);
+  async function write(ids, { replayed = false, ...rest } = {}) {
+    const posts = ids.map((id) => post(id));
+    const entry = page("p", posts, { generation: log.length, ...rest });
+    state.fold(entry);
+    const [value] = (await embedder.process([{ ...entry, replayed }])).vectors;
+    state.fold({ topic: "vectors", partition: 0, offset: log.push(value) - 1, value });
+    expect(String.fromCharCode(...new Float32Array(new Uint8Array(value.floats).buffer))).toBe(ids.join(""));
+    expect(value.items.map(({ chunks }) => chunks)).toEqual(ids.map((id) => id.length));
+    return asked.splice(0);
+  }
+  expect(await write(["a", "bc", "d"])).toEqual(["a", "bc", "d"]);
+  expect(await write(["d", "e", "bc"])).toEqual(["e"]);
+  expect(await write([])).toEqual([]);
+  expect(await write(["d"])).toEqual([]);
+  expect(await write(["d"], { replayed: true })).toEqual(["d"]);
+  expect(await write(["d"], { title: "Another" })).toEqual(["d"]);
 });
 
 test("the sink writes each chunk, and neither a redelivery nor a stale worker undoes a newer record", async () => {
