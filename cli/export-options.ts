@@ -1,7 +1,6 @@
 import { Argument, type Command, Option } from "commander";
 import { EXPORT_DEFAULTS, FORMATS, ROW_KINDS } from "../dataset/export-formats.ts";
-
-const repeated = (value: string, earlier?: string): string => (earlier ? `${earlier},${value}` : value);
+import { repeated } from "./flags.ts";
 
 export function withExportOptions(command: Command): Command {
   const { chunkSize, chunkOverlap, shardMegabytes } = EXPORT_DEFAULTS;

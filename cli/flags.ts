@@ -13,6 +13,9 @@ const GROUPS: Record<Setting<unknown>["kept"], string> = {
   never: "Settings of this run:",
 };
 
+/** Lets a list be given in several flags, of which only the last would otherwise count. */
+export const repeated = (value: string, earlier?: string): string => (earlier ? `${earlier},${value}` : value);
+
 /** Values stay text here, and absent when not given. `givenSettings` reads them along with variables and the file. */
 export function withSettings(command: Command, names: SettingName[]): Command {
   for (const name of names) {
@@ -22,9 +25,7 @@ export function withSettings(command: Command, names: SettingName[]): Command {
     const shown = shownDefault(setting);
     const help = shown ? `${setting.help} (default: ${shown})` : setting.help;
     const option = new Option(setting.placeholder ? `--${flag} <${setting.placeholder}>` : `--${flag}`, help);
-    // A list may be given in several flags, which would otherwise silently keep only the last.
-    if (Array.isArray(setting.default))
-      option.argParser((value, earlier?: string) => (earlier ? `${earlier},${value}` : value));
+    if (Array.isArray(setting.default)) option.argParser(repeated);
     add(option);
     if (!setting.placeholder || name === "images") add(new Option(`--no-${flag}`).hideHelp());
     if (setting.fromFile) add(new Option(`--${flag}-file <FILE>`, `Read --${flag} from a file, one a line`));

@@ -1,10 +1,14 @@
 import { dirname, resolve } from "node:path";
-import { messageOf, UserError } from "../schemas/errors.ts";
+import { linesOf, readTextFile } from "../connectors/text-file.ts";
+import { firstLineOf, UserError } from "../schemas/errors.ts";
+import { withoutCredentials } from "../schemas/seed.ts";
 import type { Setting } from "../schemas/settings/define.ts";
 import { flagName, SETTING_LIST, type Settings, variableName } from "../schemas/settings/index.ts";
-import { listedLines, readTextFile } from "./text-file.ts";
 
 export type Flags = Record<string, unknown>;
+
+/** Every setting, and the `<name>File` of those that can be read from a file. */
+export const GIVEN_NAMES = SETTING_LIST.flatMap(([name, { fromFile }]) => (fromFile ? [name, `${name}File`] : name));
 
 /** One place that settings come from. */
 interface Layer {
@@ -37,9 +41,7 @@ function read(name: string, setting: Setting<unknown>, layer: Layer): unknown {
     const parsed = setting.parser.safeParse(value);
     if (parsed.success) return parsed.data;
     if (setting.secret) throw new UserError(`${label} is wrong: ${parsed.error.issues[0]?.message}`);
-    const shown = JSON.stringify(value)
-      .replace(/\/\/[^/\s]*@/g, "//***@")
-      .slice(0, 200);
+    const shown = withoutCredentials(JSON.stringify(value)).slice(0, 200);
     throw new UserError(`${label} is ${shown}: ${parsed.error.issues[0]?.message}`);
   };
   const raw = name === "images" && layer.get(name) === false ? "none" : layer.get(name);
@@ -61,12 +63,12 @@ async function configLayer(file: string): Promise<Layer> {
   try {
     document = parse(text, { logLevel: "error" }) ?? {};
   } catch (error) {
-    throw new UserError(`${file} is not valid YAML or JSON: ${messageOf(error).split("\n")[0]?.replace(/:$/, "")}`);
+    throw new UserError(`${file} is not valid YAML or JSON: ${firstLineOf(error).replace(/:$/, "")}`);
   }
   if (typeof document !== "object" || Array.isArray(document)) {
     throw new UserError(`${file} must hold settings by name, such as "max-pages: 100"`);
   }
-  const known = SETTING_LIST.flatMap(([name, { fromFile }]) => (fromFile ? [name, `${name}File`] : name)).map(flagName);
+  const known = GIVEN_NAMES.map(flagName);
   const values = new Map<string, unknown>();
   for (const [written, value] of Object.entries(document as object)) {
     const key = flagName(written.replace(/^[A-Z_-]+$|^./, (upper) => upper.toLowerCase())).replace(/[_ -]+/g, "-");
@@ -80,4 +82,11 @@ async function configLayer(file: string): Promise<Layer> {
     label: (name) => `${flagName(name)} in ${file}`,
     folder: dirname(file),
   };
+}
+
+/** The lines that are neither blank nor a `#` comment, trimmed, with their numbers. */
+export function listedLines(text: string): { line: number; text: string }[] {
+  return linesOf(text)
+    .map(({ line, text }) => ({ line, text: text.replace(/(^|\s)#(\s.*|$)|^\s*#.*/, "").trim() }))
+    .filter(({ text }) => text !== "");
 }

@@ -8,8 +8,6 @@ import type { Terminal } from "./terminal.ts";
 /** Work that has not drained by then hangs on something that is away. It is not committed, so nothing is lost. */
 const DRAIN_MS = 8000;
 
-export { reserveLog } from "../topology/crawl.ts";
-
 /** The first Ctrl-C aborts the signal and lets the work in flight finish, and the second exits at once. */
 export function listenForInterrupt({ logger }: Terminal): { stopping: AbortSignal; unlisten(): void } {
   const stopping = new AbortController();
@@ -36,4 +34,11 @@ export async function runUntilStopped(invocation: Invocation, watching: Watching
     unlisten();
     invocation.terminal.showProgress("");
   }
+}
+
+/** For work that has an end. False, with the exit status set, when it was interrupted before then. */
+export async function runToEnd(invocation: Invocation, watching: Watching): Promise<boolean> {
+  const isDone = (await runUntilStopped(invocation, watching)) === "done";
+  if (!isDone) process.exitCode = EXIT.interrupted;
+  return isDone;
 }

@@ -4,7 +4,7 @@ import { UserError } from "../schemas/errors.ts";
 import type { Seed } from "../schemas/records/crawl.ts";
 import type { Rejection } from "../schemas/records/rejections.ts";
 import { checkSeed, plainSeed, withoutCredentials } from "../schemas/seed.ts";
-import { addSeeds, trustSites } from "../topology/steering.ts";
+import { trustSites } from "../topology/steering.ts";
 import type { Invocation } from "./invocation.ts";
 
 /** Beyond this many, bad lines are only counted. All are in the rejections. */
@@ -42,11 +42,6 @@ export function readSeeds(urls: string[], files: string[]): GivenSeeds {
   throw new UserError(
     first ? `${named(first)} cannot be crawled: ${first.problem}` : `There is no seed in ${files.join(", ")}`,
   );
-}
-
-export async function plantSeeds(invocation: Invocation, seeds: GivenSeeds): Promise<void> {
-  await noteSeeds(invocation, seeds);
-  await addSeeds(invocation.project, seeds.good);
 }
 
 /** Does all that the seed files ask besides their seeds: reports their bad lines, and trusts their CDNs. */

@@ -7,8 +7,7 @@ export const UNREADABLE = "\ufffd";
 
 /**
  * UTF-8, or UTF-16 with its byte order mark. `-` is standard input. Line ends become `\n`.
- * No other encoding is guessed: the file is refused,
- * unless the caller takes it `lossy` and checks the parts that it uses.
+ * No other encoding is guessed: the file is refused, unless the caller takes it `lossy` and checks the parts it uses.
  */
 export function readTextFile(file: string, { lossy = false } = {}): string {
   try {
@@ -18,10 +17,14 @@ export function readTextFile(file: string, { lossy = false } = {}): string {
     return text.replace(/\r\n?/g, "\n");
   } catch (error) {
     if (error instanceof TypeError) throw new UserError(`${file} is not UTF-8 text. Save it as UTF-8 text or CSV.`);
-    throw new UserError(
-      `Cannot read ${file}: ${codeOf(error) === "ENOENT" ? "there is no such file" : messageOf(error)}`,
-    );
+    throw unreadable(file, error);
   }
+}
+
+export function unreadable(file: string, error: unknown): UserError {
+  return new UserError(
+    `Cannot read ${file}: ${codeOf(error) === "ENOENT" ? "there is no such file" : messageOf(error)}`,
+  );
 }
 
 /** With their numbers. */

@@ -66,6 +66,11 @@ export class Journal {
     return this.#shorten(await this.log.committed(this.name(group), this.#names(topics)), topics);
   }
 
+  /** How many workers each group has now. */
+  members(groups: { name: string }[]): Promise<number[]> {
+    return this.log.members(groups.map(({ name }) => this.name(name)));
+  }
+
   member<N extends TopicName>(group: string, topics: N[]): { claim(): Promise<Claim<N>>; leave(): Promise<void> } {
     const member = this.log.member(this.name(group), this.#names(topics));
     return {

@@ -4,6 +4,7 @@ import type { SettingsChange } from "../schemas/records/settings.ts";
 import type { Setting } from "../schemas/settings/define.ts";
 import { DEFAULT_SETTINGS, keptIn, SETTING_LIST, type Settings } from "../schemas/settings/index.ts";
 import { siteOf } from "../schemas/url.ts";
+import { namesHost } from "../schemas/url-patterns.ts";
 import type { Entry } from "./processor.ts";
 import { type Choice, Replay } from "./replay.ts";
 import type { ViewDefinition } from "./view.ts";
@@ -62,11 +63,9 @@ export class ProjectSettings {
     return this.#trustedSites.has(site);
   }
 
-  /** Whether the operator seeded this URL's site, or allowed its host on any port or on this one. */
+  /** Whether the operator seeded this URL's site, or allowed its host. */
   mayBePrivate(url: string): boolean {
-    const { hostname, port, protocol } = new URL(url);
-    const names = [hostname, `${hostname}:${port || (protocol === "https:" ? 443 : 80)}`];
-    return this.trusts(siteOf(url)) || this.current.allowHost.some((host) => names.includes(host.toLowerCase()));
+    return this.trusts(siteOf(url)) || namesHost(this.current.allowHost, url);
   }
 }
 

@@ -4,13 +4,13 @@ import { statusRefusal } from "../connectors/http/faults.ts";
 import { type Answer, type GetOptions, type Http, HttpFault, type Wanted } from "../connectors/http/http.ts";
 import { networkIsUp } from "../connectors/http/network.ts";
 import { optOutOf, optOutsIn } from "../connectors/http/opt-outs.ts";
-import { createLogger } from "../connectors/logger.ts";
+import { SILENT } from "../connectors/logger.ts";
 import type { Refusal } from "../schemas/reasons/index.ts";
 import type { Request } from "../schemas/records/crawl.ts";
 import type { Settings } from "../schemas/settings/index.ts";
 import type { TopicName } from "../schemas/topics.ts";
 import { originOf, siteOf } from "../schemas/url.ts";
-import { listedDomain } from "../schemas/url-patterns.ts";
+import { blockedHost, namesHost } from "../schemas/url-patterns.ts";
 import { Patience } from "./patience.ts";
 import { mergeOutputs, type Outputs } from "./processor.ts";
 import { account, type Finding } from "./visitor/accounts.ts";
@@ -69,7 +69,7 @@ export class Visitor {
   readonly #privateOrigins = new LRUCache<string, true>({ max: REMEMBERED_SITES });
 
   constructor(options: VisitorOptions) {
-    const patience = options.patience ?? new Patience(createLogger("error", () => {}));
+    const patience = options.patience ?? new Patience(SILENT);
     this.#options = { now: Date.now, networkIsUp, guard: (_, work) => work(), ...options, patience };
     this.#turns = new Turns(() => options.settings().hostConcurrency);
     this.#outages = new Outages(patience);
@@ -109,10 +109,8 @@ export class Visitor {
    */
   async getAlongside(request: Request, wanted: Wanted, over: AbortSignal): Promise<Answer | HttpFault | null> {
     const { settings, mayBePrivate } = this.#options;
-    const { host, hostname } = new URL(request.url);
-    const isAllowed = settings().allowHost.some((name) => [host, hostname].includes(name.toLowerCase()));
-    const allowPrivate = isAllowed || (siteOf(request.url) === request.site && (await mayBePrivate(request.url)));
     const site = siteOf(request.url) === request.site ? request.site : undefined;
+    const allowPrivate = namesHost(settings().allowHost, request.url) || (!!site && (await mayBePrivate(request.url)));
     return (await this.#send(request, { ...wanted, site }, allowPrivate, over))?.reply ?? null;
   }
 
@@ -167,12 +165,8 @@ export class Visitor {
 
   async #send(request: Request, wanted: Asking, allowPrivate: boolean, stopping: AbortSignal): Promise<Visit | null> {
     const { http, settings, now } = this.#options;
-    const domain = listedDomain(settings().blockHost, request.url);
-    if (domain)
-      return {
-        reply: new HttpFault({ reason: "blocked-host", detail: `--block-host lists ${domain}` }),
-        sentAt: now(),
-      };
+    const blocked = blockedHost(settings().blockHost, request.url);
+    if (blocked) return { reply: new HttpFault(blocked), sentAt: now() };
     const turn = await this.#turnFor(request, stopping);
     if (!turn) return null;
     try {

@@ -12,6 +12,11 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** For libraries whose messages go on with a log or an excerpt. */
+export function firstLineOf(error: unknown): string {
+  return messageOf(error).split("\n", 1)[0]?.slice(0, 200) ?? "";
+}
+
 export function codeOf(error: unknown): string | undefined {
   return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
 }

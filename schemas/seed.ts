@@ -47,7 +47,13 @@ function firstProblem({ issues: [issue] }: z.ZodError): string {
   return `${issue?.path.join(".")} is wrong: ${issue?.message}`;
 }
 
-/** A bad seed as it may be shown and stored. */
+/**
+ * What is refused is by nature no clean URL: its scheme may be missing, and its password may hold a slash, as AWS keys
+ * do. A colon before a port starts no password.
+ */
+const CREDENTIALS = /(?<=\/\/|^|[\s",])[^\s/:",]*:(?!\/\/|\d+\/)\S*@|(?<=\/\/)[^/\s]*@/g;
+
+/** A bad seed or setting as it may be shown and stored. */
 export function withoutCredentials(given: string): string {
-  return given.slice(0, MAX_URL_LENGTH).replace(/\/\/[^/\s]*@/, "//***@");
+  return given.slice(0, MAX_URL_LENGTH).replace(CREDENTIALS, "***@");
 }

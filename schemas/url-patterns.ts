@@ -1,3 +1,5 @@
+import type { Refusal } from "./reasons/index.ts";
+
 /** Whether text matches a pattern as robots.txt writes them: from the start, with `*` for anything and a final `$`. */
 export function matchesWildcards(pattern: string, text: string): boolean {
   const isAnchored = pattern.endsWith("$");
@@ -24,6 +26,13 @@ export function isWithinDomain(host: string, domain: string): boolean {
   return host === domain || host.endsWith(`.${domain}`);
 }
 
+/** Whether a URL's host is among these, each of which is a name for any port, or `name:port`. */
+export function namesHost(hosts: string[], url: string): boolean {
+  const { hostname, port, protocol } = new URL(url);
+  const names = [hostname, `${hostname}:${port || (protocol === "https:" ? 443 : 80)}`];
+  return hosts.some((host) => names.includes(host.toLowerCase()));
+}
+
 const domainSets = new WeakMap<string[], Set<string>>();
 
 /** The listed domain that a URL's host is, or lies under. Public blocklists run to a million lines. */
@@ -44,4 +53,9 @@ export function rewriteRule(rule: string): [RegExp, string] | null {
   } catch {
     return null;
   }
+}
+
+export function blockedHost(blockHost: string[], url: string): Refusal | null {
+  const domain = listedDomain(blockHost, url);
+  return domain ? { reason: "blocked-host", detail: `--block-host lists ${domain}` } : null;
 }

@@ -6,6 +6,7 @@ import { CrashGuard } from "../runtime/crash-guard.ts";
 import { CrashLedger } from "../runtime/crash-ledger.ts";
 import { Patience, unlessInterrupted } from "../runtime/patience.ts";
 import { Bell, pause, together, withScope } from "../runtime/signals.ts";
+import { layout } from "./folder.ts";
 import { Herald } from "./herald.ts";
 import { notifyOfEnd, withNotifier } from "./notifying.ts";
 import { openWorkshop } from "./parts.ts";
@@ -32,7 +33,7 @@ export async function runDataflow(project: Project, asked: DataflowOptions): Pro
   for (const { name } of options.stages) metrics.joined.set({ processor: name }, 0);
   const server = metricsPort === null ? null : await serveMetrics(metrics, metricsHost, metricsPort);
   if (server) logger.info({ url: server.url }, `Metrics are at ${server.url}`);
-  const ledger = new CrashLedger(join(data, "crashes", settings.state.founded?.id ?? ""));
+  const ledger = new CrashLedger(join(layout(data).crashes, settings.state.founded?.id ?? ""));
   // A process that is killed while it stops was killed by its operator.
   options.stopping.addEventListener("abort", () => ledger.close(), { once: true });
   const runtime = {
@@ -65,7 +66,7 @@ export async function runDataflow(project: Project, asked: DataflowOptions): Pro
     };
     const run = (stage: WiredStage): Promise<void> => stage.run(workshop.partsFor(stage.name), runtime, signal);
     const runOnceAbsent = async (stage: WiredStage): Promise<void> => {
-      const workers = (): Promise<number[]> => journal.log.members([journal.name(stage.name)]);
+      const workers = (): Promise<number[]> => journal.members([stage]);
       while ((await patience.waitOut(workers, signal))[0]) if (!(await pause(ABSENCE_POLL_MS, signal))) return;
       await run(stage);
     };

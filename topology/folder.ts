@@ -21,14 +21,17 @@ export interface FolderRecord {
   settings: Partial<Settings>;
 }
 
+type Part = "record" | "log" | "blobs" | "views" | "vectors" | "crashes" | "stack";
+
 /** Where things are in a data folder. */
-export function layout(data: string): Record<"record" | "log" | "blobs" | "views" | "vectors" | "stack", string> {
+export function layout(data: string): Record<Part, string> {
   return {
     record: join(data, "project.json"),
     log: join(data, "log.db"),
     blobs: join(data, "blobs"),
     views: join(data, "views"),
     vectors: join(data, "vectors"),
+    crashes: join(data, "crashes"),
     stack: join(data, "stack"),
   };
 }

@@ -98,8 +98,8 @@ export async function withProject<T>(
   } finally {
     await views?.close();
     settings.close();
-    (await opening)?.close();
-    (await index)?.close();
+    // One that failed to open has told its caller, and must not keep the log from closing.
+    for (const store of [opening, index]) (await store?.catch(() => null))?.close();
     await journal.log.close();
   }
 }

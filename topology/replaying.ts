@@ -1,6 +1,7 @@
 import { placeKey } from "../connectors/log/log.ts";
 import { downstream } from "../runtime/lag.ts";
 import { type Choice, isAbout } from "../runtime/replay.ts";
+import { scan } from "../runtime/scan.ts";
 import { UserError } from "../schemas/errors.ts";
 import type { DeadLetter } from "../schemas/records/rejections.ts";
 import { topicNamed } from "../schemas/topics.ts";
@@ -49,13 +50,12 @@ export async function beginReplay(project: Project, processor: string, choice: C
 export async function replayDeadLetters(project: Project, choice: Choice): Promise<string[]> {
   const names = TOPOLOGY.stages.filter(({ replayable }) => replayable).map(({ name }) => name);
   // Offsets first: a letter that comes after the look at the letters is then of a record that is not yet done.
-  const standings = await Promise.all(names.map((name) => standingOf(project, name)));
+  const standings = await Promise.all(
+    names.map(async (processor) => ({ processor, ...(await standingOf(project, processor)) })),
+  );
   const letters = await unansweredLetters(project, choice);
   const replayed = [];
-  for (const { processor, reached, ...standing } of standings.map((each, at) => ({
-    ...each,
-    processor: names[at] as string,
-  }))) {
+  for (const { processor, reached, ...standing } of standings) {
     const only: Record<string, number[]> = {};
     for (const letter of letters.filter((each) => each.processor === processor)) {
       only[placeKey(letter)] ??= [];
@@ -75,18 +75,8 @@ async function unansweredLetters({ journal, settings }: Project, choice: Choice)
   const isAnswered = ({ processor, generation, subject }: DeadLetter): boolean =>
     replays.some((each) => each.processor === processor && each.generation > generation && isAbout(subject, each));
   const letters = [];
-  for (const place of await journal.bounds(["dead-letters"])) {
-    const reader = journal.reader(place);
-    try {
-      for (let from = place.start; from < place.end; ) {
-        const { records, next } = await reader.read(from);
-        const read = records.map(({ value }) => ({ ...journal.codec(place.topic).decode(value), excerpt: null }));
-        letters.push(...read.filter((letter) => isAbout(letter.subject, choice) && !isAnswered(letter)));
-        from = next;
-      }
-    } finally {
-      reader.close();
-    }
+  for await (const { value: letter } of scan(journal, await journal.bounds(["dead-letters"]))) {
+    if (isAbout(letter.subject, choice) && !isAnswered(letter)) letters.push({ ...letter, excerpt: null });
   }
   return letters;
 }

@@ -9,7 +9,7 @@ import type { Flags } from "../given.ts";
 import { intervalMs } from "../interval.ts";
 import type { Invocation } from "../invocation.ts";
 import { makeReport, printReport, type Report } from "../report.ts";
-import { runUntilStopped } from "../running.ts";
+import { runToEnd } from "../running.ts";
 import { type GivenSeeds, noteSeeds, readSeeds } from "../seeds.ts";
 import { finishIndexing } from "./index.ts";
 import { inWatchedProject } from "./ui.ts";
@@ -35,11 +35,7 @@ export async function crawlSeeds(invocation: Invocation, seeds: GivenSeeds, over
   const { isAsked, ...outset } = await beginCrawl(project, given, seeds.good, over);
   const changes = over === "refresh" ? await watchChanges(project) : undefined;
 
-  const ending = await runUntilStopped(invocation, { stages: crawlingStages(project), until: REQUIRED_STAGES });
-  if (ending === "stopped") {
-    process.exitCode = EXIT.interrupted;
-    return false;
-  }
+  if (!(await runToEnd(invocation, { stages: crawlingStages(project), until: REQUIRED_STAGES }))) return false;
   const report = await makeReport(invocation, { ...outset, changes: await changes?.() });
   printReport(invocation, report);
   process.exitCode = hasTrouble(report.sites.filter(({ site }) => isAsked(site))) ? EXIT.siteTrouble : 0;

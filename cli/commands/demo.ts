@@ -1,8 +1,8 @@
 import { plainSeed } from "../../schemas/seed.ts";
 import { serveDemo } from "../../seeds/demo/serve.ts";
+import { reserveLog } from "../../topology/crawl.ts";
 import { standings } from "../../topology/sites.ts";
 import type { Flags } from "../given.ts";
-import { reserveLog } from "../running.ts";
 import { crawlSeeds } from "./crawl.ts";
 import { inWatchedProject } from "./ui.ts";
 

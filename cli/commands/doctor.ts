@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
-import { createLogger } from "../../connectors/logger.ts";
-import { flagName, SETTING_LIST, type Settings, variableName } from "../../schemas/settings/index.ts";
+import { SILENT } from "../../connectors/logger.ts";
+import { flagName, type Settings, variableName } from "../../schemas/settings/index.ts";
 import { layout } from "../../topology/folder.ts";
 import { type HeldProject, holdProject } from "../../topology/holding.ts";
 import { locate } from "../../topology/project.ts";
@@ -8,7 +8,7 @@ import { check, type Finding, ok, warning } from "../doctor/check.ts";
 import { checkBrowser, checkFolder, checkLibraries, checkModel, MODELS } from "../doctor/machine.ts";
 import { checkBlobs, checkKafka, checkProject, checkQdrant, checkRegistry } from "../doctor/services.ts";
 import { EXIT } from "../failure.ts";
-import { type Flags, givenSettings } from "../given.ts";
+import { type Flags, GIVEN_NAMES, givenSettings } from "../given.ts";
 import { printable } from "../terminal.ts";
 import { table } from "../wording.ts";
 
@@ -32,8 +32,7 @@ export async function doctor(flags: Flags): Promise<void> {
 
 /** A misspelt variable is otherwise ignored without a word. */
 function checkVariables(): Finding {
-  const known = SETTING_LIST.flatMap(([name, { fromFile }]) => (fromFile ? [name, `${name}File`] : name));
-  const names = [...known, "cache", "config"].map(variableName);
+  const names = [...GIVEN_NAMES, "cache", "config"].map(variableName);
   const strays = Object.keys(process.env).filter((name) => name.startsWith("GLEANER_") && !names.includes(name));
   if (strays.length === 0) return ok("are valid");
   return warning(`No setting is named ${strays.join(" or ")}. For the names, see: gleaner crawl --help`);
@@ -59,11 +58,7 @@ async function checkAll(given: Partial<Settings>): Promise<Named[]> {
   const opened: HeldProject[] = [];
   const lookAtProject = async (): Promise<Finding> => {
     if (!exists) return ok("there is none yet; gleaner crawl URL starts one");
-    const held = await holdProject(
-      given,
-      "read",
-      createLogger("error", () => {}),
-    );
+    const held = await holdProject(given, "read", SILENT);
     opened.push(held);
     return checkProject(held.project);
   };

@@ -3,7 +3,7 @@ import { readOrder } from "../../dataset/forget/order.ts";
 import { UserError } from "../../schemas/errors.ts";
 import type { Flags } from "../given.ts";
 import { inProject } from "../invocation.ts";
-import { runUntilStopped } from "../running.ts";
+import { runToEnd } from "../running.ts";
 import { printable } from "../terminal.ts";
 import { counted } from "../wording.ts";
 
@@ -21,7 +21,7 @@ export function forget(flags: Flags): Promise<void> {
     }
     const forgotten = await erase(invocation.project, order, {
       dryRun,
-      run: (stages) => runUntilStopped(invocation, { stages, until: stages }),
+      run: (stages) => runToEnd(invocation, { stages, until: stages }),
     });
     console.log(invocation.json ? JSON.stringify(forgotten, null, 2) : linesOf(forgotten, dryRun).join("\n"));
   });

@@ -3,11 +3,10 @@ import { checkWarcs, importWarcs } from "../../dataset/import/import.ts";
 import { UserError } from "../../schemas/errors.ts";
 import { replayedStages } from "../../topology/replaying.ts";
 import { storeSettings } from "../../topology/steering.ts";
-import { EXIT } from "../failure.ts";
 import type { Flags } from "../given.ts";
 import { inProject } from "../invocation.ts";
 import { makeReport, printReport } from "../report.ts";
-import { runUntilStopped } from "../running.ts";
+import { runToEnd } from "../running.ts";
 import { counted, figure } from "../wording.ts";
 
 /** Only the miner and what follows it run, so no request can leave. */
@@ -27,10 +26,7 @@ export async function importFiles(files: string[], flags: Flags): Promise<void> 
     const until = replayedStages("miner");
     // Where another process holds the embedded log, that one does the work and this one watches.
     const stages = project.journal.log.reserve() ? until : [];
-    if ((await runUntilStopped(invocation, { stages, until })) === "stopped") {
-      process.exitCode = EXIT.interrupted;
-      return;
-    }
+    if (!(await runToEnd(invocation, { stages, until }))) return;
     const report = { ...(await makeReport(invocation, outset)), imported };
     printReport(invocation, report);
     if (imported.faults.length > 0)

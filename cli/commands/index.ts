@@ -3,7 +3,7 @@ import { buildIndex, type Indexed } from "../../topology/indexing.ts";
 import { EXIT } from "../failure.ts";
 import type { Flags } from "../given.ts";
 import { type Invocation, inProject } from "../invocation.ts";
-import { runUntilStopped } from "../running.ts";
+import { runToEnd } from "../running.ts";
 import { counted } from "../wording.ts";
 
 export function index(flags: Flags): Promise<void> {
@@ -32,13 +32,8 @@ export async function finishIndexing(invocation: Invocation): Promise<void> {
   }
 }
 
-async function build(invocation: Invocation): Promise<Indexed | null> {
-  const indexed = await buildIndex(
-    invocation.project,
-    async (stages) => (await runUntilStopped(invocation, { stages, until: stages })) === "done",
-  );
-  if (!indexed) process.exitCode = EXIT.interrupted;
-  return indexed;
+function build(invocation: Invocation): Promise<Indexed | null> {
+  return buildIndex(invocation.project, (stages) => runToEnd(invocation, { stages, until: stages }));
 }
 
 function linesOf({ location, collections, skipped }: Indexed): string[] {

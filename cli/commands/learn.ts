@@ -1,34 +1,27 @@
 import { stringify } from "yaml";
-import { httpFor } from "../../connectors/http/client.ts";
-import { Guest } from "../../processors/miner/guest.ts";
 import { learnRecipe } from "../../processors/miner/learn.ts";
 import { samplePages } from "../../processors/miner/sample.ts";
 import { UserError } from "../../schemas/errors.ts";
 import { DEFAULT_SETTINGS } from "../../schemas/settings/index.ts";
 import { siteOf } from "../../schemas/url.ts";
 import { type Flags, givenSettings } from "../given.ts";
+import { asGuest } from "../guest.ts";
 import { Terminal } from "../terminal.ts";
 import { counted } from "../wording.ts";
 
 export async function learn(url: string, flags: Flags): Promise<void> {
   const settings = { ...DEFAULT_SETTINGS, ...(await givenSettings(flags)) };
   const { logger } = new Terminal(settings.logLevel);
-  const http = await httpFor(
-    () => settings,
-    (message) => logger.warn(message),
+  const { pages, fetched } = await asGuest(url, settings, logger, (guest) =>
+    samplePages(guest, (message) => logger.warn(message)),
   );
-  try {
-    const { pages, fetched } = await samplePages(new Guest(http, url, settings), (message) => logger.warn(message));
-    const lesson = learnRecipe(pages);
-    if (!lesson) {
-      throw new UserError(
-        `No selector for posts was found in ${counted(fetched, "page")} from ${url}. Start from the URL of a thread with several replies.`,
-      );
-    }
-    console.log(`# These selectors find ${lesson.found} of the ${counted(lesson.posts, "post")} on:`);
-    for (const page of pages) console.log(`#   ${page.url}`);
-    process.stdout.write(stringify({ recipes: { [siteOf(pages[0]?.url ?? url)]: lesson.recipe } }, { lineWidth: 0 }));
-  } finally {
-    await http.close();
+  const lesson = learnRecipe(pages);
+  if (!lesson) {
+    throw new UserError(
+      `No selector for posts was found in ${counted(fetched, "page")} from ${url}. Start from the URL of a thread with several replies.`,
+    );
   }
+  console.log(`# These selectors find ${lesson.found} of the ${counted(lesson.posts, "post")} on:`);
+  for (const page of pages) console.log(`#   ${page.url}`);
+  process.stdout.write(stringify({ recipes: { [siteOf(pages[0]?.url ?? url)]: lesson.recipe } }, { lineWidth: 0 }));
 }

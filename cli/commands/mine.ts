@@ -3,10 +3,12 @@ import { open, readFile, stat } from "node:fs/promises";
 import { createInterface } from "node:readline";
 import { buffer } from "node:stream/consumers";
 import { z } from "zod";
+import type { Logger } from "../../connectors/logger.ts";
+import { unreadable } from "../../connectors/text-file.ts";
 import { decodeHtml } from "../../processors/miner/decode.ts";
 import { type MineResult, minePage, recipeMiss } from "../../processors/miner/mine.ts";
 import type { Source } from "../../processors/miner/page.ts";
-import { codeOf, messageOf, UserError } from "../../schemas/errors.ts";
+import { UserError } from "../../schemas/errors.ts";
 import { WAYS, type Way } from "../../schemas/records/posts.ts";
 import { DEFAULT_SETTINGS, type Settings } from "../../schemas/settings/index.ts";
 import { cleanUrl } from "../../schemas/url.ts";
@@ -43,7 +45,7 @@ export async function mine(given: string | undefined, flags: Flags): Promise<voi
   if (flags.jsonl) return mineLines(given ?? "-", miner, flags.explain === true, (message) => logger.warn(message));
   if (!given) throw new UserError("Give a file or a URL to mine, - for standard input, or --jsonl.");
   const source = /^[a-z][a-z\d+.-]*:\/\//i.test(given)
-    ? await fetched(given, settings)
+    ? await fetched(given, settings, logger)
     : await saved(given, flags.url as string | undefined);
   const result = await miner(source);
   console.log(
@@ -84,18 +86,9 @@ function explanation({ pageKind, title, posts, refusal, trials, links, unfollowe
   ].join("\n");
 }
 
-async function fetched(url: string, settings: Settings): Promise<Source> {
-  const [{ httpFor }, { Guest }] = await Promise.all([
-    import("../../connectors/http/client.ts"),
-    import("../../processors/miner/guest.ts"),
-  ]);
-  const http = await httpFor(() => settings, console.error);
-  try {
-    const guest = new Guest(http, url, settings);
-    return await guest.page(guest.start);
-  } finally {
-    await http.close();
-  }
+async function fetched(url: string, settings: Settings, logger: Logger): Promise<Source> {
+  const { asGuest } = await import("../guest.ts");
+  return asGuest(url, settings, logger, (guest) => guest.page(guest.start));
 }
 
 /** A file's relative dates count back from when it was saved. */
@@ -103,17 +96,11 @@ async function saved(file: string, address = NO_URL): Promise<Source> {
   const url = cleanUrl(address);
   if (!url) throw new UserError(`--url is "${address}": expected an http or https URL`);
   if (file === "-") return { url, html: decodeHtml(await buffer(process.stdin)), fetchedAt: Date.now() };
-  const [bytes, { mtimeMs }] = await Promise.all([readFile(file), stat(file)]).catch(unreadable(file));
+  const [bytes, { mtimeMs }] = await Promise.all([readFile(file), stat(file)]).catch(failureOn(file));
   return { url, html: decodeHtml(bytes), fetchedAt: Math.floor(mtimeMs) };
 }
 
-const unreadable =
-  (file: string) =>
-  (error: unknown): never => {
-    throw new UserError(
-      `Cannot read ${file}: ${codeOf(error) === "ENOENT" ? "there is no such file" : messageOf(error)}`,
-    );
-  };
+const failureOn = (file: string) => (error: unknown) => Promise.reject(unreadable(file, error));
 
 /** A bad line is reported and fails the command, but stops no other line. */
 async function mineLines(
@@ -122,7 +109,7 @@ async function mineLines(
   explains: boolean,
   warn: (message: string) => void,
 ): Promise<void> {
-  const input = file === "-" ? process.stdin : (await open(file).catch(unreadable(file))).createReadStream();
+  const input = file === "-" ? process.stdin : (await open(file).catch(failureOn(file))).createReadStream();
   const now = Date.now();
   let number = 0;
   for await (const text of createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY })) {

@@ -1,4 +1,4 @@
-import { total } from "../../runtime/lag.ts";
+import { lagOf, total } from "../../runtime/lag.ts";
 import type { Watching } from "../../topology/watch.ts";
 import type { WiredStage } from "../../topology/wiring.ts";
 import type { Invocation } from "../invocation.ts";
@@ -22,13 +22,13 @@ export async function replayProgress(
     const at = Date.now();
     if (at - shownAt < (terminal.isLive ? REDRAW_MS : LOG_EVERY_MS)) return;
     shownAt = at;
-    const lagOf = ({ name }: WiredStage): number => total(lags, (lag) => (lag.processor === name ? lag.records : 0));
-    const done = Math.max(0, records - total(replayed, lagOf));
+    const waiting = ({ name }: WiredStage): number => lagOf(name, lags);
+    const done = Math.max(0, records - total(replayed, waiting));
     const left =
       done > 0 && done < records ? [`about ${duration(((at - startedAt) * (records - done)) / done)} left`] : [];
     const behind = until
-      .filter((stage) => !replayed.includes(stage) && lagOf(stage) > 0)
-      .map((stage) => `${stage.name} lags by ${figure(lagOf(stage))}`);
+      .filter((stage) => !replayed.includes(stage) && waiting(stage) > 0)
+      .map((stage) => `${stage.name} lags by ${figure(waiting(stage))}`);
     const line = [`Replaying ${names}: ${figure(done)} of ${figure(records)} records`, ...left, ...behind].join(" · ");
     if (terminal.isLive) terminal.showProgress(line);
     else terminal.logger.info({ done, records }, line);

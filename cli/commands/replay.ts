@@ -1,10 +1,9 @@
 import { beginReplay, checkChoice, replayDeadLetters, replayedStages } from "../../topology/replaying.ts";
 import { stageNamed, storeSettings } from "../../topology/steering.ts";
-import { EXIT } from "../failure.ts";
 import type { Flags } from "../given.ts";
 import { inProject } from "../invocation.ts";
 import { makeReport, printReport } from "../report.ts";
-import { runUntilStopped } from "../running.ts";
+import { runToEnd } from "../running.ts";
 import { counted } from "../wording.ts";
 import { adviceOn, standingLetters } from "./dead-letters.ts";
 import { finishIndexing } from "./index.ts";
@@ -28,10 +27,7 @@ export async function replay(what: string, flags: Flags): Promise<void> {
     const stages = !isShared && project.journal.log.reserve() ? until : [];
     const onSweep = until.length > 0 && (await replayProgress(invocation, replayed.map(stageNamed), until));
     const standIn = isShared ? until : [];
-    if (onSweep && (await runUntilStopped(invocation, { stages, standIn, until, onSweep })) === "stopped") {
-      process.exitCode = EXIT.interrupted;
-      return;
-    }
+    if (onSweep && !(await runToEnd(invocation, { stages, standIn, until, onSweep }))) return;
     printReport(invocation, await makeReport(invocation, outset));
     if (stages.length + standIn.length > 0) await finishIndexing(invocation);
     if (!ofLetters) return;

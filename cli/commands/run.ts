@@ -1,10 +1,11 @@
 import { UserError } from "../../schemas/errors.ts";
+import { reserveLog } from "../../topology/crawl.ts";
 import { crawlingStages } from "../../topology/indexing.ts";
 import { withNotifier } from "../../topology/notifying.ts";
 import { stageNamed, storeSettings } from "../../topology/steering.ts";
 import type { Flags } from "../given.ts";
 import { inProject } from "../invocation.ts";
-import { reserveLog, runUntilStopped } from "../running.ts";
+import { runUntilStopped } from "../running.ts";
 
 const METRICS_PORT = 9464;
 
@@ -16,11 +17,8 @@ export async function run(names: string[], flags: Flags): Promise<void> {
     if (names.includes("notifier") && !given.webhook) throw new UserError("The notifier needs GLEANER_WEBHOOK.");
     reserveLog(project);
     await storeSettings(project, given);
-    terminal.logger.info(
-      `Running ${withNotifier(project, { stages })
-        .stages.map(({ name }) => name)
-        .join(", ")} on ${project.journal.log.location}`,
-    );
+    const running = withNotifier(project, { stages }).stages.map(({ name }) => name);
+    terminal.logger.info(`Running ${running.join(", ")} on ${project.journal.log.location}`);
     await runUntilStopped(invocation, { stages });
   });
 }

@@ -1,8 +1,8 @@
 import { UserError } from "../../schemas/errors.ts";
-import { storeSettings } from "../../topology/steering.ts";
+import { addSeeds, storeSettings } from "../../topology/steering.ts";
 import type { Flags } from "../given.ts";
 import { inProject } from "../invocation.ts";
-import { plantSeeds, readSeeds } from "../seeds.ts";
+import { noteSeeds, readSeeds } from "../seeds.ts";
 import { counted } from "../wording.ts";
 
 export async function seed(urls: string[], flags: Flags): Promise<void> {
@@ -12,7 +12,8 @@ export async function seed(urls: string[], flags: Flags): Promise<void> {
   await inProject(flags, { access: "create" }, async (invocation) => {
     const { project, given } = invocation;
     await storeSettings(project, given);
-    await plantSeeds(invocation, seeds);
+    await noteSeeds(invocation, seeds);
+    await addSeeds(project, seeds.good);
     console.log(`Added ${counted(seeds.good.length, "seed")} to ${project.journal.name("seeds")}.`);
   });
 }

@@ -1,11 +1,11 @@
 import { accessSync, constants, existsSync, statfsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { findChromium, HOW_TO_GET_ONE, launchChromium } from "../../connectors/browser/chromium.ts";
+import { findChromium, HOW_TO_GET_ONE, launchChromium, noChromium } from "../../connectors/browser/chromium.ts";
 import { cacheFolder } from "../../connectors/cache-folder.ts";
 import type { ModelSource } from "../../connectors/models/store.ts";
 import { obtainFaceModel } from "../../processors/detector/model.ts";
 import { obtainImageModel, obtainTextModel } from "../../processors/embedder/models.ts";
-import { messageOf, UserError } from "../../schemas/errors.ts";
+import { firstLineOf, UserError } from "../../schemas/errors.ts";
 import type { Settings } from "../../schemas/settings/index.ts";
 import { type Finding, ok, warning } from "./check.ts";
 
@@ -61,19 +61,15 @@ export async function checkBrowser({ browser: given, render }: Settings): Promis
   if (render === "never") return ok("is not needed with --render never");
   try {
     const program = findChromium(given);
-    if (!program) throw new Error(given ? `${given} is not a program` : "no browser is installed");
+    if (!program) throw noChromium(given);
     const browser = await launchChromium(program);
     const version = browser.version();
     await browser.close();
     return ok(`${program} starts, and is version ${version}`);
   } catch (error) {
-    const detail = `Pages that need JavaScript cannot be rendered: ${firstLine(error)}. ${HOW_TO_GET_ONE}.`;
+    const detail = `Pages that need JavaScript cannot be rendered: ${firstLineOf(error)}. ${HOW_TO_GET_ONE}.`;
     return { state: render === "always" ? "failed" : "warning", detail };
   }
-}
-
-function firstLine(error: unknown): string {
-  return messageOf(error).split("\n", 1)[0]?.slice(0, 200) ?? "";
 }
 
 /** The libraries that are compiled for one system, and so can be installed yet not load. */
@@ -84,7 +80,7 @@ export async function checkLibraries(): Promise<Finding> {
       if (name === "better-sqlite3") new library.default(":memory:").close();
     } catch (error) {
       throw new UserError(
-        `${name} does not load (${firstLine(error)}). Install gleaner again under this Node, ${process.version}.`,
+        `${name} does not load (${firstLineOf(error)}). Install gleaner again under this Node, ${process.version}.`,
       );
     }
   }

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Stack } from "../../infra/stack/state.ts";
-import { sweep } from "../../runtime/lag.ts";
+import { lagOf, sweep } from "../../runtime/lag.ts";
 import { UserError } from "../../schemas/errors.ts";
 import { COLLECTIONS } from "../../schemas/records/vectors.ts";
 import type { Settings } from "../../schemas/settings/index.ts";
@@ -40,9 +40,10 @@ export async function checkProject({ journal, settings }: Project): Promise<Find
     return warning(`The topics ${names} are missing. A crawl creates them, or you can, from: gleaner topology --json`);
   }
   const { lags } = await sweep(REQUIRED_STAGES, { journal, settings: settings.state });
-  const behind = [...new Set(lags.filter(({ records }) => records > 0).map(({ processor }) => processor))];
-  const workers = behind.length > 0 ? await journal.log.members(behind.map((name) => journal.name(name))) : [];
-  const absent = behind.filter((_, at) => !workers[at]).join(" ");
+  const workers = await journal.members(REQUIRED_STAGES);
+  const absent = REQUIRED_STAGES.flatMap(({ name }, at) => (lagOf(name, lags) > 0 && !workers[at] ? name : [])).join(
+    " ",
+  );
   return absent
     ? warning(`Work is waiting and no worker runs it. Run gleaner crawl, or: gleaner run ${absent}`)
     : ok(`"${journal.prefix}" has all its topics, in ${journal.log.location}`);

@@ -1,5 +1,5 @@
 import { DeleteObjectCommand, GetObjectCommand, NoSuchKey, PutObjectCommand } from "@aws-sdk/client-s3";
-import { messageOf, Outage, UserError } from "../../schemas/errors.ts";
+import { firstLineOf, Outage, UserError } from "../../schemas/errors.ts";
 import type { Blobs } from "./blobs.ts";
 import { checkKey } from "./keys.ts";
 import { CREDENTIALS_HINT, openS3, type S3Address } from "./s3-client.ts";
@@ -48,7 +48,7 @@ type SdkError = Error & { $metadata?: { httpStatusCode?: number } };
 function explain(cause: unknown, url: string): Error {
   const { name, $metadata } = cause as SdkError;
   const status = $metadata?.httpStatusCode;
-  const said = messageOf(cause).split("\n", 1)[0];
+  const said = firstLineOf(cause);
   if (name === "CredentialsProviderError") {
     return new UserError(`There are no credentials for ${url} (${said}). ${CREDENTIALS_HINT}.`, { cause });
   }

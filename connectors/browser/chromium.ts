@@ -1,6 +1,5 @@
-import { delimiter, join } from "node:path";
 import type { Browser } from "playwright-core";
-import { isExecutable } from "../executable.ts";
+import { findProgram, isExecutable } from "../executable.ts";
 
 const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge"];
 const PLACES = [
@@ -25,9 +24,13 @@ const FLAGS = [
 ];
 
 /** The browser that the user named, or else the first that is installed. */
-export function findChromium(given: string | null, path = process.env.PATH ?? ""): string | undefined {
-  const onPath = NAMES.flatMap((name) => path.split(delimiter).map((folder) => join(folder, name)));
-  return (given ? [given] : [...onPath, ...PLACES]).find(isExecutable);
+export function findChromium(given: string | null): string | undefined {
+  return given ? [given].find(isExecutable) : (findProgram(NAMES, process.env) ?? PLACES.find(isExecutable));
+}
+
+/** Why `findChromium` found none. */
+export function noChromium(given: string | null): Error {
+  return new Error(given ? `${given} is not a program` : "no browser is installed");
 }
 
 export async function launchChromium(executablePath: string): Promise<Browser> {

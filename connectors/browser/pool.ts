@@ -1,7 +1,7 @@
 import type { Browser } from "playwright-core";
-import { messageOf } from "../../schemas/errors.ts";
+import { firstLineOf } from "../../schemas/errors.ts";
 import { HttpFault } from "../http/http.ts";
-import { findChromium, HOW_TO_GET_ONE, launchChromium } from "./chromium.ts";
+import { findChromium, HOW_TO_GET_ONE, launchChromium, noChromium } from "./chromium.ts";
 import type { Rendered, Renderer, RenderJob } from "./renderer.ts";
 import { renderIn } from "./tab.ts";
 
@@ -35,7 +35,7 @@ export class BrowserPool implements Renderer {
     this.#available ??= this.#running().browser.then(
       () => true,
       (error: unknown) => {
-        this.#warn(`Pages that need JavaScript are left unrendered: ${firstLine(error)}. ${HOW_TO_GET_ONE}.`);
+        this.#warn(`Pages that need JavaScript are left unrendered: ${firstLineOf(error)}. ${HOW_TO_GET_ONE}.`);
         return false;
       },
     );
@@ -47,7 +47,8 @@ export class BrowserPool implements Renderer {
     const running = this.#running();
     running.open++;
     if (++running.begun >= PAGES_PER_BROWSER) this.#current = null;
-    const failed = (error: unknown): HttpFault => new HttpFault({ reason: "render-failed", detail: firstLine(error) });
+    const failed = (error: unknown): HttpFault =>
+      new HttpFault({ reason: "render-failed", detail: firstLineOf(error) });
     try {
       const browser = await running.browser.catch((error: unknown) => Promise.reject(failed(error)));
       return await renderIn(browser, job, failed);
@@ -66,8 +67,11 @@ export class BrowserPool implements Renderer {
   #running(): Running {
     if (this.#current) return this.#current;
     const program = findChromium(this.#given);
-    const missing = new Error(this.#given ? `${this.#given} is not a program` : "no browser is installed");
-    const running = { browser: program ? this.#launch(program) : Promise.reject(missing), begun: 0, open: 0 };
+    const running = {
+      browser: program ? this.#launch(program) : Promise.reject(noChromium(this.#given)),
+      begun: 0,
+      open: 0,
+    };
     const forget = (): void => {
       this.#all.delete(running);
       if (this.#current === running) this.#current = null;
@@ -82,8 +86,4 @@ export class BrowserPool implements Renderer {
     if (this.#current === running) this.#current = null;
     await running.browser.then((browser) => browser.close()).catch(() => {});
   }
-}
-
-function firstLine(error: unknown): string {
-  return messageOf(error).split("\n", 1)[0]?.slice(0, 200) ?? "";
 }

@@ -77,7 +77,7 @@ export function createHttp({ resolve = systemResolve, contact, proxy, credential
   }
 
   return {
-    get: proxy ? (url, options) => throughProxy(get(url, options), new URL(proxy).host) : get,
+    get: proxy ? (url, options) => throughProxy(get(url, options), url, new URL(proxy).host) : get,
     async close() {
       const destroyed = [publicOnly.destroy(), anywhere.destroy()];
       closing.abort();
@@ -86,18 +86,22 @@ export function createHttp({ resolve = systemResolve, contact, proxy, credential
   };
 }
 
+/** undici's words for it. Other details can hold the same digits, in a host's name or in a header of the site's. */
+const PROXY_DENIAL = /^Proxy (response|Authentication Required) \(407\)/;
+
 /** A proxy that will not serve us is no fault of any site's. */
-async function throughProxy(asking: Promise<Answer>, proxyHost: string): Promise<Answer> {
+async function throughProxy(asking: Promise<Answer>, url: string, proxyHost: string): Promise<Answer> {
   const denied = (): UserError => new UserError(`The proxy at ${proxyHost} answers 407. Check its user and password.`);
   const answer = await asking.catch((error: unknown) => {
     if (!(error instanceof HttpFault)) throw error;
-    if (/\b407\b/.test(error.detail)) throw denied();
+    if (error.reason === "connection-failed" && PROXY_DENIAL.test(error.detail)) throw denied();
     if (!error.address && !/^getaddrinfo/.test(error.detail)) throw error;
     throw new HttpFault(
       { reason: error.reason, detail: `the proxy cannot be reached: ${error.detail}` },
       error.address,
     );
   });
-  if (answer.status === 407) throw denied();
+  // An answer through a tunnel is the site's own.
+  if (answer.status === 407 && url.startsWith("http:")) throw denied();
   return answer;
 }

@@ -1,7 +1,9 @@
 import type { Reason, Refusal } from "../../schemas/reasons/index.ts";
 
-/** The status and headers of an answer. Names are lower-case, and repeats of a header are joined with commas,
- * or with line breaks where each stands for itself. */
+/**
+ * The status and headers of an answer. Names are lower-case, and repeats of a header are joined with commas, or with
+ * line breaks where each stands for itself.
+ */
 export interface Head {
   status: number;
   headers: Record<string, string>;

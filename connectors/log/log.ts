@@ -71,12 +71,17 @@ export interface Position<Topic extends string = string> extends Place<Topic> {
   open?: number;
 }
 
+export interface Read {
+  records: { offset: number; value: Buffer }[];
+  next: number;
+}
+
 export interface Reader {
   /**
    * A bounded run of records from `offset`, or from the first one kept after it. At the end of the partition it waits a
    * little for more. `next` is where to read on, and may skip offsets that hold no record.
    */
-  read(offset: number): Promise<{ records: { offset: number; value: Buffer }[]; next: number }>;
+  read(offset: number): Promise<Read>;
   /** Also ends a read that is waiting, which then returns no records. */
   close(): void;
 }

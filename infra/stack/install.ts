@@ -1,16 +1,9 @@
 import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, rename, rm } from "node:fs/promises";
-import { delimiter, dirname, resolve } from "node:path";
+import { dirname } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import { isExecutable } from "../../connectors/executable.ts";
 import { UserError } from "../../schemas/errors.ts";
-
-/** The path of the first of these programs that is on the PATH. */
-export function findProgram(names: string[], env: NodeJS.ProcessEnv): string | undefined {
-  const folders = (env.PATH ?? "").split(delimiter).filter(Boolean);
-  return names.flatMap((name) => folders.map((folder) => resolve(folder, name))).find(isExecutable);
-}
 
 export function lastLines(output: string): string {
   const lines = stripVTControlCharacters(output).split("\n");

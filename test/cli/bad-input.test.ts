@@ -48,12 +48,23 @@ test("garbage on every topic becomes dead letters or warnings, and the crawl goe
   const project = embeddedProject();
   await project.ok("seed", site.url(), "--rate", "0");
   const log = new EmbeddedLog(join(project.data, "log.db"));
-  const topics = ["settings", "crawl-events", "page-requests", "pages", "posts", "images", "verdicts", "rejections"];
+  const topics = [
+    "settings",
+    "crawl-events",
+    "page-requests",
+    "pages",
+    "posts",
+    "images",
+    "verdicts",
+    "rejections",
+    "dead-letters",
+  ];
   await log.append(topics.map((topic) => ({ topic: `gleaner.${topic}`, key: "k", value: Buffer.from("garbage") })));
   await log.close();
   expect((await project.json("crawl")).sites).toMatchObject([{ state: "complete", posts: 9, images: 3 }]);
   const letters = (await project.rows("rejections")).filter(({ reason }) => reason === "dead-letter");
   expect(letters.map(({ detail }) => detail.split(":")[0]).sort()).toEqual(["dedup", "fetcher", "miner", "s3-sink"]);
+  await project.ok("replay", "dead-letters");
 });
 
 test("a second crawl of a folder in use is refused, while seed, status, replay and export work beside the first", async () => {

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { findProgram } from "../../infra/stack/install.ts";
+import { findProgram } from "../../connectors/executable.ts";
 import { freePorts } from "../../infra/stack/ports.ts";
 import { cached } from "../search/python.ts";
 import { launch } from "../support/gleaner.ts";

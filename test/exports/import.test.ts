@@ -85,7 +85,7 @@ test("export followed by import gives the same posts, with no request, and leave
   expect(posts).toEqual(await project.rows("posts"));
   expect(JSON.stringify(posts)).toContain("Спасибо");
   expect((await copy.json("status")).sites).toMatchObject([{ site: club.site, state: "imported", pages: 3, posts: 6 }]);
-  await copy.ok("replay", "miner", "--keywords", "xylophone");
+  await copy.ok("replay", "miner", "--keywords", "xylophone", "--site", club.site);
   expect(await copy.rows("posts")).toHaveLength(2);
   expect(club.log).toHaveLength(asked);
 });

@@ -41,7 +41,7 @@ test("a replay of dead letters jumps from one to the next", () => {
 
 test("--since takes a date, a time or an age, and refuses what is neither", () => {
   const now = Date.UTC(2027, 0, 31, 12);
-  const same = ["2027-01-31", "2027-01-31 00:00", "2027-01-31T02:00:00.000+02:00", "12h", "720m"];
+  const same = ["2027-01-31", "2027-01-31 00:00", "2027-01-31T02:00:00.000+02:00", "12h", "720m", "0.5 days"];
   expect(new Set(same.map((text) => sinceOf(text, now)))).toEqual(new Set([Date.UTC(2027, 0, 31)]));
   for (const text of ["2027-02-30", "2027-13-01", "01/02/2027", "7", ""])
     expect(() => sinceOf(text, now)).toThrow(/--since is/);

@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { checkSeed, plainSeed } from "../../schemas/seed.ts";
+import { checkSeed, plainSeed, withoutCredentials } from "../../schemas/seed.ts";
 import { cleanUrl, originOf, siteOf, urlKey } from "../../schemas/url.ts";
+import { namesHost } from "../../schemas/url-patterns.ts";
 
 const SID = "0123456789abcdef0123456789abcdef";
 
@@ -59,4 +60,25 @@ test.each([
   ["https://a.test/\nhttps://b.test/", { problem: "it has several lines, and a seed is one URL" }],
 ])("the seed %j gives %j", (given, expected) => {
   expect(checkSeed(plainSeed(given))).toMatchObject(expected);
+});
+
+test.each([
+  ["https://me:secret@a.test/", "https://***@a.test/"],
+  ["https://token@a.test/", "https://***@a.test/"],
+  ["me:secret@a.test/forum", "***@a.test/forum"],
+  ['"http://key:se/cr#et@a.test:9000/bucket"', '"http://***@a.test:9000/bucket"'],
+  ["ftp://a.test:21/@ann", "ftp://a.test:21/@ann"],
+  ["ftp://a.test/@ann", "ftp://a.test/@ann"],
+])("%s is shown as %s", (given, shown) => {
+  expect(withoutCredentials(given)).toBe(shown);
+});
+
+test("an allowed host counts on any port, or on the one that it names, even the usual one", () => {
+  const allows = (host) =>
+    ["http://a.test/", "https://a.test/", "http://a.test:81/"].map((url) => namesHost([host], url));
+  expect(["A.test", "a.test:80", "a.test:81"].map(allows)).toEqual([
+    [true, true, true],
+    [true, false, false],
+    [false, false, true],
+  ]);
 });

@@ -1,9 +1,7 @@
 import type { Cluster, KafkaMessage } from "kafkajs";
-import type { Place, Reader } from "../log.ts";
+import type { Place, Read, Reader } from "../log.ts";
 import { type Connection, errorType } from "./connection.ts";
 import { Batch } from "./internals.ts";
-
-type Read = Awaited<ReturnType<Reader["read"]>>;
 
 /** The broker answers as soon as there is a record, so this only bounds an idle poll. */
 const WAIT_MS = 2000;
