@@ -5,7 +5,7 @@ import { workerData } from "piscina";
 if (workerData?.yields && process.platform === "linux") setPriority(19);
 
 /** The work that runs on worker threads. A thread loads a task's code when it first needs it. */
-export const TASKS = {
+const TASKS = {
   mine: async () => (await import("../processors/miner/task.ts")).mineStored,
   inspect: async () => (await import("../processors/downloader/task.ts")).inspect,
   compare: async () => (await import("../processors/dedup/task.ts")).compare,

@@ -1,5 +1,5 @@
 import { idOf, sha256 } from "../../schemas/ids.ts";
-import { originOf, siteOf, urlKey } from "../../schemas/url.ts";
+import { pathOf, siteOf, urlKey } from "../../schemas/url.ts";
 import type { Draft } from "./draft.ts";
 import { type Title, wordsOf } from "./fields/title.ts";
 import { lineOf } from "./html/text.ts";
@@ -26,7 +26,7 @@ function numberedKey(key: string): string | undefined {
 
 /** Which page of its series a URL is, as a page number or an offset. The first page has the least. */
 export function pageNumber(url: string): number {
-  const path = url.slice(originOf(url).length);
+  const path = pathOf(url);
   return Number(PAGE_MARKERS.map((marker) => marker.exec(path)?.[1]).find(Boolean) ?? 0);
 }
 
@@ -43,8 +43,7 @@ export function threadIdOf(page: ParsedPage, title: Title): string {
   ) as string[];
   const titleWords = new Set(wordsOf(title.text ?? ""));
   const spellsTitle = (url: string): boolean =>
-    wordsOf(url.slice(originOf(url).length)).filter((word) => titleWords.has(word)).length >=
-    Math.max(2, titleWords.size / 2);
+    wordsOf(pathOf(url)).filter((word) => titleWords.has(word)).length >= Math.max(2, titleWords.size / 2);
   const url =
     [page.url, ...declared].find((each) => numberedKey(urlKey(each))) ??
     firstPageOf(page) ??

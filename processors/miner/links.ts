@@ -1,5 +1,5 @@
 import type { Link, PageKind } from "../../schemas/records/links.ts";
-import { originOf, siteOf } from "../../schemas/url.ts";
+import { pathOf, siteOf } from "../../schemas/url.ts";
 import { Hint } from "./html/hints.ts";
 import { lineOf } from "./html/text.ts";
 import type { Node } from "./html/tree.ts";
@@ -64,7 +64,7 @@ export function linksOf(
 ): { links: Link[]; unfollowed: Partial<Record<Unfollowed, number>> } {
   const site = siteOf(page.url);
   const own = {
-    path: page.url.slice(originOf(page.url).length),
+    path: pathOf(page.url),
     series: seriesKey(page.url),
     /** What the other pages of its series begin with. */
     stem: PAGE_MARKERS.reduce((rest, marker) => rest.split(marker)[0] ?? "", page.url).replace(
@@ -83,7 +83,7 @@ export function linksOf(
 
   const linkTo = (url: string): Link | undefined => {
     if (links.has(url) || left.has(url)) return links.get(url);
-    const path = url.slice(originOf(url).length);
+    const path = pathOf(url);
     const reason = whyUnfollowed(isOwnUnfollowed ? beyondShared(path, own.path) : path);
     if (reason) return void left.set(url, reason);
     const link = {

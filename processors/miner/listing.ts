@@ -1,4 +1,4 @@
-import { originOf, siteOf } from "../../schemas/url.ts";
+import { pathOf, siteOf } from "../../schemas/url.ts";
 import { type Block, charsOf } from "./article/blocks.ts";
 import type { Region } from "./draft.ts";
 import { isBesideAvatar, isProfileLink } from "./fields/author.ts";
@@ -22,6 +22,9 @@ export interface Teasers {
 
 /** A list may have this much text of its own, and more where its address says that it is a list. */
 const LONGEST_INTRODUCTION = { anywhere: 600, addressed: 2500 };
+
+const CHROME_TAGS = ["nav", "aside", "footer"];
+const CHROME = Hint.navigation | Hint.aside | Hint.footer;
 
 const isTitle = (node: Node): boolean => HEADING_TAGS.has(node.tag) || (node.hints & Hint.title) !== 0;
 
@@ -105,8 +108,13 @@ function firstFrom(nodes: Node[], index: number, low: number): number {
   return from;
 }
 
+/** A menu, a side bar or a footer. One that holds half of the page's text is only named so. */
+export function isChrome({ tag, hints, chars, tree }: Node): boolean {
+  return (CHROME_TAGS.includes(tag) || (hints & CHROME) !== 0) && chars * 2 < tree.root.chars;
+}
+
 export function hasListingUrl({ url }: ParsedPage): boolean {
-  const path = url.slice(originOf(url).length);
+  const path = pathOf(url);
   return !THREAD_URL.test(path) && (FRONT_PAGE.test(path) || LISTING_URL.test(path));
 }
 
@@ -117,9 +125,7 @@ export function listOf(
   main: Block[],
 ): { starts: number[]; own: Block[] } | null {
   const { nodes } = page.tree;
-  const isChrome = (node: Node): boolean =>
-    ["nav", "aside", "footer"].includes(node.tag) || (node.hints & (Hint.navigation | Hint.aside | Hint.footer)) !== 0;
-  const chrome = inherited(nodes, (node) => isChrome(node) && node.chars * 2 < page.tree.root.chars);
+  const chrome = inherited(nodes, isChrome);
   const isAddressed = hasListingUrl(page);
   const sizes = records.map(({ chars }) => chars).sort((a, b) => a - b);
   // The last link of a column has no neighbour to bound its record, which may then take in the page's own text.

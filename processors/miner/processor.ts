@@ -14,7 +14,7 @@ export interface MinerNeeds {
   /** Runs `mineStored` on a worker thread. */
   mine: (task: MineTask) => Promise<MineResult>;
   threads: number;
-  count: (event: string, label: string) => void;
+  count: (event: string, label: string, times?: number) => void;
   warn: (message: string) => void;
 }
 
@@ -65,9 +65,7 @@ function reporter({ count, warn }: MinerNeeds): (site: string, url: string, resu
   return (site, url, { pageKind, trials, unfollowed }) => {
     count("page-kind", pageKind);
     for (const { way, found } of trials) count(found ? "found-by" : "fell-through", way);
-    for (const [reason, links] of Object.entries(unfollowed)) {
-      for (let counted = 0; counted < links; counted++) count("link-unfollowed", reason);
-    }
+    for (const [reason, links] of Object.entries(unfollowed)) count("link-unfollowed", reason, links);
     const miss = recipeMiss(url, { trials });
     if (!miss) return;
     count("recipe-missed", pageKind);

@@ -37,7 +37,7 @@ test("a page gives one posts record and one event, and the ways that fell throug
     expect.arrayContaining([
       ["fell-through", "engine"],
       ["found-by", "induction"],
-      ["link-unfollowed", "profile"],
+      ["link-unfollowed", "profile", 3],
     ]),
   );
 });

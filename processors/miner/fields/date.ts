@@ -13,7 +13,7 @@ const DATE_ATTRIBUTES = ["datetime", "data-time", "data-timestamp", "data-dateti
 export type Dated = Pick<Draft, "date" | "dateText" | "dateIsRelative">;
 export const UNDATED: Dated = { date: null, dateText: null, dateIsRelative: false };
 
-export const isDateElement = (node: Node): boolean =>
+const isDateElement = (node: Node): boolean =>
   node.tag === "time" || node.tag === "relative-time" || (node.hints & Hint.date) !== 0;
 
 function attributeDate(node: Node, context: DateContext): string | null {

@@ -10,7 +10,7 @@ import { type ClassList, isNamed, Node, Tree } from "./tree.ts";
 const MAX_DEPTH = 512;
 
 /** Ten times what the largest real pages have. Past it, one page could take a gigabyte. */
-export const MAX_PARTS = 1_000_000;
+const MAX_PARTS = 1_000_000;
 
 export class TooComplex extends Error {}
 

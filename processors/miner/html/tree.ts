@@ -8,7 +8,7 @@ export interface ClassList {
   nodes: Node[];
 }
 
-export const NO_CLASSES: ClassList = { source: "", names: [], hints: 0, nodes: [] };
+const NO_CLASSES: ClassList = { source: "", names: [], hints: 0, nodes: [] };
 
 /**
  * A page as one array in document order. A subtree is a range of it, so nothing recurses, and attributes stay in the

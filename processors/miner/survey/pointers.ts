@@ -1,12 +1,11 @@
 import type { Link } from "../../../schemas/records/links.ts";
 import { pathOf, siteOf } from "../../../schemas/url.ts";
-import { Hint } from "../html/hints.ts";
 import type { Node } from "../html/tree.ts";
 import { whyUnfollowed } from "../links.ts";
+import { isChrome } from "../listing.ts";
 import type { ParsedPage } from "../page.ts";
 
 const MOST_FEEDS = 4;
-const CHROME = Hint.navigation | Hint.aside | Hint.footer;
 
 /** The site's own RSS and Atom feeds that the head names. */
 export function feedsOf(page: ParsedPage): string[] {
@@ -37,9 +36,6 @@ function followable(page: ParsedPage, url: string | null): string | null {
  * in a menu or in a side bar of the latest threads from everywhere.
  */
 export function listedLinks(page: ParsedPage, links: Link[], titles: Node[]): number[] {
-  const { root } = page.tree;
-  const isChrome = (node: Node): boolean =>
-    (["nav", "aside", "footer"].includes(node.tag) || (node.hints & CHROME) !== 0) && node.chars * 2 < root.chars;
   const urlOf = (anchor: Node): string | null => page.resolve(anchor.attr("href"));
   const titled = new Set(titles.map(urlOf));
   const anchors = page.tree.tagged("a").filter((anchor) => !anchor.closest(isChrome));

@@ -1,3 +1,4 @@
+import { timeOf } from "../../../schemas/time.ts";
 import { type Block, charsOf } from "../article/blocks.ts";
 import { mainBlocks } from "../article/main-blocks.ts";
 import { declaresArticle, declaresThread, readArticle } from "../article/read.ts";
@@ -113,7 +114,7 @@ function doubtAbout(
 
 const minutesOf = (date: string | null): string | undefined => date?.slice(14, 16);
 
-const instant = (date: string | null): number => Date.parse(date && /T[\d:]+$/.test(date) ? `${date}Z` : (date ?? ""));
+const instant = (date: string | null): number => timeOf(date) ?? Number.NaN;
 
 function alone(
   page: ParsedPage,

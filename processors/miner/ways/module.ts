@@ -24,7 +24,7 @@ const Answer = z
 
 type UserMiner = (document: unknown, page: { url: string; fetchedAt: number }) => unknown;
 
-export async function loadModule(path: string): Promise<UserMiner> {
+async function loadModule(path: string): Promise<UserMiner> {
   const loaded: { default?: unknown } = await import(pathToFileURL(path).href).catch((error: unknown) => {
     throw new UserError(`The miner module ${path} cannot be loaded: ${messageOf(error)}`);
   });
