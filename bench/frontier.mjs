@@ -18,23 +18,37 @@ import { GLEANER, inScratch, machine, rounded } from "./support/measure.mjs";
 
 const HOSTS = Number(process.argv[2] ?? 50_000);
 const URLS_PER_HOST = 100;
-/** Two for each host, after one each to warm up. */
+/** For each row, after half as many to warm up. */
 const TIMED_REQUESTS = HOSTS * 2;
 
 /** Long, so that a busy machine does not turn a run into a series of rebalances. */
 const SESSION_SECONDS = 300;
 
 const MISSING = { result: "rejected", reason: "not-found", detail: "HTTP 404" };
-const FINDINGS = {
-  page: { result: "fetched" },
-  robots: { result: "fetched", robotsTxt: "User-agent: *\nDisallow: /admin/" },
-};
 
-function answer(request, links = []) {
+/** Four sites in five have their engine's stock robots.txt, apart from the Sitemap line. */
+function robotsOf(site) {
+  const number = Number(/\d+/.exec(site));
+  const paths = [
+    "admin",
+    "account",
+    "login",
+    "search",
+    "whats-new",
+    `private-${number % 5 === 0 ? number : number % 5}`,
+  ];
+  return `User-agent: *\n${paths.map((path) => `Disallow: /${path}/\n`).join("")}Sitemap: https://${site}/sitemap.xml`;
+}
+
+/** `links` is null where no miner is at work. */
+function answer(request, links) {
   const { kind, site, url } = request;
-  const events = account(request, FINDINGS[kind] ?? MISSING, Date.now(), Date.now())["crawl-events"];
+  const robotsTxt = kind === "robots" ? robotsOf(site) : null;
+  const finding = kind === "page" || kind === "robots" ? { result: "fetched", robotsTxt } : MISSING;
+  const events = account(request, finding, Date.now(), Date.now())["crawl-events"];
+  if (kind !== "page" || !links) return events;
   const mined = { ...NOTHING_MINED, url, pageKind: "thread", keptPosts: 10, links, replayed: false };
-  return kind === "page" ? [...events, crawlEvent(site, { mined })] : events;
+  return [...events, crawlEvent(site, { mined })];
 }
 
 /** The events of a site whose rules and home page have been read. */
@@ -62,14 +76,14 @@ async function standIn(journal) {
   while (!claim) claim = await member.claim().catch(() => sleep(200, null));
   const place = { topic: "page-requests", partition: 0 };
   const reader = journal.reader(place);
-  const state = { pages: 0, epoch: 0, isAnswering: false, isOver: false };
+  const state = { pages: 0, epoch: 0, isAnswering: false, links: null, isOver: false };
   const ended = (async () => {
     for (let offset = 0; !state.isOver; ) {
       const { records, next } = await reader.read(offset);
       const requests = records.map(({ value }) => journal.codec(place.topic).decode(value));
       offset = next;
       state.epoch = requests.at(-1)?.epoch ?? state.epoch;
-      const events = state.isAnswering ? requests.flatMap((request) => answer(request)) : [];
+      const events = state.isAnswering ? requests.flatMap((request) => answer(request, state.links)) : [];
       await Promise.all([
         journal.append({ "crawl-events": events }),
         claim.commit([{ ...place, offset, generation: 0 }]),
@@ -145,22 +159,18 @@ async function measure(project, data) {
     console.log(`${HOSTS * URLS_PER_HOST} URLs wait at ${HOSTS} hosts, in a cache of ${Math.round(cache / 1e6)} MB`);
     fetcher.isAnswering = true;
     await starting("restart with the cache", async ({ until, cpuSeconds, megabytes }) => {
-      const warm = fetcher.pages + TIMED_REQUESTS / 2;
-      await until(() => fetcher.pages >= warm);
-      const before = { at: Date.now(), pages: fetcher.pages, cpu: cpuSeconds() };
-      await until(() => fetcher.pages >= before.pages + TIMED_REQUESTS);
-      const [seconds, cpu, requests] = [
-        (Date.now() - before.at) / 1000,
-        cpuSeconds() - before.cpu,
-        fetcher.pages - before.pages,
-      ];
-      rows.release = {
-        seconds,
-        cpuSeconds: cpu,
-        megabytes: megabytes(),
-        perSecond: requests / seconds,
-        perCpuSecond: requests / cpu,
+      const release = async (count) => {
+        const before = { at: Date.now(), pages: fetcher.pages, cpu: cpuSeconds() };
+        await until(() => fetcher.pages >= before.pages + count);
+        const [seconds, cpu] = [(Date.now() - before.at) / 1000, cpuSeconds() - before.cpu];
+        const requests = fetcher.pages - before.pages;
+        const rates = { perSecond: requests / seconds, perCpuSecond: requests / cpu };
+        return { seconds, cpuSeconds: cpu, megabytes: megabytes(), ...rates };
       };
+      await release(TIMED_REQUESTS / 2);
+      rows["release, and fold each outcome"] = await release(TIMED_REQUESTS);
+      fetcher.links = [];
+      rows["the same, and a mined page with no links"] = await release(TIMED_REQUESTS);
     });
   } finally {
     await fetcher.stop();

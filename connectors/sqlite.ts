@@ -60,12 +60,13 @@ export function scrub(database: Database): void {
 export type Prepare = <Row = unknown>(sql: string) => Statement<unknown[], Row>;
 
 /** Prepares each statement once, on first use, so that a query can stand in the function that runs it. */
-export function preparer(database: Database): Prepare {
+export function preparer(database: Database, { pluck = false } = {}): Prepare {
   const statements = new Map<string, Statement>();
   return <Row>(sql: string) => {
     let statement = statements.get(sql);
     if (!statement) {
       statement = database.prepare(sql);
+      if (pluck) statement.pluck();
       statements.set(sql, statement);
     }
     return statement as Statement<unknown[], Row>;

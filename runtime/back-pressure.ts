@@ -2,6 +2,10 @@ import type { Metrics } from "../connectors/metrics.ts";
 import type { TopicName } from "../schemas/topics.ts";
 import { type Lag, total } from "./lag.ts";
 import type { Outputs } from "./processor.ts";
+import { Bell } from "./signals.ts";
+
+/** A sweep costs as much as many requests, so fewer than this never bring one forward. */
+const LEAST_PER_SWEEP = 100;
 
 interface Valve {
   /** The topics whose lag counts against this one. */
@@ -11,6 +15,8 @@ interface Valve {
   released: number;
   written: number;
   ceiling: number;
+  /** The count at which a new sweep is due. */
+  sweepAt: number;
 }
 
 /**
@@ -18,13 +24,22 @@ interface Valve {
  * since the last sweep count too, so no processor lags by more than the mark plus what is being fetched.
  */
 export class BackPressure {
+  /** Rings when half of what the last sweep allowed is spent, so that the next comes before the room runs out. */
+  readonly halfSpent = new Bell();
   readonly #valves = new Map<TopicName, Valve>();
   readonly #metrics: Metrics;
 
   constructor(paths: Map<TopicName, Set<TopicName>>, metrics: Metrics) {
     this.#metrics = metrics;
     for (const [topic, downstream] of paths) {
-      this.#valves.set(topic, { downstream, open: true, released: 0, written: 0, ceiling: 0 });
+      this.#valves.set(topic, {
+        downstream,
+        open: true,
+        released: 0,
+        written: 0,
+        ceiling: 0,
+        sweepAt: Number.POSITIVE_INFINITY,
+      });
     }
   }
 
@@ -32,6 +47,10 @@ export class BackPressure {
     const valve = this.#valves.get(topic);
     if (!valve) return Number.POSITIVE_INFINITY;
     return valve.open ? Math.max(0, valve.ceiling - valve.released) : 0;
+  }
+
+  get isHalfSpent(): boolean {
+    return [...this.#valves.values()].some(({ written, sweepAt }) => written >= sweepAt);
   }
 
   /** The topics that are being held back. */
@@ -45,6 +64,7 @@ export class BackPressure {
       await writing;
     } finally {
       for (const [topic, valve] of this.#valves) valve.written += outputs[topic]?.length ?? 0;
+      if (this.isHalfSpent) this.halfSpent.ring();
     }
   }
 
@@ -59,6 +79,7 @@ export class BackPressure {
       const lag = total(lags, (each) => (valve.downstream.has(each.topic) ? each.records : 0));
       valve.open = valve.open ? lag < maxLag : lag <= maxLag / 2;
       valve.ceiling = (seen.get(topic) ?? 0) + maxLag - lag;
+      valve.sweepAt = (seen.get(topic) ?? 0) + Math.max(LEAST_PER_SWEEP, (maxLag - lag) / 2);
       this.#metrics.backPressure.set({ topic }, Number(!valve.open));
     }
   }

@@ -45,6 +45,8 @@ export class CachedView<N extends TopicName, State extends Folding<N>> implement
     this.#definition = definition;
     this.#source = source;
     const database = openDatabase(source.file);
+    // A checkpoint waits for the disk twice, and a busy fold fills the usual 1,000 pages in every transaction.
+    database.pragma("wal_autocheckpoint = 16000");
     this.database = database;
     if (definition.bulk) database.pragma(`cache_size = -${BULK_CACHE_KIB}`);
     const isNew = (): boolean => !database.prepare("SELECT 1 FROM sqlite_schema WHERE name = 'folded'").get();

@@ -61,10 +61,12 @@ export function runSource<In extends TopicName, Out extends TopicName, State ext
     };
     const tickOn = async (): Promise<void> => {
       const ticking = source.start(view.state, Date.now());
+      // One transaction, since each statement outside one takes and drops the file's locks.
+      const tick = view.database.transaction(() => ticking.tick(Date.now(), (topic) => backPressure.room(topic)));
       while (!signal.aborted) {
         stale = false;
         const stopTimer = metrics.latency.startTimer({ processor });
-        const { outputs, again } = ticking.tick(Date.now(), (topic) => backPressure.room(topic));
+        const { outputs, again } = tick();
         if (Object.values<unknown[] | undefined>(outputs).some((records) => records?.length)) {
           stopTimer();
           await backPressure.spend(outputs, produce(stage, outputs, runtime, signal));

@@ -60,11 +60,17 @@ export class Herald {
       // A lowered limit can end any site.
       let offset = seen?.settings === settings ? seen.offset : -1;
       const quiet: { id: number; ending: SiteEnding }[] = [];
-      for (const [at, site] of sitesTouchedAfter(frontier.state, offset).entries()) {
-        if (at % SITES_PER_TURN === SITES_PER_TURN - 1) await nextTurn();
-        const ending = endingOf(frontier.state, site, settings, Date.now());
-        if (ending && !announced.state.has(ending)) quiet.push({ id: site.id, ending });
-        offset = Math.max(offset, site.sequence);
+      const touched = sitesTouchedAfter(frontier.state, offset);
+      const lookAt = frontier.database.transaction((sites: typeof touched) => {
+        for (const site of sites) {
+          const ending = endingOf(frontier.state, site, settings, Date.now());
+          if (ending && !announced.state.has(ending)) quiet.push({ id: site.id, ending });
+          offset = Math.max(offset, site.sequence);
+        }
+      });
+      for (let at = 0; at < touched.length; at += SITES_PER_TURN) {
+        if (at > 0) await nextTurn();
+        lookAt(touched.slice(at, at + SITES_PER_TURN));
       }
       if (quiet.length > 0) {
         await this.#feedersPass();

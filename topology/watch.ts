@@ -1,6 +1,5 @@
 import type { BackPressure } from "../runtime/back-pressure.ts";
 import { downstream, inTurn, type Lag, type Sweep, sweep } from "../runtime/lag.ts";
-import { pause } from "../runtime/signals.ts";
 import type { Runtime } from "../runtime/stage.ts";
 import type { TopicName } from "../schemas/topics.ts";
 import type { Herald } from "./herald.ts";
@@ -67,7 +66,8 @@ export async function watchLag(
     const { lags, appended, done } = await patience.waitOut(look, signal);
     if (done) return true;
     const isIdle = !until && appended === before && isLevel(lags);
-    await pause(!until && !feeds ? GAUGE_SWEEP_MS : isIdle ? IDLE_SWEEP_MS : BUSY_SWEEP_MS, signal);
+    const restMs = !until && !feeds ? GAUGE_SWEEP_MS : isIdle ? IDLE_SWEEP_MS : BUSY_SWEEP_MS;
+    if (!backPressure.isHalfSpent) await backPressure.halfSpent.wait(signal, restMs);
     before = appended;
   }
   return false;

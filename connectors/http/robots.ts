@@ -1,5 +1,5 @@
 import { createRequire } from "node:module";
-import { cleanUrl, plainEscapes } from "../../schemas/url.ts";
+import { cleanUrl, pathOf, plainEscapes } from "../../schemas/url.ts";
 import { AGENT, NO_TRAINING } from "./opt-outs.ts";
 
 interface Parsed {
@@ -14,6 +14,8 @@ const SITEMAP = /^[ \t]*sitemap[ \t]*:[ \t]*([^\s#]+).*/gim;
 const RULE = /^[ \t]*((dis)?allow)[ \t]*:.*/gim;
 const SIGNAL = /^[ \t]*content-signals?[ \t]*:[ \t]*(\/\S*)?([^#\r\n]*).*/gim;
 const MOST_SITEMAPS = 1000;
+/** Never asked. It has a port, which the library would otherwise set on each URL by parsing it again. */
+const ANY_ORIGIN = "http://origin.invalid:1";
 
 export interface RobotsRules {
   allows(url: string): boolean;
@@ -26,14 +28,21 @@ export function robotsUrl(origin: string): string {
   return `${origin}/robots.txt`;
 }
 
-export function parseRobots(origin: string, text: string): RobotsRules {
+/** The rest of the file is often the same for every site that runs one forum engine. */
+export function withoutSitemaps(text: string): string {
+  return text.replace(SITEMAP, "");
+}
+
+/** The rules judge a clean URL by its path, so the caller must give them only URLs of the origin that served them. */
+export function parseRobots(text: string): RobotsRules {
   // RFC 9309 compares `%7E` as `~`, and lets no Sitemap line end a group. The library does neither.
-  const plain = plainEscapes(text.replace(SITEMAP, ""));
-  const parsed = parse(robotsUrl(origin), plain);
-  const training = NO_TRAINING.test(plain) ? parse(robotsUrl(origin), signalsAsRules(plain)) : null;
+  const plain = plainEscapes(withoutSitemaps(text));
+  const parsed = parse(robotsUrl(ANY_ORIGIN), plain);
+  const training = NO_TRAINING.test(plain) ? parse(robotsUrl(ANY_ORIGIN), signalsAsRules(plain)) : null;
+  const asked = (url: string): string => ANY_ORIGIN + plainEscapes(pathOf(url));
   return {
-    allows: (url) => parsed.isAllowed(plainEscapes(url), AGENT) === true,
-    allowsTraining: (url) => training?.isAllowed(plainEscapes(url), AGENT) !== false,
+    allows: (url) => parsed.isAllowed(asked(url), AGENT) === true,
+    allowsTraining: (url) => training?.isAllowed(asked(url), AGENT) !== false,
     crawlDelayMs: Math.max(0, parsed.getCrawlDelay(AGENT) ?? 0) * 1000,
   };
 }

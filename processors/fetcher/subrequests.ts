@@ -75,7 +75,7 @@ export class Subrequests {
         const answer = await this.#get(lease, url, ROBOTS, 0, signal);
         const finding: Finding | null =
           answer && judgeAnswer({ ...lease, kind: "robots", url, redirectsLeft: left }, answer);
-        if (finding?.result === "fetched") return parseRobots(origin, finding.robotsTxt ?? "");
+        if (finding?.result === "fetched") return parseRobots(finding.robotsTxt ?? "");
         url = finding?.location ?? null;
       }
       return null;

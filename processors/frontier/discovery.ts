@@ -2,7 +2,8 @@ import { robotsUrl } from "../../connectors/http/robots.ts";
 import type { Prepare } from "../../connectors/sqlite.ts";
 import type { RequestKind } from "../../schemas/records/crawl.ts";
 import { originOf } from "../../schemas/url.ts";
-import { keyOf } from "./store.ts";
+import { Rows } from "./rows.ts";
+import { type FrontierStore, keyOf } from "./store.ts";
 import { AFRESH, Doubt, FIRST_RANK, KINDS, State, type UrlRow } from "./tables.ts";
 
 export interface Found {
@@ -26,16 +27,28 @@ export interface Edge {
   free: boolean;
 }
 
+const MARKS = new Rows<Pick<UrlRow, "id" | "origin" | "state" | "depth" | "doubt" | "barren">>({
+  id: "",
+  origin: "",
+  state: "",
+  depth: "",
+  doubt: "",
+  barren: "",
+});
+const KNOWN = `SELECT ${MARKS.packed} FROM urls WHERE site = ? AND kind = ? AND key = ?`;
+
 /** Adds to one site's URLs while one event is folded, and marks the origins where that makes work. */
 export class Discovery {
   readonly site: number;
   readonly #sql: Prepare;
+  readonly #value: Prepare;
   readonly #offset: number;
   readonly #origins = new Map<string, number>();
   readonly #touched = new Set<number>();
 
-  constructor(sql: Prepare, site: number, offset: number) {
+  constructor({ sql, value }: FrontierStore, site: number, offset: number) {
     this.#sql = sql;
+    this.#value = value;
     this.site = site;
     this.#offset = offset;
   }
@@ -44,10 +57,9 @@ export class Discovery {
   add(found: Found): number {
     const { kind, url, depth, first = false, seeded = false, parked = false, doubt = Doubt.none, barren = 0 } = found;
     const key = keyOf(kind, url);
-    const known = this.#sql<Pick<UrlRow, "id" | "origin" | "state" | "depth" | "doubt" | "barren">>(
-      "SELECT id, origin, state, depth, doubt, barren FROM urls WHERE site = ? AND kind = ? AND key = ?",
-    ).get(this.site, KINDS[kind], key);
-    if (!known) return this.#insert(found, key);
+    const packed = this.#value<string>(KNOWN).get(this.site, KINDS[kind], key);
+    if (packed === undefined) return this.#insert(found, key);
+    const known = MARKS.unpack(packed);
     if (depth < known.depth) this.#lower(known.id, depth);
     if (seeded || first) {
       this.#sql(`UPDATE urls SET rank = min(rank, ${FIRST_RANK}), seeded = seeded OR ? WHERE id = ?`).run(
@@ -83,7 +95,7 @@ export class Discovery {
     const name = originOf(url);
     const known =
       this.#origins.get(name) ??
-      this.#sql<{ id: number }>("SELECT id FROM origins WHERE site = ? AND name = ?").get(this.site, name)?.id;
+      this.#value<number>("SELECT id FROM origins WHERE site = ? AND name = ?").get(this.site, name);
     const id =
       known ?? Number(this.#sql("INSERT INTO origins (site, name) VALUES (?, ?)").run(this.site, name).lastInsertRowid);
     this.#origins.set(name, id);
@@ -109,9 +121,9 @@ export class Discovery {
       `INSERT INTO urls (site, kind, key, subject, fallback, origin, state, depth, rank, priority, seeded, redirects,
          doubt, barren) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
     ).run(
-      [this.site, KINDS[kind], key, url, fallback ?? null, origin, parked ? State.parked : State.waiting],
-      [depth, first || seeded ? FIRST_RANK : depth, priority ?? 0, seeded ? 1 : 0, redirects ?? 0],
-      [doubt ?? Doubt.none, barren ?? 0],
+      ...[this.site, KINDS[kind], key, url, fallback ?? null, origin, parked ? State.parked : State.waiting],
+      ...[depth, first || seeded ? FIRST_RANK : depth, priority ?? 0, seeded ? 1 : 0, redirects ?? 0],
+      ...[doubt ?? Doubt.none, barren ?? 0],
     );
     return Number(lastInsertRowid);
   }

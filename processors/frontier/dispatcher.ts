@@ -9,6 +9,7 @@ import {
   filtersOf,
   gapOf,
   kindsWanted,
+  LANES,
   type Lane,
   laneOf,
   leaseMs,
@@ -19,7 +20,7 @@ import {
   shouldRender,
 } from "./policy.ts";
 import type { Emitted } from "./records.ts";
-import type { FrontierStore } from "./store.ts";
+import type { Backlog, FrontierStore } from "./store.ts";
 import { AGAIN_RANK, type OriginRow, type SiteRow, type UrlRow } from "./tables.ts";
 
 /** Refusals of one host that may be on their way round the log at once. */
@@ -39,13 +40,14 @@ export interface Tick {
   emitted: Emitted;
   hasRoom(lane: Lane): boolean;
   /** Asks that the host be served again when there is room. */
-  wantRoom(lane: Lane): void;
+  wantRoom(host: Host, lane: Lane): void;
 }
 
 interface Turn extends Tick {
   host: Host;
   origin: OriginRow;
   site: SiteRow;
+  backlog: Backlog;
 }
 
 /** `released` a request; has work but must `wait`, maybe with the `host-busy`; or is `idle` until an event touches it. */
@@ -66,7 +68,7 @@ export class Dispatcher {
   }
 
   serve(host: Host, tick: Tick): void {
-    const { now, settings } = tick;
+    const { now, settings, emitted, hasRoom, wantRoom } = tick;
     this.#hosts.settle(
       host,
       (url, { step, deadline }) => deadline <= now || (url > 0 && !this.#store.isOpen(url, step)),
@@ -78,8 +80,16 @@ export class Dispatcher {
         this.#hosts.wake(host, host.restsUntil);
         break;
       }
+      const backlog = this.#store.backlog(id);
+      // With more hosts than room this is the usual case, and it needs no more of the tables.
+      const lanes = backlog.retries ? [] : LANES.filter((lane) => backlog[lane]);
+      if (lanes.length > 0 && !lanes.some(hasRoom)) {
+        for (const lane of lanes) wantRoom(host, lane);
+        continue;
+      }
       const origin = this.#store.origin(id);
-      const result = this.#serveOrigin({ ...tick, host, origin, site: this.#store.site(origin.site) });
+      const site = this.#store.site(origin.site);
+      const result = this.#serveOrigin({ now, settings, emitted, hasRoom, wantRoom, host, origin, site, backlog });
       if (result === "released" || result === "idle") host.origins.delete(id);
       if (result === "released") host.origins.add(id);
     }
@@ -111,9 +121,10 @@ export class Dispatcher {
     const { host, origin, site, now, settings } = turn;
     const limits = limitsOf(site, settings);
     let result: Result = "idle";
-    for (const row of this.#store.queue(origin.id, kind, reachOf(site, limits, kind), now)) {
+    for (const id of this.#store.queue(origin.id, kind, reachOf(site, limits, kind), now, turn.backlog)) {
       result = "wait";
-      if (host.pending.has(row.id)) continue;
+      if (host.pending.has(id)) continue;
+      const row = this.#store.url(id);
       const own = this.#gate.ownVerdict(origin, row, settings);
       const rulesAwaited = own ? null : this.#readRules(turn);
       if (rulesAwaited) return rulesAwaited;
@@ -172,7 +183,7 @@ export class Dispatcher {
     const lane = laneOf(kind);
     if (row.notBefore > now) return this.#waitUntil(host, row.notBefore);
     if (!turn.hasRoom(lane)) {
-      turn.wantRoom(lane);
+      turn.wantRoom(host, lane);
       return "wait";
     }
     const crawlDelayMs = origin.robotsAt === null ? 0 : this.#gate.rulesOf(origin).crawlDelayMs;

@@ -23,7 +23,8 @@ const setAside = (reason: Refusal["reason"], detail: string): Verdict => ({ resu
 /** Says why a URL is not to be asked for. */
 export class Gate {
   readonly #store: FrontierStore;
-  readonly #rules = new LRUCache<string, Rules>({ maxSize: 16_000_000 });
+  /** By digest. A size is about the bytes that the parsed rules take. */
+  readonly #rules = new LRUCache<string, Rules>({ maxSize: 32_000_000 });
 
   constructor(store: FrontierStore) {
     this.#store = store;
@@ -62,13 +63,12 @@ export class Gate {
     return null;
   }
 
-  rulesOf({ id, name, robotsAt, tdmrepAt }: OriginRow): Rules {
-    const key = `${id}@${robotsAt}@${tdmrepAt}`;
+  rulesOf({ id, rules: key }: OriginRow): Rules {
     const cached = this.#rules.get(key);
     if (cached) return cached;
     const { text = "", tdmRules } = this.#store.rulesOf(id) ?? {};
-    const rules = { ...parseRobots(name, text), tdm: JSON.parse(tdmRules ?? "[]") };
-    this.#rules.set(key, rules, { size: text.length + (tdmRules?.length ?? 0) + 500 });
+    const rules = { ...parseRobots(text), tdm: JSON.parse(tdmRules ?? "[]") };
+    this.#rules.set(key, rules, { size: 4 * (text.length + (tdmRules?.length ?? 0)) + 1500 });
     return rules;
   }
 

@@ -28,23 +28,38 @@ export class Host {
   sentAt = 0;
   holdUntil = 0;
   wakeAt = Number.POSITIVE_INFINITY;
+  /** Its place in the lines for room, and how many more requests it may have from that place. */
+  ticket = 0;
+  turnsLeft = 0;
 }
 
-/** Hosts that wait for room: by priority, then first come, first served, or the fastest would take it all. */
+/**
+ * A host keeps its place for this many requests. If every request sent it behind thousands of others, its connection
+ * would have closed, and its rules and rows would have left the caches, by the time of the next.
+ */
+const TURNS_IN_A_ROW = 20;
+
+/** Hosts that wait for room: by priority, then in turn, or the fastest would take it all. */
 export class HostLine {
   readonly #members = new Set<Host>();
   readonly #places = new TinyQueue<{ host: Host; priority: number; ticket: number }>(
     [],
     (a, b) => b.priority - a.priority || a.ticket - b.ticket,
   );
-  #tickets = 0;
+  readonly #nextTicket: () => number;
+
+  constructor(nextTicket: () => number) {
+    this.#nextTicket = nextTicket;
+  }
 
   get size(): number {
     return this.#members.size;
   }
 
   add(host: Host): void {
-    if (!this.#members.has(host)) this.#places.push({ host, priority: host.priority, ticket: this.#tickets++ });
+    if (this.#members.has(host)) return;
+    if (host.turnsLeft <= 0) [host.ticket, host.turnsLeft] = [this.#nextTicket(), TURNS_IN_A_ROW];
+    this.#places.push({ host, priority: host.priority, ticket: host.ticket });
     this.#members.add(host);
   }
 
@@ -98,6 +113,7 @@ export class Hosts {
 
   begin(host: Host, url: number, pending: Pending): void {
     host.pending.set(url, pending);
+    if (pending.lane) host.turnsLeft--;
     this.#count(host, pending, 1);
   }
 

@@ -15,7 +15,7 @@ export function foldMined(store: FrontierStore, discovery: Discovery, mined: Min
   const page = store.find(discovery.site, "page", mined.url);
   if (!page) return;
   // The page is in the log, even if its outcome is still on its way or was lost with the fetcher.
-  if (!page.stored) markFetched(store, page);
+  if (!page.stored) markFetched(store, page, 0);
   discovery.touch(page.origin);
   count(store, page, mined);
   if (mined.standIn === "shell" && !mined.rendered && !page.render) askForRender(store, page, mined.replayed);
@@ -37,21 +37,16 @@ function count({ sql }: FrontierStore, page: UrlRow, mined: Mined): void {
   const isRender = mined.rendered && !mined.replayed;
   sql("UPDATE urls SET posts = ?, render = render OR ? WHERE id = ?").run(posts, +mined.rendered, page.id);
   sql(
-    `UPDATE sites SET mined = mined + :isNew, posts = posts + :gained, hasContent = hasContent OR :hasContent,
-       logins = logins * NOT :hasContent, rendersHelped = rendersHelped + :helped, rendersWasted = rendersWasted + :wasted
-     WHERE id = :site`,
-  ).run({
-    site: page.site,
-    isNew: +(page.posts === null),
-    gained: posts - (page.posts ?? 0),
-    hasContent: +hasContent,
-    helped: +(isRender && standIn !== "shell"),
-    wasted: +(isRender && standIn === "shell"),
-  });
+    `UPDATE sites SET mined = mined + ?, posts = posts + ?, hasContent = hasContent OR ?, logins = logins * NOT ?,
+       rendersHelped = rendersHelped + ?, rendersWasted = rendersWasted + ? WHERE id = ?`,
+  ).run(
+    ...[+(page.posts === null), posts - (page.posts ?? 0), +hasContent, +hasContent],
+    ...[+(isRender && standIn !== "shell"), +(isRender && standIn === "shell"), page.site],
+  );
   sql(
-    `INSERT INTO versions (url, shows, newestPostAt) VALUES (:id, :shows, :newestPostAt)
-     ON CONFLICT DO UPDATE SET shows = :shows, newestPostAt = :newestPostAt`,
-  ).run({ id: page.id, shows: standIn ?? pageKind, newestPostAt: mined.newestPostAt ?? null });
+    `INSERT INTO versions (url, shows, newestPostAt) VALUES (?, ?, ?)
+     ON CONFLICT DO UPDATE SET shows = excluded.shows, newestPostAt = excluded.newestPostAt`,
+  ).run(page.id, standIn ?? pageKind, mined.newestPostAt ?? null);
 }
 
 function askForRender(store: FrontierStore, page: UrlRow, parked: boolean): void {
@@ -70,7 +65,7 @@ function addLinks(store: FrontierStore, discovery: Discovery, page: UrlRow, mine
     mined,
     ({ url }) => (store.find(page.site, "page", url)?.depth ?? UNLINKED_DEPTH) === UNLINKED_DEPTH,
   );
-  const { whole } = store.site(page.site);
+  const whole = store.isWhole(page.site);
   const listed = new Set(whole ? [] : mined.listed.map((at) => mined.links[at]));
   const doubtOf = (link: Link): number =>
     mined.nofollow ? Doubt.nofollow : whole || link.nextPage || listed.has(link) ? Doubt.none : Doubt.outside;
@@ -78,9 +73,17 @@ function addLinks(store: FrontierStore, discovery: Discovery, page: UrlRow, mine
   const origin = originOf(mined.url);
   const edges = links.map((link) => {
     const { nextPage: free, priority } = link;
-    const where = { kind: "page", url: origin + pathOf(link.url), depth: page.depth + (free ? 0 : 1) } as const;
-    const how = { priority, barren, doubt: doubtOf(link), parked: mined.replayed, first: sample.has(link) };
-    return { free, target: discovery.add({ ...where, ...how }) };
+    const target = discovery.add({
+      kind: "page",
+      url: origin + pathOf(link.url),
+      depth: page.depth + (free ? 0 : 1),
+      priority,
+      barren,
+      doubt: doubtOf(link),
+      parked: mined.replayed,
+      first: sample.has(link),
+    });
+    return { free, target };
   });
   discovery.link(page.id, edges);
 }
@@ -101,7 +104,7 @@ function addListings(store: FrontierStore, discovery: Discovery, page: UrlRow, m
   const parked = mined.replayed;
   if (!mined.nofollow) for (const url of mined.feeds) discovery.add({ kind: "feed", url, depth: 1, parked });
   const isPost = mined.pageKind === "thread" || mined.pageKind === "article";
-  if (!store.site(page.site).whole && (isPost || !isSection(mined.url))) return;
+  if (!store.isWhole(page.site) && (isPost || !isSection(mined.url))) return;
   const origin = originOf(mined.url);
   const named = sitemapsIn(origin, store.rulesOf(page.origin)?.text ?? "");
   const sitemap = { kind: "sitemap", depth: UNLINKED_DEPTH, parked } as const;

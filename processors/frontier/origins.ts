@@ -59,14 +59,14 @@ function paceAfter(origin: OriginRow, outcome: Outcome): Pick<OriginRow, "latenc
   };
 }
 
-export function saveOrigin(store: FrontierStore, origin: OriginRow): void {
-  store
-    .sql(
-      `UPDATE origins SET robotsAt = :robotsAt, failures = :failures, refusals = :refusals, latencyMs = :latencyMs,
-         slowdown = :slowdown, holdUntil = :holdUntil, lastSentAt = :lastSentAt, lastServed = :lastServed,
-         downReason = :downReason, downDetail = :downDetail WHERE id = :id`,
-    )
-    .run(origin);
+export function saveOrigin({ sql }: FrontierStore, origin: OriginRow): void {
+  sql(
+    `UPDATE origins SET robotsAt = ?, failures = ?, refusals = ?, latencyMs = ?, slowdown = ?, holdUntil = ?,
+       lastSentAt = ?, lastServed = ?, downReason = ?, downDetail = ? WHERE id = ?`,
+  ).run(
+    ...[origin.robotsAt, origin.failures, origin.refusals, origin.latencyMs, origin.slowdown, origin.holdUntil],
+    ...[origin.lastSentAt, origin.lastServed, origin.downReason, origin.downDetail, origin.id],
+  );
 }
 
 /** Counts a page that asked for a login. A site that does little else is left until the user brings their cookies. */

@@ -1,4 +1,6 @@
 import { tdmrepUrl } from "../../connectors/http/opt-outs.ts";
+import { withoutSitemaps } from "../../connectors/http/robots.ts";
+import { idOf } from "../../schemas/ids.ts";
 import type { Outcome } from "../../schemas/records/crawl.ts";
 import type { Discovery } from "./discovery.ts";
 import { judgeOrigin, noteLogin, saveOrigin } from "./origins.ts";
@@ -24,34 +26,50 @@ export function foldOutcome(store: FrontierStore, discovery: Discovery, outcome:
     watchRefusals(store, discovery, before, after);
   }
   if (result === "fetched" || result === "unchanged") {
-    if (isCurrent || !row.stored) markFetched(store, row);
-    store.sql("UPDATE sites SET lastFetchAt = max(lastFetchAt, ?) WHERE id = ?").run(outcome.at, row.site);
+    markFetched(store, row, outcome.at, isCurrent);
     saveVersion(store, row, outcome);
   } else if (isCurrent) {
-    saveUrl(store, { ...moveOn(store, discovery, row, outcome), step: row.step + 1 });
+    saveUrl(store, moveOn(store, discovery, row, outcome), row.step + 1);
   }
   if (outcome.robotsTxt !== null) saveRobots(store, discovery, row.origin, outcome.robotsTxt);
   if (!isCurrent || result === "retry" || result === "redirect" || result === "offline") return;
   if (kind === "sitemap") afterSitemap(store, discovery, row, outcome);
   if (kind === "tdmrep") {
-    store.sql("UPDATE origins SET tdmrepAt = ? WHERE id = ?").run(outcome.at, row.origin);
-    store.sql("UPDATE robots SET tdmRules = ? WHERE origin = ?").run(outcome.tdmRules ?? null, row.origin);
+    saveRules(store, row.origin, store.rulesOf(row.origin)?.text ?? "", outcome.tdmRules ?? null, outcome.at);
   }
 }
 
-export function markFetched(store: FrontierStore, row: UrlRow): void {
-  saveUrl(store, { ...row, state: State.fetched, step: row.step + 1, stored: 1 });
-  if (row.stored) return;
-  store
-    .sql("UPDATE sites SET pages = pages + ?, images = images + ? WHERE id = ?")
-    .run(+(row.kind === KINDS.page), +(row.kind === KINDS.image), row.site);
+const MARK_FETCHED = `UPDATE urls SET state = ${State.fetched}, step = step + 1, stored = 1 WHERE id = ?`;
+
+/** Only the first time counts for the site. Without `isCurrent`, a URL that has been stored stays as it is. */
+export function markFetched({ sql }: FrontierStore, row: UrlRow, at: number, isCurrent = false): void {
+  if (isCurrent || !row.stored) sql(MARK_FETCHED).run(row.id);
+  const gained = (kind: number): number => +(!row.stored && row.kind === kind);
+  sql("UPDATE sites SET pages = pages + ?, images = images + ?, lastFetchAt = max(lastFetchAt, ?) WHERE id = ?").run(
+    gained(KINDS.page),
+    gained(KINDS.image),
+    at,
+    row.site,
+  );
+}
+
+/** `tdmRules` is null until the origin's tdmrep.json is read. */
+function saveRules(
+  { sql }: FrontierStore,
+  origin: number,
+  text: string,
+  tdmRules: string | null,
+  at: number | null,
+): void {
+  sql("REPLACE INTO robots VALUES (?, ?, ?)").run(origin, text, tdmRules);
+  const digest = idOf(withoutSitemaps(text), tdmRules ?? "");
+  sql("UPDATE origins SET tdmrepAt = ?, rules = ? WHERE id = ?").run(at, digest, origin);
 }
 
 /** tdmrep.json is read after each robots.txt, which may forbid it. New rules may allow what the old did not. */
 function saveRobots(store: FrontierStore, discovery: Discovery, origin: number, text: string): void {
   const earlier = store.rulesOf(origin);
-  store.sql("REPLACE INTO robots VALUES (?, ?, NULL)").run(origin, text);
-  store.sql("UPDATE origins SET tdmrepAt = NULL WHERE id = ?").run(origin);
+  saveRules(store, origin, text, null, null);
   const url = tdmrepUrl(store.origin(origin).name);
   const id = discovery.add({ kind: "tdmrep", url, depth: 0, doubt: Doubt.guessed });
   if (!earlier) return;
@@ -113,11 +131,8 @@ function isOverruled({ sql }: FrontierStore, row: UrlRow, reason: Outcome["reaso
   return reason === "nofollow" ? row.doubt < Doubt.nofollow : reason === "out-of-scope" && row.doubt < Doubt.outside;
 }
 
-function saveUrl(store: FrontierStore, row: UrlRow): void {
-  store
-    .sql(
-      `UPDATE urls SET hop = :hop, fallback = :fallback, origin = :origin, state = :state, step = :step,
-         retries = :retries, redirects = :redirects, notBefore = :notBefore, stored = :stored WHERE id = :id`,
-    )
-    .run(row);
+function saveUrl({ sql }: FrontierStore, row: UrlRow, step: number): void {
+  sql(
+    "UPDATE urls SET hop = ?, fallback = ?, origin = ?, state = ?, step = ?, retries = ?, redirects = ?, notBefore = ? WHERE id = ?",
+  ).run(row.hop, row.fallback, row.origin, row.state, step, row.retries, row.redirects, row.notBefore, row.id);
 }

@@ -89,7 +89,8 @@ export function filtersOf(settings: Settings): string {
   return digest;
 }
 
-export type Lane = "page" | "image";
+export const LANES = ["page", "image"] as const;
+export type Lane = (typeof LANES)[number];
 
 export function laneOf(kind: RequestKind): Lane {
   return kind === "image" ? kind : "page";

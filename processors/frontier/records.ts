@@ -25,14 +25,14 @@ export class Emitted {
   }
 
   lease(row: UrlRow, terms: Terms, retries: number): void {
-    this.requests(laneOf(terms.kind)).push({
-      ...terms,
-      ...attemptAt(row),
+    const rest = {
       url: row.hop ?? row.subject,
       retried: row.retries > 0,
       redirectsLeft: Math.max(0, MAX_REDIRECTS - row.redirects),
       retriesLeft: Math.max(0, retries - row.retries),
-    });
+    };
+    // Spreading them into a new object costs ten times as much.
+    this.requests(laneOf(terms.kind)).push(Object.assign(rest, terms, attemptAt(row)));
   }
 
   /** Settles a URL without asking its host. */

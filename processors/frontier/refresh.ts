@@ -16,13 +16,14 @@ const AGAIN = `${AFRESH}, rank = ${AGAIN_RANK}, hop = NULL, redirects = 0`;
 
 export function saveVersion({ sql }: FrontierStore, row: UrlRow, { result, version, at, sentAt }: Outcome): void {
   // A reply may be posted while the answer is on its way, so the version is only as recent as the request.
-  const values = { ...version, id: row.id, at: sentAt ?? at };
-  if (result === "unchanged") sql("UPDATE versions SET at = max(at, :at) WHERE url = :id").run(values);
+  const since = sentAt ?? at;
+  if (result === "unchanged") sql("UPDATE versions SET at = max(at, ?) WHERE url = ?").run(since, row.id);
   if (!version) return;
   sql(
-    `INSERT INTO versions (url, etag, lastModified, digest, at) VALUES (:id, :etag, :lastModified, :digest, :at)
-     ON CONFLICT DO UPDATE SET etag = :etag, lastModified = :lastModified, digest = :digest, at = :at WHERE :at >= at`,
-  ).run(values);
+    `INSERT INTO versions (url, etag, lastModified, digest, at) VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
+     SET (etag, lastModified, digest, at) = (excluded.etag, excluded.lastModified, excluded.digest, excluded.at)
+     WHERE excluded.at >= at`,
+  ).run(row.id, version.etag, version.lastModified, version.digest, since);
 }
 
 /** Asks again for every sitemap, feed and page, except the threads and articles that a sitemap vouches for. */

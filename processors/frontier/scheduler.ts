@@ -4,7 +4,7 @@ import type { Settings } from "../../schemas/settings/index.ts";
 import { siteOf } from "../../schemas/url.ts";
 import { Dispatcher } from "./dispatcher.ts";
 import { type Host, HostLine, Hosts } from "./hosts.ts";
-import type { Lane } from "./policy.ts";
+import { LANES, type Lane } from "./policy.ts";
 import { Emitted, type FrontierTopic, REQUEST_TOPICS } from "./records.ts";
 import type { FrontierStore } from "./store.ts";
 import { FRONTIER_VIEW, type Frontier } from "./view.ts";
@@ -13,8 +13,6 @@ import { FRONTIER_VIEW, type Frontier } from "./view.ts";
 const MAX_LEASES = 512;
 /** Hosts served in one tick, so that a large frontier does not hold up the event loop. */
 const HOSTS_PER_TICK = 1000;
-
-const LANES = ["page", "image"] as const;
 
 export function createFrontier(settings: () => Settings): Source<"crawl-events", FrontierTopic, Frontier> {
   return { view: FRONTIER_VIEW, start: (store, now) => new Scheduler(store, settings, now) };
@@ -26,13 +24,16 @@ export class Scheduler implements Ticking<FrontierTopic> {
   readonly #settings: () => Settings;
   readonly #hosts = new Hosts();
   readonly #dispatcher: Dispatcher;
-  readonly #waitingForRoom: Record<Lane, HostLine> = { page: new HostLine(), image: new HostLine() };
+  readonly #waitingForRoom: Record<Lane, HostLine>;
   #settingsSeen: Settings | null = null;
   #touchedSeen = -1;
 
   constructor(store: FrontierStore, settings: () => Settings, epoch: number) {
     this.#store = store;
     this.#settings = settings;
+    let tickets = 0;
+    const line = (): HostLine => new HostLine(() => tickets++);
+    this.#waitingForRoom = { page: line(), image: line() };
     this.#dispatcher = new Dispatcher(store, this.#hosts, epoch);
   }
 
@@ -42,10 +43,9 @@ export class Scheduler implements Ticking<FrontierTopic> {
     const emitted = new Emitted();
     const hasRoom = (lane: Lane): boolean =>
       this.#hosts.requests[lane] < MAX_LEASES && emitted.requests(lane).length < room(REQUEST_TOPICS[lane]);
-    const serve = (host: Host): void => {
-      const wantRoom = (lane: Lane): unknown => this.#waitingForRoom[lane].add(host);
-      this.#dispatcher.serve(host, { now, settings, emitted, hasRoom, wantRoom });
-    };
+    const wantRoom = (host: Host, lane: Lane): void => this.#waitingForRoom[lane].add(host);
+    const tick = { now, settings, emitted, hasRoom, wantRoom };
+    const serve = (host: Host): void => this.#dispatcher.serve(host, tick);
     let served = 0;
     for (const lane of LANES) {
       while (hasRoom(lane) && served < HOSTS_PER_TICK) {
@@ -68,14 +68,14 @@ export class Scheduler implements Ticking<FrontierTopic> {
     // A raised limit can give any origin work.
     if (settings !== this.#settingsSeen) this.#touchedSeen = -1;
     this.#settingsSeen = settings;
-    for (const origin of this.#store.touchedAfter(this.#touchedSeen)) {
-      const host = this.#hosts.named(siteOf(`${origin.name}/`));
-      host.origins.add(origin.id);
-      host.priority = origin.priority;
-      host.sentAt = Math.max(host.sentAt, origin.lastSentAt);
-      if (!origin.downReason) host.holdUntil = Math.max(host.holdUntil, origin.holdUntil);
+    for (const [origin, name, touched, priority, sentAt, holdUntil] of this.#store.touchedAfter(this.#touchedSeen)) {
+      const host = this.#hosts.named(siteOf(`${name}/`));
+      host.origins.add(origin);
+      host.priority = priority;
+      host.sentAt = Math.max(host.sentAt, sentAt);
+      host.holdUntil = Math.max(host.holdUntil, holdUntil);
       this.#hosts.wake(host, now);
-      this.#touchedSeen = origin.touched;
+      this.#touchedSeen = touched;
     }
   }
 }

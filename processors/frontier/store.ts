@@ -2,14 +2,16 @@ import type { Database } from "better-sqlite3";
 import { type Prepare, preparer } from "../../connectors/sqlite.ts";
 import type { Request, RequestKind, Version } from "../../schemas/records/crawl.ts";
 import { urlKey } from "../../schemas/url.ts";
-import type { Reach } from "./policy.ts";
+import { ANY_REACH, type Reach } from "./policy.ts";
 import {
   KINDS,
+  ORIGINS,
   type OriginRow,
+  SITES,
   type SiteRow,
   State,
   UNFINISHED,
-  URL_COLUMNS,
+  URLS,
   type UrlRow,
   WITHHELD,
 } from "./tables.ts";
@@ -18,39 +20,83 @@ export const MOST_COUNTED = 100_000;
 
 const OPEN_AT_ORIGIN = `${UNFINISHED} AND origin = ? AND state IN (${State.waiting}, ${State.delayed})`;
 
+/** The head of a queue is read at once. Only refusals, or many requests in flight, make the scheduler look further. */
+const HEAD = 2;
+
+// What runs for every request is spelled out once, since a string that is built anew must be hashed anew.
+const SITE = `SELECT ${SITES.packed} FROM sites WHERE id = ?`;
+const ORIGIN = `SELECT ${ORIGINS.packed} FROM origins WHERE id = ?`;
+const URL_BY_ID = `SELECT ${URLS.packed} FROM urls WHERE id = ?`;
+const URL_BY_KEY = `SELECT ${URLS.packed} FROM urls WHERE site = ? AND kind = ? AND key = ?`;
+const IS_OPEN = `SELECT 1 FROM urls WHERE id = ? AND step = ? AND state <= ${State.delayed}`;
+const QUEUED = `SELECT id FROM urls WHERE ${UNFINISHED} AND origin = ? AND state = ? AND kind = ? AND rank <= ? AND depth <= ?`;
+const WAITING = `${QUEUED} ORDER BY rank, priority DESC, id`;
+const WAITING_HEAD = `${WAITING} LIMIT ${HEAD}`;
+const has = (states: string, kinds: string): string =>
+  `EXISTS (SELECT 1 FROM urls WHERE ${UNFINISHED} AND origin = asked.id AND state ${states} AND kind ${kinds})`;
+const BACKLOG = `SELECT ${[
+  has(`= ${State.waiting}`, `= ${KINDS.page}`),
+  has(`= ${State.waiting}`, `= ${KINDS.image}`),
+  has(`= ${State.delayed}`, ">= 0"),
+]
+  .map((test, bit) => `(${test} << ${bit})`)
+  .join(" | ")} FROM (SELECT ? AS id) asked`;
+// Without a limit on depth the index alone answers.
+const HAS_WORK = `SELECT 1 FROM origins o CROSS JOIN urls u INDEXED BY urls_next ON u.origin = o.id
+  WHERE o.site = ? AND ${UNFINISHED} AND state IN (${State.waiting}, ${State.delayed}) AND kind = ?
+    AND rank <= ? AND (? >= ${ANY_REACH.depth} OR depth <= ?)`;
+
+/** Whether an origin has pages waiting, images waiting, and retries of any kind, whatever the limits. */
+export type Backlog = Record<"page" | "image" | "retries", boolean>;
+
+/** What the scheduler keeps in mind of an origin that an event has touched. */
+export type Touch = [id: number, name: string, touched: number, priority: number, sentAt: number, holdUntil: number];
+
 /** Reads the frontier's tables. */
 export class FrontierStore {
   readonly sql: Prepare;
+  /** Its statements give their first column alone. */
+  readonly value: Prepare;
 
   constructor(database: Database) {
     this.sql = preparer(database);
+    this.value = preparer(database, { pluck: true });
   }
 
   sites(): SiteRow[] {
-    return this.sql<SiteRow>("SELECT * FROM sites ORDER BY name").all();
+    return this.value<string>(`SELECT ${SITES.packed} FROM sites ORDER BY name`).all().map(SITES.unpack);
   }
 
-  siteNamed(name: string): SiteRow | undefined {
-    return this.sql<SiteRow>("SELECT * FROM sites WHERE name = ?").get(name);
+  siteId(name: string): number | undefined {
+    return this.value<number>("SELECT id FROM sites WHERE name = ?").get(name);
   }
 
   site(id: number): SiteRow {
-    return this.sql<SiteRow>("SELECT * FROM sites WHERE id = ?").get(id) as SiteRow;
+    return SITES.unpack(this.value(SITE).get(id) as string);
+  }
+
+  /** Whether a seed names the whole site. */
+  isWhole(site: number): boolean {
+    return !!this.value("SELECT whole FROM sites WHERE id = ?").get(site);
   }
 
   origin(id: number): OriginRow {
-    return this.sql<OriginRow>("SELECT * FROM origins WHERE id = ?").get(id) as OriginRow;
+    return ORIGINS.unpack(this.value(ORIGIN).get(id) as string);
   }
 
   originsOf(site: number): OriginRow[] {
-    return this.sql<OriginRow>("SELECT * FROM origins WHERE site = ? ORDER BY name").all(site);
+    const query = `SELECT ${ORIGINS.packed} FROM origins WHERE site = ? ORDER BY name`;
+    return this.value<string>(query).all(site).map(ORIGINS.unpack);
   }
 
-  touchedAfter(offset: number): (OriginRow & { priority: number })[] {
-    return this.sql<OriginRow & { priority: number }>(
-      `SELECT o.*, coalesce(s.priority, 0) AS priority FROM origins o CROSS JOIN sites s ON s.id = o.site
-       WHERE touched > ? ORDER BY touched`,
-    ).all(offset);
+  /** The hold of an origin that is left for the next crawl binds no other origin of its host. */
+  touchedAfter(offset: number): Touch[] {
+    return this.value<string>(
+      `SELECT json_array(o.id, o.name, touched, coalesce(s.priority, 0), lastSentAt, iif(downReason IS NULL, holdUntil, 0))
+       FROM origins o CROSS JOIN sites s ON s.id = o.site WHERE touched > ? ORDER BY touched`,
+    )
+      .all(offset)
+      .map((packed) => JSON.parse(packed));
   }
 
   rulesOf(origin: number): { text: string; tdmRules: string | null } | undefined {
@@ -58,7 +104,7 @@ export class FrontierStore {
   }
 
   url(id: number): UrlRow {
-    return this.sql<UrlRow>(`SELECT ${URL_COLUMNS} FROM urls WHERE id = ?`).get(id) as UrlRow;
+    return URLS.unpack(this.value(URL_BY_ID).get(id) as string);
   }
 
   /** What a lease says of the stored version of its URL. */
@@ -74,29 +120,33 @@ export class FrontierStore {
   }
 
   find(site: number, kind: RequestKind, url: string): UrlRow | undefined {
-    const query = `SELECT ${URL_COLUMNS} FROM urls WHERE site = ? AND kind = ? AND key = ?`;
-    return this.sql<UrlRow>(query).get(site, KINDS[kind], keyOf(kind, url));
+    const packed = this.value<string>(URL_BY_KEY).get(site, KINDS[kind], keyOf(kind, url));
+    return packed === undefined ? undefined : URLS.unpack(packed);
   }
 
   /** Whether this try at a URL still has no outcome. */
   isOpen(id: number, step: number): boolean {
-    return !!this.sql(`SELECT 1 FROM urls WHERE id = ? AND step = ? AND state <= ${State.delayed}`).get(id, step);
+    return !!this.value(IS_OPEN).get(id, step);
   }
 
-  /** What an origin has left to fetch within reach: retries that are due, the best of the rest, then later retries. */
-  *queue(origin: number, kind: RequestKind, { rank, depth }: Reach, now: number): Generator<UrlRow> {
-    const where = `FROM urls WHERE ${UNFINISHED} AND origin = ? AND state = ? AND kind = ? AND rank <= ? AND depth <= ?`;
+  backlog(origin: number): Backlog {
+    const bits = this.value(BACKLOG).get(origin) as number;
+    return { page: !!(bits & 1), image: !!(bits & 2), retries: !!(bits & 4) };
+  }
+
+  /** The ids that an origin has left to fetch within reach: retries that are due, the best of the rest, later retries. */
+  *queue(origin: number, kind: RequestKind, { rank, depth }: Reach, now: number, backlog: Backlog): Generator<number> {
     const within = (state: number): number[] => [origin, state, KINDS[kind], rank, depth];
-    const delayed = (when: string): Iterable<UrlRow> =>
-      this.sql<UrlRow>(`SELECT ${URL_COLUMNS} ${where} AND notBefore ${when} ? ORDER BY notBefore`).iterate(
-        within(State.delayed),
-        now,
-      );
-    yield* delayed("<=");
-    yield* this.sql<UrlRow>(`SELECT ${URL_COLUMNS} ${where} ORDER BY rank, priority DESC, id`).iterate(
-      within(State.waiting),
-    );
-    yield* delayed(">");
+    const delayed = (when: string): Iterable<number> =>
+      this.value<number>(`${QUEUED} AND notBefore ${when} ? ORDER BY notBefore`).iterate(within(State.delayed), now);
+    if (backlog.retries) yield* delayed("<=");
+    if (kind === "page" || kind === "image" ? backlog[kind] : true) {
+      const head = this.value<number>(WAITING_HEAD).all(...within(State.waiting));
+      yield* head;
+      if (head.length === HEAD)
+        yield* this.value<number>(`${WAITING} LIMIT -1 OFFSET ${HEAD}`).iterate(within(State.waiting));
+    }
+    if (backlog.retries) yield* delayed(">");
   }
 
   /** Whether a sitemap, a feed or a probe is open at an origin. */
@@ -120,11 +170,7 @@ export class FrontierStore {
   }
 
   hasWork(site: number, kind: RequestKind, { rank, depth }: Reach): boolean {
-    return !!this.sql(
-      `SELECT 1 FROM origins o CROSS JOIN urls u INDEXED BY urls_next ON u.origin = o.id
-       WHERE o.site = ? AND ${UNFINISHED} AND state IN (${State.waiting}, ${State.delayed}) AND kind = ?
-         AND rank <= ? AND depth <= ?`,
-    ).get(site, KINDS[kind], rank, depth);
+    return !!this.value(HAS_WORK).get(site, KINDS[kind], rank, depth, depth);
   }
 
   /** Counts the pages and images of a site that are in one of the states before `fetched`. */

@@ -1,5 +1,6 @@
 import type { Reason } from "../../schemas/reasons/index.ts";
 import type { RequestKind } from "../../schemas/records/crawl.ts";
+import { Rows } from "./rows.ts";
 
 export const KINDS: Record<RequestKind, number> = {
   page: 0,
@@ -105,8 +106,8 @@ export interface OriginRow {
   /** Set once the origin is left for the next crawl. */
   downReason: Reason | null;
   downDetail: string | null;
-  /** The offset of the last event that may have given the scheduler something to do here. */
-  touched: number;
+  /** A digest of its robots.txt and tdmrep.json, under which origins with the same rules share one parse. */
+  rules: string;
 }
 
 export interface UrlRow {
@@ -136,33 +137,38 @@ export interface UrlRow {
   barren: number;
 }
 
-export const URL_COLUMNS = `id, site, kind, subject, hop, fallback, origin, state, depth, rank, seeded, step, retries,
-  redirects, notBefore, posts, stored, render, doubt, barren`;
+const ID = "INTEGER PRIMARY KEY";
+const WHOLE = "INTEGER NOT NULL";
+const ZERO = `${WHOLE} DEFAULT 0`;
+const EMPTY = "TEXT NOT NULL DEFAULT ''";
 
-const ZERO = "INTEGER NOT NULL DEFAULT 0";
+export const SITES = new Rows<SiteRow>({
+  ...{ id: ID, name: "TEXT NOT NULL UNIQUE", depth: "INTEGER", maxPages: "INTEGER", rate: "REAL", priority: "INTEGER" },
+  ...{ pages: ZERO, mined: ZERO, posts: ZERO, images: ZERO, lastFetchAt: ZERO, paused: ZERO, whole: ZERO },
+  ...{ filters: EMPTY, retrying: ZERO, refreshedAt: ZERO, hasContent: ZERO, logins: ZERO },
+  ...{ rendersHelped: ZERO, rendersWasted: ZERO, seedReason: "TEXT", seedDetail: "TEXT" },
+});
+
+export const ORIGINS = new Rows<OriginRow>({
+  ...{ id: ID, site: WHOLE, name: "TEXT NOT NULL", robotsAt: "INTEGER", tdmrepAt: "INTEGER", rules: EMPTY },
+  ...{ failures: ZERO, refusals: ZERO, latencyMs: ZERO, slowdown: "REAL NOT NULL DEFAULT 1", holdUntil: ZERO },
+  ...{ lastSentAt: ZERO, lastServed: ZERO, downReason: "TEXT", downDetail: "TEXT" },
+});
+
+export const URLS = new Rows<UrlRow>({
+  ...{ id: ID, site: WHOLE, kind: WHOLE, subject: "TEXT NOT NULL", hop: "TEXT", fallback: "TEXT", origin: WHOLE },
+  ...{ state: WHOLE, depth: WHOLE, rank: WHOLE, seeded: WHOLE, step: ZERO, retries: ZERO, redirects: WHOLE },
+  ...{ notBefore: ZERO, posts: "INTEGER", stored: ZERO, render: ZERO, doubt: ZERO, barren: ZERO },
+});
 
 export const TABLES = `
-  CREATE TABLE sites (
-    id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, depth INTEGER, maxPages INTEGER, rate REAL, priority INTEGER,
-    pages ${ZERO}, mined ${ZERO}, posts ${ZERO}, images ${ZERO}, lastFetchAt ${ZERO}, paused ${ZERO}, whole ${ZERO},
-    filters TEXT NOT NULL DEFAULT '', retrying ${ZERO}, refreshedAt ${ZERO}, hasContent ${ZERO}, logins ${ZERO},
-    rendersHelped ${ZERO}, rendersWasted ${ZERO}, seedReason TEXT, seedDetail TEXT
-  );
+  CREATE TABLE sites (${SITES.definitions});
   CREATE TABLE scopes (site INTEGER NOT NULL, prefix TEXT NOT NULL, PRIMARY KEY (site, prefix)) WITHOUT ROWID;
-  CREATE TABLE origins (
-    id INTEGER PRIMARY KEY, site INTEGER NOT NULL, name TEXT NOT NULL, robotsAt INTEGER, tdmrepAt INTEGER,
-    failures ${ZERO}, refusals ${ZERO}, latencyMs ${ZERO}, slowdown REAL NOT NULL DEFAULT 1, holdUntil ${ZERO},
-    lastSentAt ${ZERO}, lastServed ${ZERO}, downReason TEXT, downDetail TEXT, touched ${ZERO}, UNIQUE (site, name)
-  );
+  -- touched: the offset of the last event that may have given the scheduler something to do there.
+  CREATE TABLE origins (${ORIGINS.definitions}, touched ${ZERO}, UNIQUE (site, name));
   CREATE INDEX origins_touched ON origins (touched);
   CREATE TABLE robots (origin INTEGER PRIMARY KEY, text TEXT NOT NULL, tdmRules TEXT);
-  CREATE TABLE urls (
-    id INTEGER PRIMARY KEY, site INTEGER NOT NULL, kind INTEGER NOT NULL, key TEXT NOT NULL, subject TEXT NOT NULL,
-    hop TEXT, fallback TEXT, origin INTEGER NOT NULL, state INTEGER NOT NULL, depth INTEGER NOT NULL,
-    rank INTEGER NOT NULL, priority INTEGER NOT NULL, seeded INTEGER NOT NULL, step ${ZERO}, retries ${ZERO},
-    redirects INTEGER NOT NULL, notBefore ${ZERO}, posts INTEGER, stored ${ZERO}, render ${ZERO}, doubt ${ZERO},
-    barren ${ZERO}, UNIQUE (site, kind, key)
-  );
+  CREATE TABLE urls (${URLS.definitions}, key TEXT NOT NULL, priority INTEGER NOT NULL, UNIQUE (site, kind, key));
   CREATE INDEX urls_next ON urls (origin, state, kind, rank, priority DESC) WHERE ${UNFINISHED};
   CREATE INDEX urls_withheld ON urls (site, state) WHERE ${WITHHELD};
   CREATE TABLE links (page INTEGER PRIMARY KEY, targets BLOB NOT NULL);

@@ -19,9 +19,9 @@ const IMAGE_NAME = /^[^?]*\/[^/:?]+\.(jpe?g|png|webp|gif|avif)(\?|$)/i;
 export class Frontier extends FrontierStore {
   fold({ value: event, offset }: Entry<"crawl-events">): void {
     if (event.seeded) this.sql("INSERT OR IGNORE INTO sites (name) VALUES (?)").run(event.site);
-    const site = this.siteNamed(event.site);
-    if (!site) return;
-    const discovery = new Discovery(this.sql, site.id, offset);
+    const site = this.siteId(event.site);
+    if (site === undefined) return;
+    const discovery = new Discovery(this, site, offset);
     if (event.seeded) this.#seed(discovery, event.seeded);
     if (event.outcome) foldOutcome(this, discovery, event.outcome);
     if (event.mined) foldMined(this, discovery, event.mined);
@@ -78,5 +78,10 @@ export const FRONTIER_VIEW: ViewDefinition<"crawl-events", Frontier> = {
   version: 2,
   topics: ["crawl-events"],
   tables: TABLES,
-  open: (database: Database) => new Frontier(database),
+  open(database: Database) {
+    // Room for the sites and origins of a large partition, and for the pages of the URLs that are being fetched.
+    // Any more slows each commit, which scans the whole cache.
+    database.pragma("cache_size = -32000");
+    return new Frontier(database);
+  },
 };

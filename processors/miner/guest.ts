@@ -53,7 +53,7 @@ export class Guest {
       const { status, body } = await this.#follow(robotsUrl(origin), ROBOTS);
       if (status === 429 || status >= 500)
         throw new HttpFault({ reason: "robots-unreachable", detail: `HTTP ${status}` });
-      rules = parseRobots(origin, body.toString());
+      rules = parseRobots(body.toString());
       this.#rules.set(origin, rules);
       this.#gapMs = Math.max(this.#gapMs, rules.crawlDelayMs);
     }

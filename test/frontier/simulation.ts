@@ -96,7 +96,7 @@ export class Simulation {
   }
 
   standing(site = "a.test") {
-    return standingOf(this.frontier, this.frontier.siteNamed(site), this.settings);
+    return standingOf(this.frontier, this.frontier.site(this.frontier.siteId(site)), this.settings);
   }
 
   #deliver() {

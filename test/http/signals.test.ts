@@ -22,7 +22,7 @@ test.each([
   ["User-agent: *\nDisallow: /\n\nUser-agent: Gleaner\nDisallow:", "/a", true],
   ["User-agent: gleaner\nSitemap: /s.xml\nUser-agent: other\nDisallow: /", "/a", false],
 ])("the robots.txt %j allows %s: %s", (text, path, allowed) => {
-  expect(parseRobots("http://a.test", text).allows(`http://a.test${path}`)).toBe(allowed);
+  expect(parseRobots(text).allows(`http://a.test${path}`)).toBe(allowed);
 });
 
 test.each([
@@ -32,7 +32,7 @@ test.each([
   ["User-agent: other\nContent-Signal: ai-train=no", true],
   ["User-agent: *\nContent-Signal: ai-train=no\nContent-Signal: /a ai-train=yes", true],
 ])("the robots.txt %j allows training: %s", (text, allowed) => {
-  expect(parseRobots("http://a.test", text).allowsTraining("http://a.test/a")).toBe(allowed);
+  expect(parseRobots(text).allowsTraining("http://a.test/a")).toBe(allowed);
 });
 
 test.each([
