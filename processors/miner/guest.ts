@@ -4,28 +4,39 @@ import { HTML, untypedRefusal } from "../../connectors/http/html.ts";
 import { type Answer, type Http, HttpFault, type Wanted } from "../../connectors/http/http.ts";
 import { isRedirect, redirectTarget } from "../../connectors/http/redirects.ts";
 import { parseRobots, type RobotsRules, robotsUrl } from "../../connectors/http/robots.ts";
+import { challengeIn } from "../../connectors/http/walls.ts";
+import { ROBOTS } from "../../runtime/visitor/findings.ts";
 import { UserError } from "../../schemas/errors.ts";
+import { checkSeed, plainSeed, withoutCredentials } from "../../schemas/seed.ts";
 import type { Settings } from "../../schemas/settings/index.ts";
-import { cleanUrl, originOf, siteOf } from "../../schemas/url.ts";
+import { originOf, siteOf } from "../../schemas/url.ts";
+import { blockedHost } from "../../schemas/url-patterns.ts";
 import { decodeHtml } from "./decode.ts";
 import type { Source } from "./page.ts";
 
 const MAX_REDIRECTS = 10;
-const ROBOTS: Wanted = { accept: "text/plain,*/*;q=0.1", maxBytes: 512 * 1024, truncate: true };
+/** As in a crawl, a site that asks for more is taken to turn crawlers away. */
+const LONGEST_DELAY_MS = 15 * 60_000;
 
 /** Fetches a few pages of one site outside any crawl, one at a time, under its robots.txt and at its pace. */
 export class Guest {
   readonly start: string;
   readonly #http: Http;
   readonly #timeoutMs: number;
+  readonly #blocked: string[];
   readonly #rules = new Map<string, RobotsRules>();
   #gapMs: number;
   #lastAt = Number.NEGATIVE_INFINITY;
 
-  constructor(http: Http, given: string, { rate, timeoutSeconds }: Pick<Settings, "rate" | "timeoutSeconds">) {
-    const start = cleanUrl(given);
-    if (!start) throw new UserError(`${given} is not an http or https URL`);
-    this.start = start;
+  constructor(
+    http: Http,
+    given: string,
+    { rate, timeoutSeconds, blockHost }: Pick<Settings, "rate" | "timeoutSeconds" | "blockHost">,
+  ) {
+    const seed = checkSeed(plainSeed(given));
+    if ("problem" in seed) throw new UserError(`Cannot get ${withoutCredentials(given)}: ${seed.problem}`);
+    this.start = seed.url;
+    this.#blocked = blockHost;
     this.#http = http;
     this.#timeoutMs = timeoutSeconds * 1000;
     this.#gapMs = rate > 0 ? 1000 / rate : 0;
@@ -34,7 +45,7 @@ export class Guest {
   async page(url: string): Promise<Source> {
     try {
       const answer = await this.#follow(url, HTML, (hop) => this.#obeyRobots(hop));
-      const refusal = statusRefusal(answer.status) ?? untypedRefusal(answer);
+      const refusal = challengeIn(answer) ?? statusRefusal(answer.status) ?? untypedRefusal(answer);
       if (refusal) throw new HttpFault(refusal);
       return {
         url: answer.url,
@@ -55,8 +66,12 @@ export class Guest {
         throw new HttpFault({ reason: "robots-unreachable", detail: `HTTP ${status}` });
       rules = parseRobots(body.toString());
       this.#rules.set(origin, rules);
-      this.#gapMs = Math.max(this.#gapMs, rules.crawlDelayMs);
     }
+    if (rules.crawlDelayMs > LONGEST_DELAY_MS) {
+      const detail = `robots.txt asks for ${rules.crawlDelayMs / 1000} s between requests`;
+      throw new HttpFault({ reason: "robots-disallowed", detail });
+    }
+    this.#gapMs = Math.max(this.#gapMs, rules.crawlDelayMs);
     if (!rules.allows(url)) throw new HttpFault({ reason: "robots-disallowed", detail: `robots.txt forbids ${url}` });
   }
 
@@ -66,6 +81,8 @@ export class Guest {
     before?: (url: string) => Promise<void>,
   ): Promise<Answer & { url: string }> {
     for (let url = first, redirectsLeft = MAX_REDIRECTS; ; redirectsLeft--) {
+      const blocked = blockedHost(this.#blocked, url);
+      if (blocked) throw new HttpFault(blocked);
       await before?.(url);
       await sleep(Math.max(0, this.#lastAt + this.#gapMs - performance.now()));
       const site = siteOf(this.start);

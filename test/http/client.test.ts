@@ -119,11 +119,17 @@ test("a one-off page follows redirects, but not to a private host that the user 
     "/out": reply(302, { location: other.url() }),
     "/loop": reply(302, { location: "/loop" }),
   });
-  const getPage = async (url) => new Guest(testHttp(), url, { rate: 0, timeoutSeconds: 30 }).page(url);
+  const getPage = async (url, blockHost = []) =>
+    new Guest(testHttp(), url, { rate: 0, timeoutSeconds: 30, blockHost }).page(url);
   expect(await getPage(site.url("/old"))).toMatchObject({ url: site.url("/new"), html: "<p>moved" });
   await expect(getPage(site.url("/out"))).rejects.toThrow(/private-address/);
   await expect(getPage(site.url("/loop"))).rejects.toThrow(/too many redirects/);
   await expect(getPage(site.url("/none"))).rejects.toThrow(/HTTP 404/);
   await expect(getPage("ftp://a.test/")).rejects.toThrow(UserError);
+  await expect(getPage(other.url(), [other.site])).rejects.toThrow(/blocked-host/);
   expect(other.log).toEqual([]);
+  site.routes["/new"] = '<script id="anubis_challenge"></script>';
+  await expect(getPage(site.url("/new"))).rejects.toThrow(/a bot check/);
+  site.routes["/robots.txt"] = "User-agent: *\nCrawl-delay: 86400";
+  await expect(getPage(site.url("/new"))).rejects.toThrow(/asks for 86400 s/);
 });

@@ -99,6 +99,7 @@ test("a cookie goes to its own domain, path and scheme, and never on behalf of a
 test("a proxy gets the requests and its own password, a refusal by it stops the run, and the address guard holds", async () => {
   const password = `Basic ${btoa("me:pass")}`;
   const proxy = await startSite({
+    "http://forum.invalid/odd": reply(200, { "content-type": "x/407" }),
     "*": (request, response) =>
       reply(request.headers["proxy-authorization"] === password ? 200 : 407)(request, response),
   });
@@ -110,5 +111,6 @@ test("a proxy gets the requests and its own password, a refusal by it stops the 
   expect((await get("me:pass", "http://forum.invalid/t")).status).toBe(200);
   await expect(get("me:pass", "http://loopback.test/")).rejects.toMatchObject({ reason: "private-address" });
   expect(proxy.paths()).toEqual(["http://forum.invalid/t"]);
+  await expect(get("me:pass", "http://forum.invalid/odd")).rejects.toMatchObject({ reason: "not-html" });
   await expect(get("me:wrong", "http://forum.invalid/")).rejects.toThrow(/^The proxy at [\d.:]+ answers 407/);
 });
