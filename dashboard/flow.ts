@@ -1,8 +1,8 @@
-import { type Lag, lagOf, sweep, total } from "../runtime/lag.ts";
+import { lagOf, sweep, total } from "../runtime/lag.ts";
 import type { TopicName } from "../schemas/topics.ts";
+import { holdsOf, releasedSoFar } from "../topology/holds.ts";
 import { TOPOLOGY } from "../topology/index.ts";
 import type { Project } from "../topology/project.ts";
-import { REQUIRED_STAGES, requestPaths } from "../topology/watch.ts";
 import type { Flow } from "./api.ts";
 
 /** A rate is that of about this long. */
@@ -18,13 +18,11 @@ interface Sample {
 /** Reads the graph's state from offsets alone, so it is the same wherever the processors run. */
 export function flowMeter({ journal, settings }: Project): () => Promise<Flow> {
   const { stages, feedback } = TOPOLOGY;
-  const paths = requestPaths();
   let history: Sample[] = [];
 
   async function sample(): Promise<Sample> {
     const committed = await Promise.all(stages.map(({ name, inputs }) => journal.committed(name, inputs)));
-    const ends = await journal.bounds([...paths.keys()]);
-    const endOf = (topic: TopicName): number => total(ends, (place) => (place.topic === topic ? place.end : 0));
+    const released = await releasedSoFar(journal);
     return {
       at: Date.now(),
       done: stages.map(({ name }, at) =>
@@ -32,20 +30,8 @@ export function flowMeter({ journal, settings }: Project): () => Promise<Flow> {
           generation < settings.state.generation(name) ? 0 : offset,
         ),
       ),
-      released: new Map([...paths.keys()].map((topic) => [topic, endOf(topic)])),
+      released,
     };
-  }
-
-  /** A valve shuts at the mark and opens at half of it. In between, it is shut if nothing has come through. */
-  function held(lags: Lag[], now: Sample, before: Sample | undefined): Flow["held"] {
-    const { maxLag } = settings.state.current;
-    const awaited = lags.filter(({ processor }) => REQUIRED_STAGES.some(({ name }) => name === processor));
-    return [...paths].flatMap(([topic, path]) => {
-      const along = awaited.filter((lag) => path.has(lag.topic)).sort((a, b) => b.records - a.records);
-      const lag = total(along, ({ records }) => records);
-      const isStill = before?.released.get(topic) === now.released.get(topic);
-      return lag >= maxLag || (lag > maxLag / 2 && isStill) ? { topic, by: along[0]?.processor ?? "" } : [];
-    });
   }
 
   return async () => {
@@ -53,15 +39,16 @@ export function flowMeter({ journal, settings }: Project): () => Promise<Flow> {
     const [now, { lags }, workers] = await Promise.all([
       sample(),
       sweep(stages, { journal, settings: settings.state }),
-      journal.log.members(stages.map(({ name }) => journal.name(name))),
+      journal.members(stages),
     ]);
     const earlier = history.filter(({ at }) => now.at - at < WINDOW_MS);
     history = [...earlier, now];
     const [first = now] = earlier;
     const seconds = Math.max(0.5, (now.at - first.at) / 1000);
+    const isStill = (topic: TopicName): boolean => earlier.at(-1)?.released.get(topic) === now.released.get(topic);
     return {
       feedback,
-      held: held(lags, now, earlier.at(-1)),
+      held: holdsOf(lags, settings.state.current.maxLag, isStill),
       stages: stages.map(({ name, inputs, outputs, background, replayable }, at) => ({
         name,
         inputs,

@@ -19,6 +19,11 @@ interface Valve {
   sweepAt: number;
 }
 
+/** A valve shuts at `maxLag`, and opens again at half of it. */
+export function isShut(lag: number, maxLag: number, wasShut: boolean): boolean {
+  return wasShut ? lag > maxLag / 2 : lag >= maxLag;
+}
+
 /**
  * Says how many requests the frontier may release. The lags along a request's path are added up and requests released
  * since the last sweep count too, so no processor lags by more than the mark plus what is being fetched.
@@ -73,11 +78,11 @@ export class BackPressure {
     return new Map([...this.#valves].map(([topic, { written }]) => [topic, written]));
   }
 
-  /** Sets each valve by a sweep: shut at `maxLag`, and open again at half of it. */
+  /** Sets each valve by a sweep. */
   update(seen: Map<TopicName, number>, lags: Lag[], maxLag: number): void {
     for (const [topic, valve] of this.#valves) {
       const lag = total(lags, (each) => (valve.downstream.has(each.topic) ? each.records : 0));
-      valve.open = valve.open ? lag < maxLag : lag <= maxLag / 2;
+      valve.open = !isShut(lag, maxLag, !valve.open);
       valve.ceiling = (seen.get(topic) ?? 0) + maxLag - lag;
       valve.sweepAt = (seen.get(topic) ?? 0) + Math.max(LEAST_PER_SWEEP, (maxLag - lag) / 2);
       this.#metrics.backPressure.set({ topic }, Number(!valve.open));

@@ -1,5 +1,6 @@
 import type { Database, Statement } from "better-sqlite3";
-import { type Place, placeKey, type Reader } from "../connectors/log/log.ts";
+import pLimit from "p-limit";
+import { type Place, placeKey, type Read, type Reader } from "../connectors/log/log.ts";
 import type { Logger } from "../connectors/logger.ts";
 import { openDatabase } from "../connectors/sqlite.ts";
 import { BadRecord, isDiskFull, messageOf, UserError } from "../schemas/errors.ts";
@@ -9,8 +10,6 @@ import type { Patience } from "./patience.ts";
 import type { Entry } from "./processor.ts";
 import { spared } from "./sparing.ts";
 import type { Folding, View, ViewDefinition } from "./view.ts";
-
-type Read = Awaited<ReturnType<Reader["read"]>>;
 
 export interface ViewSource {
   journal: Journal;
@@ -39,7 +38,7 @@ export class CachedView<N extends TopicName, State extends Folding<N>> implement
   readonly #next: Statement<[string], number>;
   readonly #foldRead: (place: Place<N>, read: Read) => void;
   readonly #readers = new Map<string, Reader>();
-  #catchingUp: Promise<unknown> = Promise.resolve();
+  readonly #oneAtATime = pLimit(1);
 
   constructor(definition: ViewDefinition<N, State>, source: ViewSource) {
     this.#definition = definition;
@@ -69,7 +68,7 @@ export class CachedView<N extends TopicName, State extends Folding<N>> implement
 
   /** It ends early, and is then not level, if the signal aborts. */
   catchUp(through?: (Place & { offset: number })[], signal?: AbortSignal): Promise<void> {
-    const run = this.#catchingUp.then(async () => {
+    return this.#oneAtATime(async () => {
       const { journal, partition } = this.#source;
       const targets =
         through?.map(({ topic, partition, offset }) => ({ topic: topic as N, partition, end: offset + 1 })) ??
@@ -79,8 +78,6 @@ export class CachedView<N extends TopicName, State extends Folding<N>> implement
         while (this.next(target) < target.end && !signal?.aborted) await this.#readOn(this.#readerOf(target), target);
       }
     });
-    this.#catchingUp = run.catch(() => {});
-    return run;
   }
 
   /** Folds one partition as it grows, until the signal aborts. */

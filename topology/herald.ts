@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import pLimit from "p-limit";
 import { ANNOUNCED_VIEW, endingOf, isUntouchedSince, sitesTouchedAfter } from "../processors/frontier/endings.ts";
 import { FRONTIER_VIEW } from "../processors/frontier/view.ts";
 import { inTurn, sweep } from "../runtime/lag.ts";
@@ -27,7 +28,7 @@ export class Herald {
   readonly #signal: AbortSignal;
   /** By partition: the last event looked at, and under which settings. */
   readonly #seen = new Map<number, { offset: number; settings: Settings }>();
-  #turn: Promise<unknown> = Promise.resolve();
+  readonly #oneAtATime = pLimit(1);
 
   constructor(project: Project, runtime: Runtime, signal: AbortSignal) {
     this.#project = project;
@@ -44,9 +45,7 @@ export class Herald {
 
   /** Says how many endings it wrote. */
   announce(partitions: number[]): Promise<number> {
-    const round = this.#turn.then(() => this.#round(partitions));
-    this.#turn = round.catch(() => {});
-    return round;
+    return this.#oneAtATime(() => this.#round(partitions));
   }
 
   async #round(partitions: number[]): Promise<number> {

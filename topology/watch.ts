@@ -89,7 +89,7 @@ async function isDone(project: Project, runtime: Runtime & { herald: Herald }, s
   );
 }
 
-function lagsOf(stages: WiredStage[], lags: Lag[]): Lag[] {
+export function lagsOf(stages: WiredStage[], lags: Lag[]): Lag[] {
   return lags.filter(({ processor }) => stages.some(({ name }) => name === processor));
 }
 

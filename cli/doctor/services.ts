@@ -1,12 +1,13 @@
 import { randomUUID } from "node:crypto";
 import type { Stack } from "../../infra/stack/state.ts";
-import { lagOf, sweep } from "../../runtime/lag.ts";
+import { sweep } from "../../runtime/lag.ts";
 import { UserError } from "../../schemas/errors.ts";
 import { COLLECTIONS } from "../../schemas/records/vectors.ts";
 import type { Settings } from "../../schemas/settings/index.ts";
 import { TOPIC_NAMES } from "../../schemas/topics.ts";
 import { openBlobs, openLog, openVectors } from "../../topology/backends.ts";
 import { missingTopics, ownerOf } from "../../topology/founding.ts";
+import { unattended } from "../../topology/holds.ts";
 import { tallies } from "../../topology/indexing.ts";
 import type { Project } from "../../topology/project.ts";
 import { REQUIRED_STAGES } from "../../topology/watch.ts";
@@ -33,17 +34,15 @@ export async function checkRegistry(url: string, { registryAuth, prefix }: Setti
   return ok(`${url} answers`);
 }
 
-export async function checkProject({ journal, settings }: Project): Promise<Finding> {
+export async function checkProject(project: Project): Promise<Finding> {
+  const { journal, settings } = project;
   const missing = await missingTopics(journal, TOPIC_NAMES, settings.state.founded?.partitions ?? 1);
   if (missing.length > 0) {
     const names = missing.map(({ name }) => name).join(", ");
     return warning(`The topics ${names} are missing. A crawl creates them, or you can, from: gleaner topology --json`);
   }
   const { lags } = await sweep(REQUIRED_STAGES, { journal, settings: settings.state });
-  const workers = await journal.members(REQUIRED_STAGES);
-  const absent = REQUIRED_STAGES.flatMap(({ name }, at) => (lagOf(name, lags) > 0 && !workers[at] ? name : [])).join(
-    " ",
-  );
+  const absent = (await unattended(project, lags, await journal.members(REQUIRED_STAGES))).join(" ");
   return absent
     ? warning(`Work is waiting and no worker runs it. Run gleaner crawl, or: gleaner run ${absent}`)
     : ok(`"${journal.prefix}" has all its topics, in ${journal.log.location}`);

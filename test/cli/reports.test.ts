@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { EmbeddedLog } from "../../connectors/log/embedded/embedded-log.ts";
 import { urlId } from "../../schemas/ids.ts";
 import { startForum } from "../support/forum.ts";
 import { embeddedProject, launch, MAIN } from "../support/gleaner.ts";
@@ -36,10 +37,16 @@ test("a terminal gets live progress and plain messages, and a pipe gets JSON lin
   ).toMatchObject([{ level: "warn", msg: expect.stringContaining("bad") }]);
 });
 
-test("status names the absent worker that work is waiting for", async () => {
+test("status names the absent worker that work is waiting for, and a hold between the two marks", async () => {
   const project = embeddedProject();
-  await project.ok("seed", "http://127.0.0.1:1/");
-  expect(await project.ok("status")).toMatch(/intake +0 +1\n.*gleaner run intake/s);
+  await project.ok("seed", "http://127.0.0.1:1/", "--max-lag", "4");
+  const log = new EmbeddedLog(join(project.data, "log.db"));
+  const waiting = (topic, count) => Array(count).fill({ topic: `gleaner.${topic}`, key: "k", value: Buffer.from("x") });
+  await log.append([...waiting("pages", 3), ...waiting("images", 2)]);
+  await log.close();
+  const printed = await project.ok("status");
+  expect(printed).toMatch(/intake +0 +1\n.*gleaner run intake/s);
+  expect(printed.match(/holds .*/g)).toEqual(["holds page-requests until miner catches up."]);
 });
 
 test("exported rows have the public fields, and the sink's documents follow a replay", async () => {
@@ -62,4 +69,5 @@ test("exported rows have the public fields, and the sink's documents follow a re
   expect(stored()).toEqual([true, true]);
   await project.ok("replay", "miner", "--keywords", "boats");
   expect(stored()).toEqual([false, true]);
+  expect(await project.ok("status")).not.toContain("Work is waiting");
 });
