@@ -63,6 +63,12 @@ export class HostLine {
     this.#members.add(host);
   }
 
+  /** Whether a host may take room without joining the line. */
+  letsBy(host: Host): boolean {
+    const first = this.#places.peek();
+    return !first || (host.turnsLeft > 0 && host.priority >= first.priority && !this.#members.has(host));
+  }
+
   take(): Host | undefined {
     const host = this.#places.pop()?.host;
     if (host) this.#members.delete(host);

@@ -10,7 +10,9 @@ import type { FrontierStore } from "./store.ts";
 import { FRONTIER_VIEW, type Frontier } from "./view.ts";
 
 /** Leases of one kind that a partition may have out. More would only wait in the fetchers. */
-const MAX_LEASES = 512;
+const MAX_LEASES = 768;
+/** So that fetchers work on one half while the frontier works on the other. */
+const LEASES_PER_TICK = MAX_LEASES / 2;
 /** Hosts served in one tick, so that a large frontier does not hold up the event loop. */
 const HOSTS_PER_TICK = 1000;
 
@@ -41,26 +43,30 @@ export class Scheduler implements Ticking<FrontierTopic> {
     const settings = this.#settings();
     this.#notice(settings, now);
     const emitted = new Emitted();
+    const most = (lane: Lane): number => Math.min(LEASES_PER_TICK, room(REQUEST_TOPICS[lane]));
+    const allowed = { page: most("page"), image: most("image") };
     const hasRoom = (lane: Lane): boolean =>
-      this.#hosts.requests[lane] < MAX_LEASES && emitted.requests(lane).length < room(REQUEST_TOPICS[lane]);
+      this.#hosts.requests[lane] < MAX_LEASES && emitted.requests(lane).length < allowed[lane];
     const wantRoom = (host: Host, lane: Lane): void => this.#waitingForRoom[lane].add(host);
-    const tick = { now, settings, emitted, hasRoom, wantRoom };
-    const serve = (host: Host): void => this.#dispatcher.serve(host, tick);
-    let served = 0;
-    for (const lane of LANES) {
-      while (hasRoom(lane) && served < HOSTS_PER_TICK) {
-        const host = this.#waitingForRoom[lane].take();
-        if (!host) break;
-        served++;
-        serve(host);
-      }
-    }
-    for (; served < HOSTS_PER_TICK; served++) {
+    const serve = (host: Host, called?: Lane): void => {
+      const mayGo = (lane: Lane): boolean =>
+        hasRoom(lane) && (lane === called || this.#waitingForRoom[lane].letsBy(host));
+      this.#dispatcher.serve(host, { now, settings, emitted, hasRoom: mayGo, wantRoom });
+    };
+    for (let served = 0; served < HOSTS_PER_TICK; served++) {
       const host = this.#hosts.takeDue(now);
       if (!host) break;
       serve(host);
     }
-    const roomUnused = LANES.some((lane) => hasRoom(lane) && this.#waitingForRoom[lane].size > 0);
+    for (const lane of LANES) {
+      for (let served = 0; served < HOSTS_PER_TICK && hasRoom(lane); served++) {
+        const host = this.#waitingForRoom[lane].take();
+        if (!host) break;
+        serve(host, lane);
+      }
+    }
+    const isCutShort = (lane: Lane): boolean => hasRoom(lane) || emitted.requests(lane).length === LEASES_PER_TICK;
+    const roomUnused = LANES.some((lane) => isCutShort(lane) && this.#waitingForRoom[lane].size > 0);
     return { outputs: emitted.outputs, again: roomUnused ? now : this.#hosts.nextAlarm };
   }
 

@@ -132,3 +132,15 @@ test("without room for images, pages go on and the images follow later", () => {
   crawl.room = () => 10;
   expect(crawl.run().fetched("image")).toEqual([A("/i.jpg")]);
 });
+
+test("when there is little room, each host has a run of requests and none waits for another's end", () => {
+  const hosts = ["a.test", "b.test", "c.test"];
+  const crawl = new Simulation(Object.assign({}, ...hosts.map((host) => star(100, `http://${host}`, { ms: 0 }))));
+  crawl.room = () => 1;
+  for (const host of hosts) crawl.seed(`http://${host}/`);
+  const order = crawl.run().requests.map(({ site }) => site[0]);
+  const runs = order.join("").match(/(.)\1*/g);
+  expect(order).toHaveLength(3 * 102);
+  expect(Math.max(...runs.slice(0, -1).map(({ length }) => length))).toBeLessThanOrEqual(21);
+  expect(runs.length).toBeLessThan(30);
+});

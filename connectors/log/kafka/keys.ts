@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import kafkajs, { type ICustomPartitioner, type Message as KafkaMessage } from "kafkajs";
+import { LRUCache } from "lru-cache";
 import type { Message } from "../log.ts";
 
 const WRITER = randomBytes(8).toString("base64url");
@@ -23,6 +24,16 @@ export function uniquelyKeyed({ key, value }: Message): KafkaMessage & { route: 
 /** Kafka's usual choice of partition, made on the key without its mark. */
 export const byRoute: ICustomPartitioner = () => {
   const usual = kafkajs.Partitioners.DefaultPartitioner();
-  return ({ message, ...topic }) =>
-    usual({ ...topic, message: { key: Reflect.get(message, "route"), partition: message.partition, value: null } });
+  // kafkajs hashes in BigInt, and most keys are a site or a host that comes again and again.
+  const chosen = new LRUCache<string, number>({ max: 10_000 });
+  return ({ message, topic, partitionMetadata }) => {
+    const key: string | undefined = Reflect.get(message, "route");
+    const choose = (): number =>
+      usual({ topic, partitionMetadata, message: { key, partition: message.partition, value: null } });
+    if (key === undefined) return choose();
+    const name = `${partitionMetadata.length} ${key}`;
+    const partition = chosen.get(name) ?? choose();
+    chosen.set(name, partition);
+    return partition;
+  };
 };
