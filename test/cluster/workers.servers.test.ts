@@ -1,8 +1,14 @@
 import { rmSync } from "node:fs";
+import { request } from "node:http";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, inject, onTestFinished, test } from "vitest";
+import { s3Blobs } from "../../connectors/blobs/s3.ts";
+import { postsKey } from "../../processors/sinks/s3-sink.ts";
+import { urlId } from "../../schemas/ids.ts";
 import { REQUIRED_STAGES } from "../../topology/watch.ts";
 import { startForum } from "../support/forum.ts";
+import { embeddedProject } from "../support/gleaner.ts";
+import { startSite } from "../support/site.ts";
 import { gatedForums, startCluster, UNHURRIED } from "./cluster.ts";
 
 /** Run by npm run test:faults. */
@@ -72,4 +78,37 @@ long("a host keeps its pace while fetchers and frontiers come and go", async () 
   // The forum's clock is this process's, which a busy machine may wake late for the first of two requests.
   const gaps = forum.log.slice(1).map(({ at }, before) => at - forum.log[before].at);
   expect(Math.min(...gaps)).toBeGreaterThan(gapMs * 0.6);
+});
+
+long("a sink that wakes from a freeze in mid-write takes back a page that a replay has deleted", async () => {
+  const { s3, s3Credentials } = inject("servers");
+  const held = [];
+  const gate = await startSite({
+    "*": (incoming, response) => {
+      const { method, headers, url } = incoming;
+      const answer = (reply) => reply.pipe(response.writeHead(reply.statusCode, reply.headers));
+      const pass = () => incoming.pipe(request(new URL(url, s3), { method, headers }, answer));
+      if (method === "PUT" && url.includes("/posts/")) held.push(pass);
+      else pass();
+    },
+  });
+  const forum = await startForum({ threads: 1 });
+  const cluster = startCluster();
+  const blobs = s3Blobs({ url: s3, prefix: cluster.prefix, credentials: s3Credentials });
+  onTestFinished(blobs.close);
+  const isStored = async () => (await blobs.get(postsKey(urlId(forum.url())))) !== null;
+  await cluster.seed([forum.url()]);
+  const { GLEANER_DATA: _, ...shared } = cluster.operator.env;
+  const machine = embeddedProject({ ...shared, GLEANER_S3: gate.url(new URL(s3).pathname) });
+  const frozen = await cluster.worker(["s3-sink"], machine);
+  await cluster.worker(NAMES.filter((name) => name !== "s3-sink"));
+  await expect.poll(() => held.length, UNHURRIED).toBe(1);
+
+  frozen.child.kill("SIGSTOP");
+  await cluster.worker(["s3-sink"]);
+  await cluster.operator.ok("replay", "miner", "--keywords", "xylophone");
+  held[0]();
+  await expect.poll(isStored, UNHURRIED).toBe(true);
+  frozen.child.kill("SIGCONT");
+  await expect.poll(isStored, UNHURRIED).toBe(false);
 });
