@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { readFile, rm } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { codeOf } from "../../schemas/errors.ts";
 import type { Blobs } from "./blobs.ts";
@@ -11,16 +12,17 @@ export function folderBlobs(folder: string): Blobs {
   const pathOf = (key: string): string => join(location, checkKey(key));
   return {
     location,
+    // In step, as the log beside it is written: five trips to Node's thread pool cost more than the write itself.
     async put(key, bytes) {
       const path = pathOf(key);
       // No key starts with a dot, so what a crash leaves here is never taken for a blob.
       const partial = join(dirname(path), `.${randomUUID()}.partial`);
-      await mkdir(dirname(path), { recursive: true });
+      mkdirSync(dirname(path), { recursive: true });
       try {
-        await writeFile(partial, bytes);
-        await rename(partial, path);
+        writeFileSync(partial, bytes);
+        renameSync(partial, path);
       } catch (error) {
-        await rm(partial, { force: true });
+        rmSync(partial, { force: true });
         throw error;
       }
     },

@@ -18,6 +18,10 @@ export function fitInside({ width, height }: Size, side: number): Size {
 }
 
 /** Pillow's grey, to the bit. */
-export function lumaAt(rgb: ArrayLike<number>, at: number): number {
-  return (19595 * (rgb[at] as number) + 38470 * (rgb[at + 1] as number) + 7471 * (rgb[at + 2] as number) + 32768) >> 16;
+export function lumaAt(rgb: Uint8Array, at: number): number {
+  // In 32-bit arithmetic throughout, which spares the compiled code a check for overflow at each step.
+  const red = Math.imul(19595, rgb[at] as number);
+  const green = Math.imul(38470, rgb[(at + 1) | 0] as number);
+  const blue = Math.imul(7471, rgb[(at + 2) | 0] as number);
+  return (red + green + blue + 32768) >> 16;
 }

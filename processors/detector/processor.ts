@@ -33,16 +33,23 @@ export function createDetector(parts: DetectorParts): Processor<"unique-images",
   }
 
   async function facesIn(batch: UniqueImage[], model: FaceModel): Promise<Face[][]> {
-    const rules = settings();
-    const images = await Promise.all(
-      batch.map(async ({ sha256, width, height }) => {
-        const pixels = handover.take(sha256);
-        const bytes = pixels && !rules.faceCrops ? new Uint8Array() : await getContent(blobs, sha256);
-        return { width, height, pixels, bytes };
-      }),
-    );
-    const findings = await onDevice((device) => detect({ images, model, device, rules }));
-    return Promise.all(findings.map((found) => Promise.all(found.map(storeCrop))));
+    // Only these go to the thread: the rest of the settings can hold a blocklist of a million lines.
+    const { minFaceScore, minFaceSide, maxFaceYaw, maxFacePitch, faceCrops, faceCropMargin } = settings();
+    const rules = { minFaceScore, minFaceSide, maxFaceYaw, maxFacePitch, faceCrops, faceCropMargin };
+    const copies = batch.map(({ sha256 }) => handover.take(sha256));
+    try {
+      const images = await Promise.all(
+        batch.map(async ({ sha256, width, height }, at) => {
+          const pixels = copies[at];
+          const bytes = pixels && !rules.faceCrops ? new Uint8Array() : await getContent(blobs, sha256);
+          return { width, height, pixels, bytes };
+        }),
+      );
+      const findings = await onDevice((device) => detect({ images, model, device, rules }));
+      return await Promise.all(findings.map((found) => Promise.all(found.map(storeCrop))));
+    } finally {
+      for (const copy of copies) if (copy) handover.giveBack(copy.data.buffer);
+    }
   }
 
   return {

@@ -25,10 +25,11 @@ export function toInput(images: Pixels[], canvas: Size, spare = new Float32Array
 
 function spread({ data, width, height }: Pixels, planes: Float32Array, rowLength: number, plane: number): void {
   for (let y = 0, from = 0; y < height; y++) {
-    for (let to = y * rowLength, end = to + width; to < end; to++, from += 3) {
-      planes[to] = data[from + 2] as number;
-      planes[to + plane] = data[from + 1] as number;
-      planes[to + 2 * plane] = data[from] as number;
+    // Each `| 0` spares the compiled code a check for overflow.
+    for (let to = y * rowLength, end = to + width; to < end; to = (to + 1) | 0, from = (from + 3) | 0) {
+      planes[to] = data[(from + 2) | 0] as number;
+      planes[(to + plane) | 0] = data[(from + 1) | 0] as number;
+      planes[(to + plane + plane) | 0] = data[from] as number;
     }
   }
 }

@@ -32,38 +32,44 @@ function tapsFor(length: number): Taps[] {
 
 const tapsByLength = new LRUCache<number, Taps[]>({ max: WORKING_SIDE, memoMethod: tapsFor });
 
-/** Rows that are filtered side by side, interleaved, so that they share each weight and stay in the first cache. */
+/**
+ * Four rows, which are filtered side by side so that they share each weight, as the bytes of one little-endian word a column.
+ * It is a constant because the compiler then knows its address and length.
+ */
+const words = new Int32Array(WORKING_SIDE);
+const bytes = new Uint8Array(words.buffer);
 const LANES = 4;
+const sums = new Int32Array(LANES);
 
 /** Shrinks each row to `SIDE` pixels and writes it as a column, so that a second call does the other direction. */
-function shrinkAndTurn(data: ArrayLike<number>, size: Size, read: typeof readLuma): Uint8ClampedArray {
-  const { width, height } = size;
+function shrinkAndTurn(grey: Uint8Array, { width, height }: Size, read: typeof readLuma): Uint8Array {
   const taps = tapsByLength.memo(width);
   const turned = new Uint8ClampedArray(SIDE * height);
-  const [lanes, sums] = [new Int32Array(width * LANES), new Int32Array(LANES)];
   for (let top = 0; top < height; top += LANES) {
     const rows = Math.min(LANES, height - top);
-    for (let lane = 0; lane < rows; lane++) read(data, (top + lane) * width, lanes, lane);
+    for (let lane = 0; lane < rows; lane++) read(grey, (top + lane) * width, width, lane);
     for (let output = 0; output < SIDE; output++) {
-      weigh(lanes, taps[output] as Taps, sums);
-      for (let lane = 0; lane < rows; lane++)
+      weigh(taps[output] as Taps);
+      for (let lane = 0; lane < rows; lane++) {
         turned[output * height + top + lane] = (sums[lane] as number) >> PRECISION;
+      }
     }
   }
-  return turned;
+  return new Uint8Array(turned.buffer);
 }
 
-function weigh(lanes: Int32Array, { first, weights }: Taps, sums: Int32Array): void {
+function weigh({ first, weights }: Taps): void {
   let a = 1 << (PRECISION - 1);
   let b = a;
   let c = a;
   let d = a;
-  for (let tap = 0, at = first * LANES; tap < weights.length; tap++, at = (at + LANES) | 0) {
+  for (let tap = 0; tap < weights.length; tap++) {
     const weight = weights[tap] as number;
-    a = (a + Math.imul(lanes[at] as number, weight)) | 0;
-    b = (b + Math.imul(lanes[(at + 1) | 0] as number, weight)) | 0;
-    c = (c + Math.imul(lanes[(at + 2) | 0] as number, weight)) | 0;
-    d = (d + Math.imul(lanes[(at + 3) | 0] as number, weight)) | 0;
+    const word = words[(first + tap) | 0] as number;
+    a = (a + Math.imul(word & 255, weight)) | 0;
+    b = (b + Math.imul((word >> 8) & 255, weight)) | 0;
+    c = (c + Math.imul((word >> 16) & 255, weight)) | 0;
+    d = (d + Math.imul(word >>> 24, weight)) | 0;
   }
   sums[0] = a;
   sums[1] = b;
@@ -71,14 +77,17 @@ function weigh(lanes: Int32Array, { first, weights }: Taps, sums: Int32Array): v
   sums[3] = d;
 }
 
-function readLuma(rgb: ArrayLike<number>, pixel: number, lanes: Int32Array, lane: number): void {
-  for (let to = lane, from = pixel * 3; to < lanes.length; to += LANES, from += 3) lanes[to] = lumaAt(rgb, from);
+function readLuma(rgb: Uint8Array, pixel: number, count: number, lane: number): void {
+  for (let to = lane, from = pixel * 3, end = count * LANES; to < end; to = (to + LANES) | 0, from = (from + 3) | 0) {
+    bytes[to] = lumaAt(rgb, from);
+  }
 }
 
-function readGrey(grey: ArrayLike<number>, pixel: number, lanes: Int32Array, lane: number): void {
-  for (let to = lane, from = pixel; to < lanes.length; to += LANES, from++) lanes[to] = grey[from] as number;
+function readGrey(grey: Uint8Array, pixel: number, count: number, lane: number): void {
+  for (let at = 0; at < count; at++) bytes[at * LANES + lane] = grey[pixel + at] as number;
 }
 
-export function shrinkToGrey(pixels: Pixels): Uint8ClampedArray {
+/** Of a working copy. */
+export function shrinkToGrey(pixels: Pixels): Uint8Array {
   return shrinkAndTurn(shrinkAndTurn(pixels.data, pixels, readLuma), { width: pixels.height, height: SIDE }, readGrey);
 }

@@ -26,7 +26,7 @@ export function fingerprint(pixels: Pixels): Fingerprint {
 }
 
 /** The top left of the DCT-II, row by row. */
-function lowFrequencies(grey: Uint8ClampedArray): number[] {
+function lowFrequencies(grey: Uint8Array): number[] {
   const rows = Array.from({ length: SIDE }, (_, row) => grey.subarray(row * SIDE, (row + 1) * SIDE));
   const across = COSINES.map((cosine) => rows.map((row) => dot(row, cosine)));
   // SciPy's transform gives exact zeros for symmetric pictures, where these sums leave rounding errors.
@@ -44,7 +44,7 @@ function median(values: number[]): number {
   return ((sorted[values.length / 2 - 1] as number) + (sorted[values.length / 2] as number)) / 2;
 }
 
-function halve(grey: Uint8ClampedArray): Uint8Array {
+function halve(grey: Uint8Array): Uint8Array {
   const half = SIDE / 2;
   return Uint8Array.from({ length: half * half }, (_, cell) => {
     const corner = Math.floor(cell / half) * 2 * SIDE + (cell % half) * 2;

@@ -1,5 +1,6 @@
+import pLimit from "p-limit";
 import type { Blobs } from "../../connectors/blobs/blobs.ts";
-import { putContent } from "../../connectors/blobs/content.ts";
+import { contentKey } from "../../connectors/blobs/content.ts";
 import type { Answer } from "../../connectors/http/http.ts";
 import type { Handover } from "../../connectors/images/handover.ts";
 import { thumbnailKey } from "../../connectors/images/thumbnails.ts";
@@ -20,23 +21,41 @@ export interface DownloaderParts {
   handover: Handover;
   visitor: Pick<Visitor, "serve">;
   inspect: typeof inspect;
+  threads: number;
 }
 
 export function createDownloader(
   parts: DownloaderParts,
 ): Processor<"image-requests", "images" | "rejections" | "crawl-events"> {
-  const { settings, blobs, handover, visitor, inspect } = parts;
+  const { settings, blobs, handover, visitor, inspect, threads } = parts;
+  // Images wait here and not in the threads' queue, where the detector's batches would wait behind them all.
+  const inTurn = pLimit(2 * threads);
+
+  /** Leaves the working copy for the detector. */
+  async function look(bytes: Buffer): ReturnType<typeof inspect> {
+    const { minImageSide: minSide, maxImageMegapixels } = settings();
+    let slot = handover.lend();
+    try {
+      const seen = await inspect({ bytes, minSide, maxPixels: maxImageMegapixels * 1e6, slot });
+      if (slot && !("reason" in seen)) {
+        const { width, height } = seen.copy;
+        handover.offer(seen.sha256, { width, height, data: new Uint8Array(slot, 0, 3 * width * height) });
+        slot = null;
+      }
+      return seen;
+    } finally {
+      if (slot) handover.giveBack(slot);
+    }
+  }
 
   async function keep(request: Request, { body, fetchedAt, signedIn }: Answer): Promise<Outputs<"images"> | Refusal> {
     const { site, subject: url, seeded } = request;
     if (isPlaceholder(url, request.url)) return { reason: "image-placeholder", detail: `redirects to ${request.url}` };
-    const { minImageSide, maxImageMegapixels } = settings();
-    const inspection = await inspect({ bytes: body, minSide: minImageSide, maxPixels: maxImageMegapixels * 1e6 });
+    const inspection = await inTurn(look, body);
     if ("reason" in inspection) return inspection;
-    const { thumbnail, pixels, sketch, ...facts } = inspection;
-    const sha256 = await putContent(blobs, body);
+    const { thumbnail, copy: _, sketch, sha256, ...facts } = inspection;
+    await blobs.put(contentKey(sha256), body);
     await blobs.put(thumbnailKey(sha256), Buffer.from(thumbnail));
-    handover.offer(sha256, pixels);
     const source = {
       site,
       url,

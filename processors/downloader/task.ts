@@ -1,7 +1,8 @@
 import { encodeThumbnail, measure, workingCopy } from "../../connectors/images/codec.ts";
-import { fitInside, type Pixels, type Size } from "../../connectors/images/pixels.ts";
+import { fitInside, type Size } from "../../connectors/images/pixels.ts";
 import { THUMBNAIL_SIDE } from "../../connectors/images/thumbnails.ts";
 import { messageOf } from "../../schemas/errors.ts";
+import { sha256 } from "../../schemas/ids.ts";
 import type { Refusal } from "../../schemas/reasons/index.ts";
 import { formatOf, type ImageFormat } from "./format.ts";
 import { type Fingerprint, fingerprint } from "./phash.ts";
@@ -10,17 +11,20 @@ export interface InspectJob {
   bytes: Uint8Array;
   minSide: number;
   maxPixels: number;
+  /** Shared memory in which to leave the working copy. */
+  slot: ArrayBufferLike | null;
 }
 
 export interface Inspection extends Size, Fingerprint {
+  sha256: string;
   format: ImageFormat;
   thumbnail: Uint8Array;
-  /** The working copy. */
-  pixels: Pixels;
+  /** The size of the working copy. */
+  copy: Size;
 }
 
 /** Decodes a download once, for everything that the downloader has to know about it. */
-export async function inspect({ bytes, minSide, maxPixels }: InspectJob): Promise<Inspection | Refusal> {
+export async function inspect({ bytes, minSide, maxPixels, slot }: InspectJob): Promise<Inspection | Refusal> {
   const format = formatOf(bytes);
   if (!format) return { reason: "not-an-image", detail: `${bytes.length} bytes of another kind` };
   try {
@@ -31,7 +35,9 @@ export async function inspect({ bytes, minSide, maxPixels }: InspectJob): Promis
     if (Math.min(width, height) < minSide) return { reason: "image-too-small", detail };
     const pixels = await workingCopy(bytes, header);
     const thumbnail = await encodeThumbnail(pixels, fitInside(pixels, THUMBNAIL_SIDE));
-    return { format, width, height, thumbnail, pixels, ...fingerprint(pixels) };
+    if (slot) new Uint8Array(slot).set(pixels.data);
+    const copy = { width: pixels.width, height: pixels.height };
+    return { sha256: sha256(bytes), format, width, height, thumbnail, copy, ...fingerprint(pixels) };
   } catch (error) {
     return { reason: "image-corrupt", detail: messageOf(error).split("\n", 1).join("") };
   }

@@ -63,6 +63,17 @@ describe("faces", () => {
     expect(await examine(bytes)).toEqual(handed);
   });
 
+  test("the handover lends only so many slots, and has one again when its copy is replaced", () => {
+    const handover = new Handover();
+    const slots = Array.from({ length: 100 }, () => handover.lend()).filter(Boolean);
+    expect(slots).toHaveLength(80);
+    for (const slot of slots.slice(0, 2))
+      handover.offer("a", { width: 1, height: 1, data: new Uint8Array(slot, 0, 3) });
+    expect(handover.take("a").data.buffer).toBe(slots[1]);
+    expect(handover.lend()).toBe(slots[0]);
+    expect(handover.lend()).toBeNull();
+  });
+
   test("a batch of several, as a GPU gets it, gives what single images give", async (context) => {
     needShared(context);
     const canvas = { width: 256, height: 256 };

@@ -22,6 +22,7 @@ async function download(bytes, { settings = {}, path = "/a.txt", asked = path } 
     blobs,
     visitor,
     inspect,
+    threads: 1,
     handover: new Handover(),
   };
   const value = lease(site.url(path), { kind: "image", subject: site.url(asked) });
