@@ -7,6 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { Agent, setGlobalDispatcher } from "undici";
 import { createLogger } from "../dist/connectors/logger.js";
+import { Lanes } from "../dist/dashboard/lanes.js";
 import { serveDashboard } from "../dist/dashboard/server.js";
 import { withProject } from "../dist/topology/project.js";
 import { LONG_THREAD, wordOf, writeProject } from "./dashboard-data.mjs";
@@ -16,7 +17,7 @@ const { values } = parseArgs({ options: { posts: { type: "string", default: "100
 
 setGlobalDispatcher(new Agent({ headersTimeout: 0 }));
 
-async function timeQueries(project, url) {
+async function timeQueries(project, given, url) {
   const figures = {};
   const ask = async (name, parameters) => {
     const response = await fetch(`${url}api/${name}?${new URLSearchParams(parameters)}`);
@@ -48,6 +49,10 @@ async function timeQueries(project, url) {
     1,
   );
   const { posts } = await query("first totals (folds the catalog)", "totals", {}, 1);
+  const lanes = new Lanes(given);
+  await time("counting everything, on a new thread", () => lanes.ask("summary"), 1);
+  await time("counting everything again", () => lanes.ask("summary"), 1);
+  await lanes.close();
   const [{ threadId: short, site: shortSite }] = (await ask("threads")).rows;
   await query("graph", "status");
   await query("totals", "totals");
@@ -88,7 +93,7 @@ await inScratch(async (scratch) => {
     const delay = monitorEventLoopDelay();
     await fetch(`${dashboard.url}api/status`);
     delay.enable();
-    await timeQueries(project, dashboard.url).finally(dashboard.close);
+    await timeQueries(project, given, dashboard.url).finally(dashboard.close);
     console.log(`Longest stall of the main thread: ${Math.round(delay.max / 1e6)} ms`);
     console.log(`Peak memory: ${Math.round(process.resourceUsage().maxRSS / 1024)} MB`);
   });

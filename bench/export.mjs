@@ -1,18 +1,18 @@
 // Exports generated posts in each format with the built command, and prints the time and the peak memory of each.
-// Usage: node bench/export.mjs [POSTS] [CASE...]
-import { spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync, statSync } from "node:fs";
-import { tmpdir } from "node:os";
+// Usage: node bench/export.mjs [--posts 1000000] [--keep FOLDER] [CASE...]
+import { existsSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { parseArgs } from "node:util";
 import { createLogger } from "../dist/connectors/logger.js";
 import { idOf, sha256 } from "../dist/schemas/ids.js";
 import { withProject } from "../dist/topology/project.js";
+import { GLEANER, inScratch, machine, measure, rounded } from "./support/measure.mjs";
 
-const [count = 1_000_000, ...only] = process.argv.slice(2);
+const { values, positionals: only } = parseArgs({
+  options: { posts: { type: "string", default: "1000000" }, keep: { type: "string" } },
+  allowPositionals: true,
+});
 const [POSTS_PER_PAGE, PAGES_PER_THREAD, SITES, AUTHORS] = [20, 2, 10, 20_000];
-const MAIN = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
-const REPORT_USAGE = `data:text/javascript,process.on("exit", () => console.log(JSON.stringify(process.resourceUsage())))`;
 
 /** The first case also folds the catalog from the log, which after a real crawl has already been done. */
 const CASES = {
@@ -55,44 +55,29 @@ function pageNumbered(number) {
   return { site, url, threadId: idOf(String(thread)), title: sentence(), posts, fetchedAt: 1.7e12, generation: 0 };
 }
 
-const folder = mkdtempSync(join(tmpdir(), "gleaner-bench-"));
-const [data, out] = [join(folder, "data"), join(folder, "out")];
-try {
-  await withProject({ data }, "create", createLogger("warn", console.error), async ({ journal }) => {
-    const pages = Math.ceil(count / POSTS_PER_PAGE);
+function writeProject(data, pages) {
+  return withProject({ data }, "create", createLogger("warn", console.error), async ({ journal }) => {
     for (let from = 0; from < pages; from += 500) {
       await journal.append({
         posts: Array.from({ length: Math.min(500, pages - from) }, (_, at) => pageNumbered(from + at)),
       });
     }
   });
-  console.log(
-    `${count} posts\n${["case", "wall s", "CPU s", "peak MB", "file MB"].map((word) => word.padStart(11)).join("")}`,
-  );
+}
+
+await inScratch(async (scratch) => {
+  const [data, out] = [values.keep ?? join(scratch, "data"), join(scratch, "out")];
+  if (!existsSync(data)) await writeProject(data, Math.ceil(values.posts / POSTS_PER_PAGE));
+  const figures = {};
   for (const [name, args] of Object.entries(CASES).filter(([name]) => only.length === 0 || only.includes(name))) {
-    const began = performance.now();
-    const run = spawnSync(process.execPath, [
-      "--import",
-      REPORT_USAGE,
-      MAIN,
-      "export",
-      ...args,
-      "--data",
-      data,
-      "--out",
-      out,
-    ]);
-    if (run.status !== 0) throw new Error(run.stderr);
-    const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(run.stdout);
-    const figures = [
-      (performance.now() - began) / 1000,
-      (userCPUTime + systemCPUTime) / 1e6,
-      maxRSS / 1000,
-      statSync(out).size / 1e6,
-    ];
-    console.log([name, ...figures.map((figure) => figure.toFixed(1))].map((cell) => cell.padStart(11)).join(""));
+    if (name === "jsonl-cold") rmSync(join(data, "views"), { recursive: true, force: true });
+    const run = await measure([...GLEANER, "export", ...args, "--data", data, "--out", out]);
+    figures[name] = {
+      ...{ "wall s": rounded(run.seconds), "CPU s": rounded(run.cpuSeconds), "peak MB": run.megabytes },
+      "file MB": Math.round(statSync(out).size / 1e6),
+    };
     rmSync(out);
   }
-} finally {
-  rmSync(folder, { recursive: true });
-}
+  console.log(machine());
+  console.table(figures);
+});

@@ -1,4 +1,5 @@
 import { ByteWriter, type ColumnSource, ParquetWriter, type SchemaElement } from "hyparquet-writer";
+import { compressSync } from "snappy";
 import manifest from "../../package.json" with { type: "json" };
 import { timeOf } from "../../schemas/time.ts";
 import type { Fields } from "../fields.ts";
@@ -46,7 +47,9 @@ export async function* parquet(rows: Rows, fields: Fields): AsyncGenerator<Buffe
   });
   const schema = [{ name: "root", num_children: columns.length }, ...columns.flatMap((column) => column.schema)];
   const writer = new ByteWriter();
-  const file = new ParquetWriter({ writer, schema, createdBy: `gleaner version ${manifest.version}` });
+  // The writer's own Snappy is JavaScript, and would take a quarter of the export's time.
+  const compressors = { SNAPPY: (bytes: Uint8Array) => compressSync(bytes) };
+  const file = new ParquetWriter({ writer, schema, compressors, createdBy: `gleaner version ${manifest.version}` });
   const written = (): Buffer => {
     const bytes = Buffer.from(writer.getBuffer());
     writer.index = 0;
