@@ -1,4 +1,5 @@
 import { connect, isIP, type Socket } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
 import { connect as connectTls } from "node:tls";
 import kafkajs, { type Kafka } from "kafkajs";
 import { messageOf, Outage, UserError } from "../../../schemas/errors.ts";
@@ -23,8 +24,23 @@ const HANG_UP = /Closed connection|disconnected before secure|ECONNRESET/;
 /** Just over kafkajs's limit on one request. Left alone, it would ask a broker that hangs again for each of its retries. */
 const DEADLINE_MS = 31_000;
 
+/** What a healthy cluster answers for a moment after a topic is created, or a group is first asked for. */
+const SETTLING =
+  /NOT_LEADER|LEADER_NOT_AVAILABLE|UNKNOWN_TOPIC_OR|OFFSET_NOT_AVAILABLE|GROUP_LOAD|COORDINATOR|find group coordinator/;
+/** Short, since this wait cannot be told to stop. It is for commands, which wait out no outage. */
+const SETTLE_MS = 5000;
+const SETTLE_REST_MS = 100;
+
 interface Client {
   connect(): Promise<void>;
+}
+
+interface Session<C> {
+  client: C;
+  connected: Promise<void>;
+  sever(): void;
+  /** Set by its first failure. */
+  isSettling?: boolean;
 }
 
 /** The protocol's name for an error, from under kafkajs's wrappers. */
@@ -41,7 +57,8 @@ export function errorType(error: unknown): string {
 export class Connection<C extends Client> {
   readonly #access: KafkaAccess;
   readonly #create: (kafka: Kafka) => C;
-  #current: { client: C; connected: Promise<void>; sever(): void } | null = null;
+  #current: Session<C> | null = null;
+  #closings = 0;
   #hasWorked = false;
 
   constructor(access: KafkaAccess, create: (kafka: Kafka) => C) {
@@ -50,33 +67,54 @@ export class Connection<C extends Client> {
   }
 
   async use<T>(action: (client: C) => Promise<T>): Promise<T> {
-    if (!this.#current) {
-      const { kafka, sever } = severableKafka(this.#access);
-      const client = this.#create(kafka);
-      this.#current = { client, connected: client.connect(), sever };
-    }
-    const current = this.#current;
-    const deadline = setTimeout(
-      () => (this.#current === current ? this.close() : current.sever()),
-      DEADLINE_MS,
-    ).unref();
-    try {
-      await current.connected;
-      const result = await action(current.client);
-      this.#hasWorked = true;
-      return result;
-    } catch (error) {
-      if (this.#current === current) this.close();
-      throw this.#explain(error);
-    } finally {
-      clearTimeout(deadline);
+    const [closings, until] = [this.#closings, Date.now() + SETTLE_MS];
+    for (;;) {
+      const session = this.#session();
+      try {
+        return await this.#ask(session, action);
+      } catch (error) {
+        // The first failure cuts off the other requests in flight, so it speaks for them too.
+        session.isSettling ??= SETTLING.test(`${errorType(error)} ${messageOf(error)}`);
+        const isBrief = session.isSettling && Date.now() < until;
+        if (isBrief) await sleep(SETTLE_REST_MS);
+        if (!isBrief || this.#closings !== closings) throw this.#explain(error);
+      }
     }
   }
 
   /** Requests in flight fail. */
   close(): void {
-    this.#current?.sever();
-    this.#current = null;
+    this.#closings++;
+    if (this.#current) this.#discard(this.#current);
+  }
+
+  #session(): Session<C> {
+    if (!this.#current) {
+      const { kafka, sever } = severableKafka(this.#access);
+      const client = this.#create(kafka);
+      this.#current = { client, connected: client.connect(), sever };
+    }
+    return this.#current;
+  }
+
+  async #ask<T>(session: Session<C>, action: (client: C) => Promise<T>): Promise<T> {
+    const deadline = setTimeout(() => this.#discard(session), DEADLINE_MS).unref();
+    try {
+      await session.connected;
+      const result = await action(session.client);
+      this.#hasWorked = true;
+      return result;
+    } catch (error) {
+      this.#discard(session);
+      throw error;
+    } finally {
+      clearTimeout(deadline);
+    }
+  }
+
+  #discard(session: Session<C>): void {
+    session.sever();
+    if (this.#current === session) this.#current = null;
   }
 
   #explain(error: unknown): Error {

@@ -1,0 +1,29 @@
+import { expect, test, vi } from "vitest";
+import { Connection } from "../../connectors/log/kafka/connection.ts";
+import { Outage } from "../../schemas/errors.ts";
+
+const connection = () => new Connection({ brokers: ["127.0.0.1:1"] }, () => ({ connect: async () => {} }));
+const failingOnce = (type) =>
+  vi
+    .fn()
+    .mockRejectedValueOnce(Object.assign(new Error("failed"), { type }))
+    .mockResolvedValue("answer");
+
+test.each(["NOT_LEADER_FOR_PARTITION", "GROUP_LOAD_IN_PROGRESS"])(
+  "%s from a cluster that is settling fails neither its request nor one that it cut off",
+  async (type) => {
+    const shared = connection();
+    expect(await Promise.all([shared.use(failingOnce(type)), shared.use(failingOnce(""))])).toEqual([
+      "answer",
+      "answer",
+    ]);
+  },
+);
+
+test("any other failure is an outage at once, and a connection that was closed does not ask again", async () => {
+  const shared = connection();
+  await expect(shared.use(failingOnce(""))).rejects.toThrow(Outage);
+  const asking = shared.use(failingOnce("NOT_LEADER_FOR_PARTITION"));
+  shared.close();
+  await expect(asking).rejects.toThrow(Outage);
+});
