@@ -36,7 +36,7 @@ export class Crew {
   async take(job: Job): Promise<boolean> {
     const { journal } = this.#project;
     if (this.#stopping.signal.aborted) await this.#working;
-    const workers = await journal.log.members(REQUIRED_STAGES.map(({ name }) => journal.name(name)));
+    const workers = await journal.members(REQUIRED_STAGES);
     if (this.job === null && workers.some(Boolean)) return false;
     // The job under way may be about to end, so it cannot be counted on for the new work.
     if (this.#jobs.push(job) === 1) this.#working = this.#work();

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { parentPort, workerData } from "node:worker_threads";
 import { ZipFile } from "yazl";
-import { createLogger } from "../connectors/logger.ts";
+import { SILENT } from "../connectors/logger.ts";
 import { exportFile, exportFolder } from "../dataset/export.ts";
 import { FORMATS } from "../dataset/export-formats.ts";
 import { type Piece, writePieces } from "../dataset/formats/output.ts";
@@ -20,14 +20,9 @@ async function zipped(pieces: AsyncIterable<Piece>): Promise<NodeJS.ReadableStre
   return zip.outputStream;
 }
 
-await withProject(
-  given,
-  "read",
-  createLogger("error", () => {}),
-  async (project) => {
-    if (FORMATS[plan.format].file) await pipeline(exportFile(project, plan), process.stdout, { end: false });
-    else await pipeline(await zipped(exportFolder(project, plan)), process.stdout, { end: false });
-  },
-);
+await withProject(given, "read", SILENT, async (project) => {
+  if (FORMATS[plan.format].file) await pipeline(exportFile(project, plan), process.stdout, { end: false });
+  else await pipeline(await zipped(exportFolder(project, plan)), process.stdout, { end: false });
+});
 parentPort?.postMessage(null);
 process.stdout.end();

@@ -1,5 +1,5 @@
 import { workerData } from "piscina";
-import { createLogger } from "../../connectors/logger.ts";
+import { SILENT } from "../../connectors/logger.ts";
 import { CATALOG_VIEW, type Catalog, openCatalog } from "../../dataset/catalog.ts";
 import { summarise } from "../../dataset/summary.ts";
 import { total } from "../../runtime/lag.ts";
@@ -54,11 +54,7 @@ let held: HeldProject | undefined;
 export default async function answer({ name, asked, isHurried }: Question): Promise<Answer> {
   try {
     // What a view would warn of, the commands say too, and a line from here would tear the progress display.
-    held ??= await holdProject(
-      workerData.given,
-      "read",
-      createLogger("error", () => {}),
-    );
+    held ??= await holdProject(workerData.given, "read", SILENT);
     const { project } = held;
     await project.settings.catchUp();
     // An open cache from before an erasure would keep what was erased on the disk.

@@ -93,5 +93,5 @@ function isClean({ records }: Survey): boolean {
 }
 
 async function hasWorkers({ journal }: Project): Promise<boolean> {
-  return (await journal.log.members(TOPOLOGY.stages.map(({ name }) => journal.name(name)))).some(Boolean);
+  return (await journal.members(TOPOLOGY.stages)).some(Boolean);
 }
