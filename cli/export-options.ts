@@ -1,6 +1,6 @@
 import { Argument, type Command, Option } from "commander";
 import { EXPORT_DEFAULTS, FORMATS, ROW_KINDS } from "../dataset/export-formats.ts";
-import { repeated } from "./flags.ts";
+import { repeated } from "./options.ts";
 
 export function withExportOptions(command: Command): Command {
   const { chunkSize, chunkOverlap, shardMegabytes } = EXPORT_DEFAULTS;

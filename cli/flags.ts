@@ -2,23 +2,25 @@ import { type Command, Option } from "commander";
 import { type Setting, shownDefault } from "../schemas/settings/define.ts";
 import { flagName, SETTING_LIST, SETTINGS, type SettingName } from "../schemas/settings/index.ts";
 import { SERVER_SETTING_NAMES } from "../schemas/settings/servers.ts";
+import { RUN_SETTINGS, repeated } from "./options.ts";
 
-/** The settings that say which project a command works on. */
-export const LOCATING: SettingName[] = ["data", ...SERVER_SETTING_NAMES, "prefix", "logLevel"];
-export const ALL_SETTINGS = SETTING_LIST.map(([name]) => name);
+/** A setting, or `all` of them, or those for `locating` the project that a command works on. */
+export type Offered = SettingName | "all" | "locating";
+
+const SETS: Partial<Record<Offered, SettingName[]>> = {
+  all: SETTING_LIST.map(([name]) => name),
+  locating: ["data", ...SERVER_SETTING_NAMES, "prefix", "logLevel"],
+};
 
 const GROUPS: Record<Setting<unknown>["kept"], string> = {
   project: "Settings stored with the project:",
   folder: "Settings stored in the data folder:",
-  never: "Settings of this run:",
+  never: RUN_SETTINGS,
 };
 
-/** Lets a list be given in several flags, of which only the last would otherwise count. */
-export const repeated = (value: string, earlier?: string): string => (earlier ? `${earlier},${value}` : value);
-
 /** Values stay text here, and absent when not given. `givenSettings` reads them along with variables and the file. */
-export function withSettings(command: Command, names: SettingName[]): Command {
-  for (const name of names) {
+export function addSettings(command: Command, offered: Offered[]): void {
+  for (const name of offered.flatMap((each) => SETS[each] ?? (each as SettingName))) {
     const setting: Setting<unknown> = SETTINGS[name];
     const flag = flagName(name);
     const add = (option: Option): unknown => command.addOption(option.helpGroup(GROUPS[setting.kept]));
@@ -30,5 +32,4 @@ export function withSettings(command: Command, names: SettingName[]): Command {
     if (!setting.placeholder || name === "images") add(new Option(`--no-${flag}`).hideHelp());
     if (setting.fromFile) add(new Option(`--${flag}-file <FILE>`, `Read --${flag} from a file, one a line`));
   }
-  return command.addOption(new Option("--config <FILE>", "A YAML or JSON file of settings").helpGroup(GROUPS.never));
 }

@@ -6,7 +6,7 @@ import { createProgram } from "./program.ts";
 process.on("uncaughtException", (error) => process.exit(reportFailure(error)));
 
 try {
-  await createProgram().parseAsync();
+  await (await createProgram(process.argv.slice(2))).parseAsync();
 } catch (error) {
   process.exitCode = reportFailure(error);
 }

@@ -1,19 +1,26 @@
 import { Command, Option } from "commander";
 import manifest from "../package.json" with { type: "json" };
-import type { SettingName } from "../schemas/settings/index.ts";
 import { withExportOptions } from "./export-options.ts";
-import { ALL_SETTINGS, LOCATING, withSettings } from "./flags.ts";
+import type { Offered } from "./flags.ts";
+import { RUN_SETTINGS } from "./options.ts";
 
-const EMBEDDING: SettingName[] = [...LOCATING, "qdrant", "models", "imageModel"];
+const EMBEDDING: Offered[] = ["locating", "qdrant", "models", "imageModel"];
 
-/** Each command's code is loaded when it runs, so that `--help` and small commands start quickly. */
-export function createProgram(): Command {
+/**
+ * Each command's code is loaded when it runs, so that small commands start quickly. The settings, which take longer to
+ * load than all the rest of `--help`, are left out unless the arguments may name a command.
+ */
+export async function createProgram(args: string[]): Promise<Command> {
+  const flags = args.every((arg) => arg.startsWith("-")) ? null : await import("./flags.ts");
   const program = new Command("gleaner").description(manifest.description).version(manifest.version);
   program
     .showHelpAfterError(false)
     .configureOutput({ outputError: (text, write) => write(text.replace(/^error/, "gleaner").replace("\n(", " (")) });
-  const command = (name: string, summary: string, settings: SettingName[]): Command =>
-    withSettings(program.command(name).description(summary), settings);
+  const command = (name: string, summary: string, settings: Offered[]): Command => {
+    const made = program.command(name).description(summary);
+    flags?.addSettings(made, settings);
+    return made.addOption(new Option("--config <FILE>", "A YAML or JSON file of settings").helpGroup(RUN_SETTINGS));
+  };
   const json = (): Option => new Option("--json", "Print the result as JSON");
   const ui = (): Option => new Option("--ui", "Serve the dashboard during the crawl, and after it until Ctrl-C");
   const seedFiles = (): Option =>
@@ -21,7 +28,7 @@ export function createProgram(): Command {
       (file, earlier: string[] = []) => [...earlier, file],
     );
 
-  command("crawl [URL...]", "Crawl sites until done; run again, it resumes", ALL_SETTINGS)
+  command("crawl [URL...]", "Crawl sites until done; run again, it resumes", ["all"])
     .option("--refresh", "Ask the sites what has changed, and count the posts added, changed and removed")
     .option("--watch <INTERVAL>", "Refresh until stopped, resting this long in between, such as 30m or 6h")
     .option("--retry-failed", "Fetch only the URLs that failed or were denied")
@@ -30,20 +37,20 @@ export function createProgram(): Command {
     .addOption(ui())
     .action(async (urls, flags) => (await import("./commands/crawl.ts")).crawl(urls, flags));
 
-  command("demo", "Crawl a small forum served on loopback, into gleaner-demo", ALL_SETTINGS)
+  command("demo", "Crawl a small forum served on loopback, into gleaner-demo", ["all"])
     .addOption(json())
     .addOption(ui())
     .action(async (flags) => (await import("./commands/demo.ts")).demo(flags));
 
-  command("seed [URL...]", "Add seeds for running processors to crawl", ALL_SETTINGS)
+  command("seed [URL...]", "Add seeds for running processors to crawl", ["all"])
     .addOption(seedFiles())
     .action(async (urls, flags) => (await import("./commands/seed.ts")).seed(urls, flags));
 
-  command("run [PROCESSOR...]", "Run all or some processors until stopped, and serve /metrics", ALL_SETTINGS).action(
+  command("run [PROCESSOR...]", "Run all or some processors until stopped, and serve /metrics", ["all"]).action(
     async (names, flags) => (await import("./commands/run.ts")).run(names, flags),
   );
 
-  command("replay <PROCESSOR|dead-letters>", "Process what is stored again, with no request to any site", ALL_SETTINGS)
+  command("replay <PROCESSOR|dead-letters>", "Process what is stored again, with no request to any site", ["all"])
     .option("--site <SITE>", "Only what came from this site")
     .option(
       "--since <TIME>",
@@ -52,11 +59,11 @@ export function createProgram(): Command {
     .addOption(json())
     .action(async (name, flags) => (await import("./commands/replay.ts")).replay(name, flags));
 
-  withExportOptions(command("export", "Write the results", [...LOCATING, "faces", "models"])).action(
+  withExportOptions(command("export", "Write the results", ["locating", "faces", "models"])).action(
     async (what, flags) => (await import("./commands/export.ts")).exportRows(what, flags),
   );
 
-  command("import <FILE...>", "Mine the pages of WARC files, with no request to any site", ALL_SETTINGS)
+  command("import <FILE...>", "Mine the pages of WARC files, with no request to any site", ["all"])
     .addOption(json())
     .action(async (files, flags) => (await import("./commands/import.ts")).importFiles(files, flags));
 
@@ -69,7 +76,7 @@ export function createProgram(): Command {
     .addOption(json())
     .action(async (flags) => (await import("./commands/forget.ts")).forget(flags));
 
-  const fetching: SettingName[] = ["timeoutSeconds", "rate", "contact", "cookies", "headers", "proxy", "logLevel"];
+  const fetching: Offered[] = ["timeoutSeconds", "rate", "contact", "cookies", "headers", "proxy", "logLevel"];
   command("mine [FILE|URL]", "Print the posts of one page as JSON, with no project", [
     "keywords",
     "match",
@@ -101,11 +108,11 @@ export function createProgram(): Command {
     .addOption(json())
     .action(async (words, flags) => (await import("./commands/search.ts")).search(words.join(" "), flags));
 
-  command("status", "Show each processor's lag and each site's totals", LOCATING)
+  command("status", "Show each processor's lag and each site's totals", ["locating"])
     .addOption(json())
     .action(async (flags) => (await import("./commands/status.ts")).status(flags));
 
-  command("dead-letters", "List the records that could not be processed, with their errors", LOCATING)
+  command("dead-letters", "List the records that could not be processed, with their errors", ["locating"])
     .option("--site <SITE>", "Only those of this site")
     .addOption(json())
     .action(async (flags) => (await import("./commands/dead-letters.ts")).deadLetters(flags));
@@ -114,12 +121,12 @@ export function createProgram(): Command {
     .addOption(json())
     .action(async (flags) => (await import("./commands/topology.ts")).topology(flags));
 
-  command("ui", "Serve the dashboard", ALL_SETTINGS)
+  command("ui", "Serve the dashboard", ["all"])
     .option("--host <HOST>", "Short for --ui-host")
     .option("--port <PORT>", "Short for --ui-port")
     .action(async (flags) => (await import("./commands/ui.ts")).ui(flags));
 
-  command("doctor", "Check the settings, every service, the models and the browser", ALL_SETTINGS)
+  command("doctor", "Check the settings, every service, the models and the browser", ["all"])
     .addOption(json())
     .action(async (flags) => (await import("./commands/doctor.ts")).doctor(flags));
 

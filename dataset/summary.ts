@@ -1,7 +1,8 @@
+import { pause } from "../runtime/signals.ts";
 import type { Reason } from "../schemas/reasons/index.ts";
 import type { Project } from "../topology/project.ts";
 import { type Standing, standings } from "../topology/sites.ts";
-import { openCatalog } from "./catalog.ts";
+import { CATALOG_VIEW, openCatalog } from "./catalog.ts";
 import { rejectionCounts } from "./rejection-rows.ts";
 
 type Counts = Partial<Record<Reason, number>>;
@@ -31,6 +32,25 @@ const IMPORTED = {
   ...{ state: "imported" as const, limits: [], trouble: null, paused: false, onlyImages: false },
   ...{ pages: 0, waiting: 0, parked: 0, failed: 0, lastFetchAt: 0 },
 };
+
+const FOLD_EVERY_MS = 2000;
+
+/** Folds the catalog beside `work`, so that a summary at its end has little left to fold. */
+export async function keepingCatalog<T>({ views }: Project, work: Promise<T>): Promise<T> {
+  const ended = new AbortController();
+  const folding = async (): Promise<void> => {
+    while (await pause(FOLD_EVERY_MS, ended.signal))
+      await (await views.open(CATALOG_VIEW)).catchUp(undefined, ended.signal);
+  };
+  // The work has its own way with an outage or a full disk, and the summary folds whatever is left.
+  const folded = folding().catch(() => {});
+  try {
+    return await work;
+  } finally {
+    ended.abort();
+    await folded;
+  }
+}
 
 export async function summarise(project: Project): Promise<Summary> {
   const catalog = await openCatalog(project);

@@ -1,4 +1,4 @@
-import { type Summary, summarise } from "../dataset/summary.ts";
+import { keepingCatalog, type Summary, summarise } from "../dataset/summary.ts";
 import { UserError } from "../schemas/errors.ts";
 import type { Seed } from "../schemas/records/crawl.ts";
 import { checkSeed, plainSeed, withoutCredentials } from "../schemas/seed.ts";
@@ -44,7 +44,7 @@ export async function crawl(asked: CrawlOptions = {}): Promise<Summary> {
       if ((await runDataflow(project, { ...watching, stopping })) === "stopped") throw stopping.reason;
       return true;
     };
-    await run({ stages: [...crawlingStages(project), ...processors], until });
+    await keepingCatalog(project, run({ stages: [...crawlingStages(project), ...processors], until }));
     if (project.settings.state.current.qdrant) await buildIndex(project, (stages) => run({ stages, until: stages }));
     return summarise(project);
   });

@@ -24,6 +24,14 @@ export function fingerprintOf(type: avsc.Type): string {
   return fingerprint(JSON.stringify(type.schema())).toString("hex");
 }
 
+const scratch = Buffer.allocUnsafeSlow(2 ** 20);
+
+/** avsc's `toBuffer` encodes any record of over a kilobyte twice. */
+export function encodeAfter(header: Buffer, type: avsc.Type, value: unknown): Buffer {
+  const end = type.encode(value, scratch, header.copy(scratch));
+  return end < 0 ? Buffer.concat([header, type.toBuffer(value)]) : Buffer.from(scratch.subarray(0, end));
+}
+
 /** Writes `schema`, and reads it and every schema in `older`, which is by fingerprint. */
 export function avroCodec<T>(schema: unknown, older: Record<string, unknown>): Codec<T> {
   const type = compile(schema);
@@ -32,7 +40,7 @@ export function avroCodec<T>(schema: unknown, older: Record<string, unknown>): C
   const resolvers = new Map<string, avsc.Resolver | undefined>([[own, undefined]]);
   return {
     fingerprint: own,
-    encode: (value) => Buffer.concat([header, type.toBuffer(value)]),
+    encode: (value) => encodeAfter(header, type, value),
     decode(bytes) {
       if (!isAvro(bytes)) throw new Error("The record is not in Avro single-object encoding");
       const writer = bytes.toString("hex", MARKER.length, HEADER_BYTES);

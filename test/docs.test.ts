@@ -21,8 +21,8 @@ test("every link within the manual leads to a file", () => {
   expect(links.filter((target) => !existsSync(fromRoot(target)))).toEqual([]);
 });
 
-test("every command line in the manual has only flags that its command takes", () => {
-  const { commands } = createProgram();
+test("every command line in the manual has only flags that its command takes", async () => {
+  const { commands } = await createProgram(["help"]);
   const used = pages.flatMap(({ file, text }) =>
     [...text.matchAll(/\bgleaner ([a-z-]+) ([^`|#\n]*)/g)].flatMap(([, name, rest]) => {
       const command = commands.find((each) => each.name() === name);

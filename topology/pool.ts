@@ -3,6 +3,8 @@ import type { Task, TaskName } from "./tasks.ts";
 
 type Pooled<N extends TaskName> = (job: Parameters<Task<N>>[0]) => Promise<Awaited<ReturnType<Task<N>>>>;
 
+const TASKS_AT_THREAD = 8;
+
 /** Worker threads, started when the first processor asks for a task. */
 export class TaskPool {
   readonly #threads: number;
@@ -30,8 +32,8 @@ export class TaskPool {
       filename: new URL("./tasks.js", import.meta.url).href,
       minThreads: this.#threads,
       maxThreads: this.#threads,
-      // A second task waits at the thread, which would otherwise idle while the main thread hands it the next one.
-      concurrentTasksPerWorker: 2,
+      // Tasks wait at the thread, which would otherwise idle whenever the main thread is busy or waits for the disk.
+      concurrentTasksPerWorker: TASKS_AT_THREAD,
       recordTiming: false,
       workerData: { yields: this.#yields },
     });

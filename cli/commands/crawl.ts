@@ -1,4 +1,5 @@
 import { watchChanges } from "../../dataset/changes.ts";
+import { keepingCatalog } from "../../dataset/summary.ts";
 import { pause } from "../../runtime/signals.ts";
 import { UserError } from "../../schemas/errors.ts";
 import { beginCrawl, type Over } from "../../topology/crawl.ts";
@@ -35,7 +36,8 @@ export async function crawlSeeds(invocation: Invocation, seeds: GivenSeeds, over
   const { isAsked, ...outset } = await beginCrawl(project, given, seeds.good, over);
   const changes = over === "refresh" ? await watchChanges(project) : undefined;
 
-  if (!(await runToEnd(invocation, { stages: crawlingStages(project), until: REQUIRED_STAGES }))) return false;
+  const crawling = runToEnd(invocation, { stages: crawlingStages(project), until: REQUIRED_STAGES });
+  if (!(await keepingCatalog(project, crawling))) return false;
   const report = await makeReport(invocation, { ...outset, changes: await changes?.() });
   printReport(invocation, report);
   process.exitCode = hasTrouble(report.sites.filter(({ site }) => isAsked(site))) ? EXIT.siteTrouble : 0;

@@ -1,5 +1,5 @@
 import type { Resolver, Type } from "avsc";
-import { type Codec, compile, topicCodec } from "../../schemas/codec.ts";
+import { type Codec, compile, encodeAfter, topicCodec } from "../../schemas/codec.ts";
 import { messageOf, UserError } from "../../schemas/errors.ts";
 import { CONFLUENT_MARKER, type Framing } from "../../schemas/framing.ts";
 import { type RecordOf, TOPICS, type TopicName } from "../../schemas/topics.ts";
@@ -46,7 +46,7 @@ class FramedTopic {
       fingerprint: plain.fingerprint,
       encode: (value) => {
         if (!this.#header) throw new Error(`The schema of ${name} is not registered yet`);
-        return Buffer.concat([this.#header, this.#type.toBuffer(value)]);
+        return encodeAfter(this.#header, this.#type, value);
       },
       decode: (bytes) => (isFramed(bytes) ? this.#decode(bytes) : plain.decode(bytes)),
     };

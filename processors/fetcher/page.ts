@@ -1,5 +1,4 @@
-import { promisify } from "node:util";
-import { brotliCompress, constants } from "node:zlib";
+import { brotliCompressSync, constants } from "node:zlib";
 import type { Blobs } from "../../connectors/blobs/blobs.ts";
 import { putContent } from "../../connectors/blobs/content.ts";
 import type { Answer } from "../../connectors/http/http.ts";
@@ -23,9 +22,8 @@ const KEPT_HEADERS = [
   "content-signal",
 ];
 
-const compress = promisify(brotliCompress);
-/** Twice as fast as gzip's fastest level, and smaller. */
-const FAST = { chunkSize: 64 * 1024, params: { [constants.BROTLI_PARAM_QUALITY]: 1 } };
+/** Three times as fast as gzip's fastest level, and about as small. A usual page takes less than a trip to a thread. */
+const FAST = { chunkSize: 64 * 1024, params: { [constants.BROTLI_PARAM_QUALITY]: 0 } };
 
 /** The record of a fetched page. A body that is too large for it is stored first. */
 export async function pageOf(
@@ -34,7 +32,7 @@ export async function pageOf(
   blobs: Blobs,
 ): Promise<Page> {
   const { status, fetchedAt, received, signedIn } = answer;
-  const compressed = received.encoding ? received.bytes : await compress(answer.body, FAST);
+  const compressed = received.encoding ? received.bytes : brotliCompressSync(answer.body, FAST);
   const inline = compressed.length <= MAX_INLINE_BYTES;
   return {
     site,

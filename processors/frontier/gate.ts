@@ -5,7 +5,7 @@ import type { Refusal } from "../../schemas/reasons/index.ts";
 import type { Outcome } from "../../schemas/records/crawl.ts";
 import type { Settings } from "../../schemas/settings/index.ts";
 import { MAX_URL_LENGTH } from "../../schemas/url.ts";
-import { listedDomain, patternIn } from "../../schemas/url-patterns.ts";
+import { blockedHost, patternIn } from "../../schemas/url-patterns.ts";
 import { MAX_HOLD_MS } from "./policy.ts";
 import { isUnderSeed } from "./scope.ts";
 import type { FrontierStore } from "./store.ts";
@@ -36,8 +36,8 @@ export class Gate {
     if (url.length > MAX_URL_LENGTH) {
       return { result: "rejected", reason: "url-too-long", detail: `over ${MAX_URL_LENGTH} characters` };
     }
-    const domain = listedDomain(blockHost, url);
-    if (domain) return setAside("blocked-host", `--block-host lists ${domain}`);
+    const blocked = blockedHost(blockHost, url);
+    if (blocked) return setAside(blocked.reason, blocked.detail);
     const pattern = row.seeded ? undefined : patternIn(exclude, url);
     if (pattern) return setAside("excluded", `matches --exclude ${pattern}`);
     const ofPage = row.kind === KINDS.page && !row.seeded ? this.#pageVerdict(row, include) : null;

@@ -22,7 +22,7 @@ export function createMiner(needs: MinerNeeds): Processor<"pages", "posts" | "re
   const report = reporter(needs);
   return {
     // A page holds its place until its outputs are durable, so it takes several to keep a thread busy.
-    concurrency: needs.threads * 4,
+    concurrency: needs.threads * 12,
     process: eachRecord(async (delivery: Delivery<"pages">) => {
       const { site, url, fetchedAt, headers, compression, status, rendered, revisit } = delivery.value;
       const stored = await bodyOf(needs.blobs, delivery.value);

@@ -3,6 +3,7 @@ import type { Refusal } from "../../../schemas/reasons/index.ts";
 import { type Link, type Mined, NOTHING_MINED } from "../../../schemas/records/links.ts";
 import type { Page } from "../../../schemas/records/pages.ts";
 import type { Settings } from "../../../schemas/settings/index.ts";
+import { timeOf } from "../../../schemas/time.ts";
 import { rewritten } from "../../../schemas/url-rewrites.ts";
 import type { MineResult, Reading } from "../mine.ts";
 import { gistOf } from "./gist.ts";
@@ -56,7 +57,7 @@ export function surveyed(mined: MineResult, reading: Reading | undefined, how: C
   const onward = refreshTarget(page);
   const pointers = [canonicalOf(page), onward].filter((url) => url !== null);
   const links = [...mined.links, ...pointers.map((url) => plainLink(url, url === onward && !hasPosts))];
-  const dates = posts.map(({ date }) => Date.parse(date ?? "")).filter((date) => date > 0);
+  const dates = posts.map(({ date }) => timeOf(date) ?? 0).filter((date) => date > 0);
   const survey = {
     listed: pageKind === "thread" || isSigned(posts) ? [] : listedLinks(page, links, titles),
     feeds: feedsOf(page),
