@@ -68,9 +68,10 @@ const PARTS = {
     }),
 
   pace: () =>
-    withWeb({ hosts: 200, pages: 12, latencyMs: 200 }, async (web) => {
+    withWeb({ hosts: 200, pages: 40, latencyMs: 200 }, async (web) => {
       const { pages, fetching } = await embedded(web, "--rate", "0.25");
-      // The time runs from the first page to the last, over which each host's 12 pages need 11 gaps of 4 s.
+      // The time runs from the first page to the last, over which each host's 40 pages need 39 gaps of 4 s.
+      // The turn that a host spends on its sitemap counts as lost.
       const allowed = (pages / 200 - 1) * 4;
       console.log(
         `200 hosts, 200 ms, --rate 0.25: ${rounded((100 * allowed) / fetching)}% of the pace that the limit allows`,
@@ -116,9 +117,14 @@ const PARTS = {
         for (let round = 0; round < 9; round++) seconds.push((await run()).seconds);
         return `${Math.round(median(seconds) * 1000)} ms`;
       };
+      console.log(`Node alone: ${await middle(() => measure([process.execPath, "-e", "0"]))}`);
       console.log(`--help: ${await middle(() => measure([...GLEANER, "--help"]))}`);
-      const onePage = () => inScratch((data) => measure([...GLEANER, "crawl", ...web.seeds, "--data", data]));
-      console.log(`A crawl of one page, at the default rate: ${await middle(onePage)}`);
+      console.log(`crawl --help: ${await middle(() => measure([...GLEANER, "crawl", "--help"]))}`);
+      for (const rate of ["0", "2"]) {
+        const onePage = () =>
+          inScratch((data) => measure([...GLEANER, "crawl", ...web.seeds, "--data", data, "--rate", rate]));
+        console.log(`A crawl of one page at --rate ${rate}: ${await middle(onePage)}`);
+      }
     }),
 };
 
