@@ -1,5 +1,6 @@
 import { runDataflow } from "../topology/dataflow.ts";
 import type { Watching } from "../topology/watch.ts";
+import { tuneCompiler } from "./compiler.ts";
 import { EXIT } from "./failure.ts";
 import type { Invocation } from "./invocation.ts";
 import { progressReporter } from "./progress.ts";
@@ -26,6 +27,7 @@ export function listenForInterrupt({ logger }: Terminal): { stopping: AbortSigna
 
 /** Runs processors with progress, until they are done or interrupted. */
 export async function runUntilStopped(invocation: Invocation, watching: Watching): Promise<"done" | "stopped"> {
+  tuneCompiler();
   const { stopping, unlisten } = listenForInterrupt(invocation.terminal);
   try {
     const onSweep = watching.onSweep ?? progressReporter(invocation);

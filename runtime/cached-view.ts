@@ -47,7 +47,6 @@ export class CachedView<N extends TopicName, State extends Folding<N>> implement
     // A checkpoint waits for the disk twice, and a busy fold fills the usual 1,000 pages in every transaction.
     database.pragma("wal_autocheckpoint = 16000");
     this.database = database;
-    if (definition.bulk) database.pragma(`cache_size = -${BULK_CACHE_KIB}`);
     const isNew = (): boolean => !database.prepare("SELECT 1 FROM sqlite_schema WHERE name = 'folded'").get();
     if (isNew())
       database.transaction(() => isNew() && database.exec(`${OFFSETS_TABLE}; ${definition.tables}`)).immediate();
@@ -116,6 +115,7 @@ export class CachedView<N extends TopicName, State extends Folding<N>> implement
     const next = (): number => reads.at(-1)?.next ?? 0;
     while (this.#definition.bulk && reads.length < BULK_READS && next() < place.end)
       reads.push(await reader.read(next()));
+    if (reads.length === BULK_READS) this.database.pragma(`cache_size = -${BULK_CACHE_KIB}`);
     this.#foldRead(place, { records: reads.flatMap(({ records }) => records), next: next() });
   }
 

@@ -33,6 +33,8 @@ export class EmbeddedLog implements Log {
   constructor(file: string) {
     this.location = file;
     this.#database = openDatabase(file);
+    // A record is read once or twice, soon after it is written, and the system's own cache has it then.
+    this.#database.pragma("cache_size = -4000");
     this.#tables = logTables(this.#database);
   }
 
