@@ -1,11 +1,21 @@
 #!/usr/bin/env node
-// Times whole crawls of real forum pages on loopback: crawl.mjs [peers] [pace] [scale] [memory] [start], or all.
+// Times whole crawls of real forum pages on loopback: crawl.mjs [peers] [pace] [scale] [replay] [memory] [start], or all.
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { nodeWith, peerPython } from "./support/install.mjs";
-import { fromRoot, GLEANER, inScratch, machine, measure, median, rounded } from "./support/measure.mjs";
+import {
+  fromRoot,
+  GLEANER,
+  inScratch,
+  inTurns,
+  machine,
+  mapValues,
+  measure,
+  median,
+  rounded,
+} from "./support/measure.mjs";
 import { withWeb } from "./support/web.mjs";
 
 const SIZE = { hosts: 20, pages: 100 };
@@ -42,19 +52,15 @@ const PARTS = {
       const peer = (command) => inScratch((folder) => timed(web, command(folder), folder));
       const scrapy = (mode) =>
         peer((folder) => [python, fromRoot("bench/peers/spider.py"), mode, join(folder, "out.jsonl"), ...web.seeds]);
-      const runs = {
-        "gleaner, embedded": await embedded(web),
-        "Scrapy with trafilatura": await scrapy("extract"),
-        "gleaner, Kafka and S3": await onServers(web),
-        "Scrapy, links only": await scrapy("links"),
-        "gleaner, embedded, again": await embedded(web),
-        "Crawlee, links only": await peer(() => [
-          process.execPath,
-          fromRoot("bench/peers/crawlee.mjs"),
-          crawlee,
-          ...web.seeds,
-        ]),
+      const jobs = {
+        "gleaner, embedded": () => embedded(web),
+        "Scrapy with trafilatura": () => scrapy("extract"),
+        "gleaner, Kafka and S3": () => onServers(web),
+        "Scrapy, links only": () => scrapy("links"),
+        "Crawlee, links only": () =>
+          peer(() => [process.execPath, fromRoot("bench/peers/crawlee.mjs"), crawlee, ...web.seeds]),
       };
+      const runs = await inTurns(jobs, 3, "seconds");
       const base = runs["Scrapy with trafilatura"];
       const row = ({ perSecond, perCpuSecond, megabytes, repeats }) => ({
         "pages/s": rounded(perSecond),
@@ -64,7 +70,7 @@ const PARTS = {
         "peak MB": megabytes,
         repeats,
       });
-      console.table(Object.fromEntries(Object.entries(runs).map(([name, run]) => [name, row(run)])));
+      console.table(mapValues(runs, row));
     }),
 
   pace: () =>
@@ -89,6 +95,19 @@ const PARTS = {
       "peak MB": megabytes,
     });
     console.table({ [`${small.pages} pages`]: row(small), [`${large.pages} pages`]: row(large) });
+  },
+
+  async replay() {
+    for (const pages of [5, 500]) {
+      await withWeb({ ...SIZE, pages }, (web) =>
+        inScratch(async (data) => {
+          const crawled = await timed(web, crawl(data, web.seeds));
+          const replayed = await measure([...GLEANER, "replay", "miner", "--keywords", "the", "--data", data]);
+          const [first, again] = [crawled, replayed].map((run) => `${rounded(run.seconds)} s, ${run.megabytes} MB`);
+          console.log(`${crawled.pages} pages: the crawl ${first}; a replay of the miner ${again}`);
+        }),
+      );
+    }
   },
 
   /** A short link that kept its whole page alive would show as 3 MB more for each page. */

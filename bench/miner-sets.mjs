@@ -3,6 +3,7 @@ import { hash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { gunzipSync } from "node:zlib";
+import { jsonLines } from "./support/measure.mjs";
 
 export const SHARED = fileURLToPath(new URL("../../shared/", import.meta.url));
 
@@ -14,10 +15,7 @@ export const SETS = {
 };
 
 export function casesOf(set) {
-  const lines = gunzipSync(readFileSync(`${SHARED}data/${SETS[set]}/${set}/cases.jsonl.gz`))
-    .toString()
-    .trim();
-  return lines.split("\n").map((line) => JSON.parse(line));
+  return jsonLines(gunzipSync(readFileSync(`${SHARED}data/${SETS[set]}/${set}/cases.jsonl.gz`)).toString());
 }
 
 export function hostNumber(url) {

@@ -19,6 +19,7 @@ function installOnce(name, packages, install) {
 const PYTHON_PEERS = {
   trafilatura: ["scrapy~=2.14.0", "trafilatura==2.2.0", "lxml_html_clean"],
   images: ["imagehash", "opencv-python-headless", "urllib3"],
+  img2dataset: ["img2dataset"],
 };
 
 /** A Python that has one of these sets of packages. */

@@ -37,5 +37,21 @@ export function measure(command, options = {}) {
   });
 }
 
+/** Runs the jobs in turn, again and again, so that a machine's drift meets them all. Gives each one's median run. */
+export async function inTurns(jobs, rounds, by) {
+  const runs = Object.fromEntries(Object.keys(jobs).map((name) => [name, []]));
+  for (let round = 0; round < rounds; round++) {
+    for (const [name, job] of Object.entries(jobs)) runs[name].push(await job());
+  }
+  return mapValues(runs, (all) => all.sort((a, b) => a[by] - b[by])[rounds >> 1]);
+}
+
+export const mapValues = (object, change) =>
+  Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value)]));
+export const jsonLines = (text) =>
+  text
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
 export const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 export const rounded = (number) => Number(number.toPrecision(3));
