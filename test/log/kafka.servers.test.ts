@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { createServer } from "node:net";
 import { expect, inject, test } from "vitest";
 import { KafkaLog } from "../../connectors/log/kafka/kafka-log.ts";
 import { Outage } from "../../schemas/errors.ts";
@@ -19,4 +21,13 @@ test("a dead broker among the bootstrap servers is passed over", async () => {
   const log = new KafkaLog([`127.0.0.1:${await closedPort()}`, inject("servers").kafka]);
   expect(await log.describeTopics(["absent"])).toEqual([]);
   await log.close();
+});
+
+test("a broker that accepts connections and says nothing is passed over too", async () => {
+  const hung = createServer((socket) => socket.on("error", () => {}).resume()).unref();
+  await once(hung.listen(0, "127.0.0.1"), "listening");
+  const log = new KafkaLog([`127.0.0.1:${hung.address().port}`, inject("servers").kafka]);
+  expect(await log.describeTopics(["absent"])).toEqual([]);
+  await log.close();
+  hung.close();
 });

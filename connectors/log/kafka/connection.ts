@@ -24,6 +24,9 @@ const HANG_UP = /Closed connection|disconnected before secure|ECONNRESET/;
 /** Just over kafkajs's limit on one request. Left alone, it would ask a broker that hangs again for each of its retries. */
 const DEADLINE_MS = 31_000;
 
+/** kafkajs goes on to the next of the given brokers only when a connection fails, and a broker that hangs accepts them. */
+const GREETING_MS = 5000;
+
 /** What a healthy cluster answers for a moment after a topic is created, or a group is first asked for. */
 const SETTLING =
   /NOT_LEADER|LEADER_NOT_AVAILABLE|UNKNOWN_TOPIC_OR|OFFSET_NOT_AVAILABLE|GROUP_LOAD|COORDINATOR|find group coordinator/;
@@ -90,9 +93,9 @@ export class Connection<C extends Client> {
 
   #session(): Session<C> {
     if (!this.#current) {
-      const { kafka, sever } = severableKafka(this.#access);
+      const { kafka, sever, greeted } = severableKafka(this.#access);
       const client = this.#create(kafka);
-      this.#current = { client, connected: client.connect(), sever };
+      this.#current = { client, connected: client.connect().then(greeted), sever };
     }
     return this.#current;
   }
@@ -132,9 +135,10 @@ export class Connection<C extends Client> {
 }
 
 /** kafkajs's own `disconnect` waits for every long poll and for a broker that hangs, so its sockets are cut instead. */
-function severableKafka({ brokers, tls, sasl }: KafkaAccess): { kafka: Kafka; sever(): void } {
+function severableKafka({ brokers, tls, sasl }: KafkaAccess): { kafka: Kafka; sever(): void; greeted(): void } {
   const sockets = new Set<Socket>();
   let severed = false;
+  let silenceMs = GREETING_MS;
   const cut = (socket: Socket): unknown => socket.on("error", () => {}).destroy(new Error("closed by gleaner"));
   const kafka = new kafkajs.Kafka({
     clientId: "gleaner",
@@ -150,6 +154,9 @@ function severableKafka({ brokers, tls, sasl }: KafkaAccess): { kafka: Kafka; se
         ? connectTls({ host, port, servername, ...tls }, onConnect)
         : connect({ host, port }, onConnect);
       socket.setNoDelay(true).setKeepAlive(true, 60_000);
+      socket
+        .setTimeout(silenceMs)
+        .on("timeout", () => socket.destroy(new Error(`no answer in ${GREETING_MS / 1000} s`)));
       sockets.add(socket.on("close", () => sockets.delete(socket)));
       if (severed) cut(socket);
       return socket;
@@ -160,6 +167,10 @@ function severableKafka({ brokers, tls, sasl }: KafkaAccess): { kafka: Kafka; se
     sever() {
       severed = true;
       sockets.forEach(cut);
+    },
+    greeted() {
+      silenceMs = 0;
+      for (const socket of sockets) socket.setTimeout(0);
     },
   };
 }
