@@ -29,7 +29,7 @@ export async function withPhotos(work) {
   const files = await photoFiles();
   const server = createServer(({ url }, response) => {
     const [, kind, start, end] = url.split("/");
-    if (kind === "image") return response.end(files[start]);
+    if (kind === "image") return response.end(files[Number.parseInt(start, 10)]);
     if (kind !== "album") return response.writeHead(404).end();
     const images = range(+start, +end).map((at) => `<p><img src="/image/${at}"></p>`);
     const text = "<p>These are the photographs of one album, in the order in which they were taken.</p>".repeat(5);
@@ -42,7 +42,7 @@ export async function withPhotos(work) {
     for (const count of [files.length / 4, files.length]) {
       const starts = range(0, Math.ceil(count / PER_ALBUM)).map((album) => album * PER_ALBUM);
       await work({
-        urls: range(0, count).map((at) => `${origin}/image/${at}`),
+        urls: range(0, count).map((at) => `${origin}/image/${at}.jpg`),
         albums: starts.map((start) => `${origin}/album/${start}/${Math.min(count, start + PER_ALBUM)}`),
       });
     }

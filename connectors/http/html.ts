@@ -24,15 +24,20 @@ export const HTML: Wanted = {
 /** The details of a `not-html` refusal that mean that a seed is to be fetched as something else. */
 export const OTHER_KINDS = ["image", "feed"];
 
-/** Like the check of `HTML`, but knows an image, and a feed or a sitemap. */
+/** What object stores answer for a file that was uploaded with no type. */
+const isOctets = (head: Head): boolean => mediaType(head).endsWith("/octet-stream");
+
+/** Like the check of `HTML`, but knows an image, and a feed or a sitemap. Plain bytes pass, as they may be an image. */
 export function otherKindOf(head: Head): Refusal | null {
+  if (isOctets(head)) return null;
   const refusal = HTML.check?.(head) ?? null;
   if (refusal?.detail.startsWith("image/")) return { ...refusal, detail: "image" };
   return refusal && /[/+]xml$|gzip$/.test(refusal.detail) ? { ...refusal, detail: "feed" } : refusal;
 }
 
-/** Refuses an answer that names no type and does not start with a tag. */
+/** Refuses plain bytes, and an answer that names no type and does not start with a tag. */
 export function untypedRefusal(answer: Answer): Refusal | null {
+  if (isOctets(answer)) return { reason: "not-html", detail: mediaType(answer).slice(0, 100) };
   if (mediaType(answer) || /^\s*</.test(answer.body.toString("utf8", 0, 1024))) return null;
   return { reason: "not-html", detail: "no content type, and no markup" };
 }

@@ -1,10 +1,10 @@
 import { encodeThumbnail, measure, workingCopy } from "../../connectors/images/codec.ts";
+import { formatOf, type ImageFormat } from "../../connectors/images/format.ts";
 import { fitInside, type Size } from "../../connectors/images/pixels.ts";
 import { THUMBNAIL_SIDE } from "../../connectors/images/thumbnails.ts";
 import { messageOf } from "../../schemas/errors.ts";
 import { sha256 } from "../../schemas/ids.ts";
 import type { Refusal } from "../../schemas/reasons/index.ts";
-import { formatOf, type ImageFormat } from "./format.ts";
 import { type Fingerprint, fingerprint } from "./phash.ts";
 
 export interface InspectJob {

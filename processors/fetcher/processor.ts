@@ -2,6 +2,7 @@ import pLimit from "p-limit";
 import type { Blobs } from "../../connectors/blobs/blobs.ts";
 import { HTML, otherKindOf, untypedRefusal } from "../../connectors/http/html.ts";
 import type { Answer } from "../../connectors/http/http.ts";
+import { formatOf } from "../../connectors/images/format.ts";
 import { eachRecord, type Outputs, type Processor } from "../../runtime/processor.ts";
 import { account } from "../../runtime/visitor/accounts.ts";
 import { abandon, type Keep, type Visitor } from "../../runtime/visitor.ts";
@@ -33,6 +34,7 @@ export function createFetcher(needs: FetcherNeeds): Processor<"page-requests", O
 
   async function keepPage(request: Request, answer: Answer, stopping: AbortSignal): ReturnType<Keep<Out>> {
     const isGone = answer.status >= 400;
+    if (request.seeded && !isGone && formatOf(answer.body)) return { result: "other-kind", detail: "image" };
     const refusal = isGone ? null : untypedRefusal(answer);
     if (refusal) return refusal;
     const page = request.render && !isGone ? await rendered(rendering, request, answer, stopping) : answer;

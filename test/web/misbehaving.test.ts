@@ -154,6 +154,20 @@ test("a seed that is one board stays on it, and the user's filters and rewrites 
   expect(threadsIn(await project.rows("posts"))).toEqual(["a", "a2", "b", "c", "skip"]);
 });
 
+test("a seed is an image by its bytes, whatever type it is served as", async () => {
+  const types = ["binary/octet-stream", "application/octet-stream", "text/html", ""];
+  const routes = { "/archive": served("application/octet-stream", Buffer.from("PK and more")) };
+  for (const [at, type] of types.entries()) routes[`/object/${at}`] = served(type, await picture(at + 1));
+  const site = await startSite(routes);
+  const [archive, ...images] = Object.keys(routes).map((path) => site.url(path));
+  const project = embeddedProject();
+  await project.ok("crawl", archive, ...images, ...FAST);
+  expect((await project.rows("images")).map(({ url }) => url).sort()).toEqual(images);
+  expect(await project.rows("rejections")).toMatchObject([
+    { url: archive, reason: "not-html", detail: "application/octet-stream" },
+  ]);
+});
+
 test("a list of images on many hosts gives one row of summary, names what failed, and succeeds", async () => {
   const urls = [];
   for (let host = 1; host <= 6; host++) {
