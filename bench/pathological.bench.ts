@@ -1,5 +1,6 @@
 // npx vitest bench --run --project alone
 // Each shape at an eighth of its size and whole: linear work then takes 8 times as long, and quadratic work 64 times.
+// The classes of one element seem quadratic and are not: only the smaller set fits in the miner's memory of names.
 import { bench, describe } from "vitest";
 import { mineShape, SHAPES } from "../test/miner/pathological.ts";
 
