@@ -1,25 +1,14 @@
-import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import kafkajs from "kafkajs";
 import { expect, inject, onTestFinished, test } from "vitest";
+import { certificate } from "../support/certificate.ts";
 import { startForum } from "../support/forum.ts";
 import { embeddedProject, serverProject } from "../support/gleaner.ts";
 import { scratch } from "../support/scratch.ts";
 import { startBrokers } from "./brokers.ts";
 
 const PASSWORD = "correct-horse-battery";
-
-/** A certificate that is its own authority, for the broker and for a client. */
-function certificate() {
-  const [cert, key, both] = ["cert", "key", "both"].map((name) => join(scratch(), `${name}.pem`));
-  const subject = ["-subj", "/CN=gleaner", "-addext", "subjectAltName=IP:127.0.0.1"];
-  execFileSync("openssl", ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", key, "-out", cert, ...subject], {
-    stdio: "pipe",
-  });
-  writeFileSync(both, Buffer.concat([key, cert].map((file) => readFileSync(file))));
-  return { cert, key, both };
-}
 
 async function guardedBroker({ cert, both }) {
   const login = (module, rest = "") => `org.apache.kafka.common.security.${module}LoginModule required ${rest};`;
