@@ -76,7 +76,16 @@ export async function createProgram(args: string[]): Promise<Command> {
     .addOption(json())
     .action(async (flags) => (await import("./commands/forget.ts")).forget(flags));
 
-  const fetching: Offered[] = ["timeoutSeconds", "rate", "contact", "cookies", "headers", "proxy", "logLevel"];
+  const fetching: Offered[] = [
+    "timeoutSeconds",
+    "rate",
+    "contact",
+    "blockHost",
+    "cookies",
+    "headers",
+    "proxy",
+    "logLevel",
+  ];
   command("mine [FILE|URL]", "Print the posts of one page as JSON, with no project", [
     "keywords",
     "match",

@@ -17,6 +17,9 @@ const MOST_SITEMAPS = 1000;
 /** Never asked. It has a port, which the library would otherwise set on each URL by parsing it again. */
 const ANY_ORIGIN = "http://origin.invalid:1";
 
+/** A host that asks for a longer rest than this, by Crawl-delay or Retry-After, is not waited for. */
+export const MAX_HOLD_MS = 15 * 60_000;
+
 export interface RobotsRules {
   allows(url: string): boolean;
   /** False where a Content-Signal line says ai-train=no. */

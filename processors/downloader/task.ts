@@ -2,7 +2,7 @@ import { encodeThumbnail, measure, workingCopy } from "../../connectors/images/c
 import { formatOf, type ImageFormat } from "../../connectors/images/format.ts";
 import { fitInside, type Size } from "../../connectors/images/pixels.ts";
 import { THUMBNAIL_SIDE } from "../../connectors/images/thumbnails.ts";
-import { messageOf } from "../../schemas/errors.ts";
+import { firstLineOf } from "../../schemas/errors.ts";
 import { sha256 } from "../../schemas/ids.ts";
 import type { Refusal } from "../../schemas/reasons/index.ts";
 import { type Fingerprint, fingerprint } from "./phash.ts";
@@ -39,6 +39,6 @@ export async function inspect({ bytes, minSide, maxPixels, slot }: InspectJob): 
     const copy = { width: pixels.width, height: pixels.height };
     return { sha256: sha256(bytes), format, width, height, thumbnail, copy, ...fingerprint(pixels) };
   } catch (error) {
-    return { reason: "image-corrupt", detail: messageOf(error).split("\n", 1).join("") };
+    return { reason: "image-corrupt", detail: firstLineOf(error) };
   }
 }

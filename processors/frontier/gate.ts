@@ -1,12 +1,11 @@
 import { LRUCache } from "lru-cache";
 import { reservesTdm, type TdmRule } from "../../connectors/http/opt-outs.ts";
-import { parseRobots, type RobotsRules, robotsUrl } from "../../connectors/http/robots.ts";
+import { MAX_HOLD_MS, parseRobots, type RobotsRules, robotsUrl } from "../../connectors/http/robots.ts";
 import type { Refusal } from "../../schemas/reasons/index.ts";
 import type { Outcome } from "../../schemas/records/crawl.ts";
 import type { Settings } from "../../schemas/settings/index.ts";
 import { MAX_URL_LENGTH } from "../../schemas/url.ts";
 import { blockedHost, patternIn } from "../../schemas/url-patterns.ts";
-import { MAX_HOLD_MS } from "./policy.ts";
 import { isUnderSeed } from "./scope.ts";
 import type { FrontierStore } from "./store.ts";
 import { Doubt, KINDS, type OriginRow, type UrlRow } from "./tables.ts";

@@ -1,6 +1,7 @@
+import { MAX_HOLD_MS } from "../../connectors/http/robots.ts";
 import type { Reason } from "../../schemas/reasons/index.ts";
 import type { Outcome } from "../../schemas/records/crawl.ts";
-import { backoffMs, MAX_FAILURES, MAX_HOLD_MS, MAX_LOGINS, MAX_SLOWDOWN, OFFLINE_REST_MS } from "./policy.ts";
+import { backoffMs, MAX_FAILURES, MAX_LOGINS, MAX_SLOWDOWN, OFFLINE_REST_MS } from "./policy.ts";
 import type { FrontierStore } from "./store.ts";
 import { Doubt, type OriginRow, type UrlRow } from "./tables.ts";
 

@@ -1,6 +1,6 @@
+import { MAX_HOLD_MS } from "../../connectors/http/robots.ts";
 import type { Pass } from "../../schemas/records/crawl.ts";
 import type { Discovery } from "./discovery.ts";
-import { MAX_HOLD_MS } from "./policy.ts";
 import { beginRefresh } from "./refresh.ts";
 import type { FrontierStore } from "./store.ts";
 import { AFRESH, AGAIN_RANK, KINDS, State, UNFINISHED, WITHHELD } from "./tables.ts";

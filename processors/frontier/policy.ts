@@ -9,8 +9,6 @@ export const MAX_REDIRECTS = 10;
 export const ROBOTS_LIFE_MS = 24 * 3_600_000;
 /** An origin that fails this often in a row, some four minutes with the rests between, is left for the next crawl. */
 export const MAX_FAILURES = 10;
-/** So is one that asks for a longer rest than this. */
-export const MAX_HOLD_MS = 15 * 60_000;
 /** How long an origin rests when the fault is our own network's. */
 export const OFFLINE_REST_MS = 5000;
 /** A lease outlives its request's time limit by this much, for the way there and back. */

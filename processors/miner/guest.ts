@@ -3,7 +3,7 @@ import { statusRefusal } from "../../connectors/http/faults.ts";
 import { HTML, untypedRefusal } from "../../connectors/http/html.ts";
 import { type Answer, type Http, HttpFault, type Wanted } from "../../connectors/http/http.ts";
 import { isRedirect, redirectTarget } from "../../connectors/http/redirects.ts";
-import { parseRobots, type RobotsRules, robotsUrl } from "../../connectors/http/robots.ts";
+import { MAX_HOLD_MS, parseRobots, type RobotsRules, robotsUrl } from "../../connectors/http/robots.ts";
 import { challengeIn } from "../../connectors/http/walls.ts";
 import { ROBOTS } from "../../runtime/visitor/findings.ts";
 import { UserError } from "../../schemas/errors.ts";
@@ -15,8 +15,6 @@ import { decodeHtml } from "./decode.ts";
 import type { Source } from "./page.ts";
 
 const MAX_REDIRECTS = 10;
-/** As in a crawl, a site that asks for more is taken to turn crawlers away. */
-const LONGEST_DELAY_MS = 15 * 60_000;
 
 /** Fetches a few pages of one site outside any crawl, one at a time, under its robots.txt and at its pace. */
 export class Guest {
@@ -67,7 +65,7 @@ export class Guest {
       rules = parseRobots(body.toString());
       this.#rules.set(origin, rules);
     }
-    if (rules.crawlDelayMs > LONGEST_DELAY_MS) {
+    if (rules.crawlDelayMs > MAX_HOLD_MS) {
       const detail = `robots.txt asks for ${rules.crawlDelayMs / 1000} s between requests`;
       throw new HttpFault({ reason: "robots-disallowed", detail });
     }

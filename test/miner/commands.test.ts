@@ -45,6 +45,12 @@ test("mine URL obeys robots.txt on every hop", async () => {
   expect(site.paths()).not.toContain("/secret");
 });
 
+test.for(["mine", "learn"])("%s asks nothing of a host in --block-host", async (command) => {
+  const site = await startSite({ "*": thread() });
+  const { code, stderr } = await gleaner([command, site.url("/t/1"), "--block-host", "127.0.0.1"]);
+  expect([code, stderr, site.paths()]).toEqual([1, expect.stringContaining("blocked-host"), []]);
+});
+
 test("learn samples a site at its pace, and prints a config file that mines a page it has not seen", async () => {
   const index = [1, 2, 3, 4].map((at) => `<li><a href="/t/${at}">A thread about bread, number ${at}</a></li>`);
   const site = await startSite({
