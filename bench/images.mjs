@@ -43,31 +43,21 @@ const gleaner = (seeds, model) =>
     return { ...cost, ...counted(jsonLines(exported.stdout)) };
   });
 
-const script = (python, urls) =>
-  inScratch(async (folder) => {
+/** Each peer takes a file of URLs, its own arguments and a folder, and leaves a row for each image there. */
+function peer(packages, script, urls, ...args) {
+  const command = [peerPython(packages), fromRoot(`bench/peers/${script}`)];
+  return inScratch(async (folder) => {
     const out = join(folder, "out");
-    const cost = await measure([
-      python,
-      fromRoot("bench/peers/images.py"),
-      listIn(folder, urls),
-      modelFile(FIXED),
-      out,
-    ]);
+    const cost = await measure([...command, listIn(folder, urls), ...args, out]);
     return { ...cost, ...counted(jsonLines(readFileSync(join(out, "images.jsonl"), "utf8"))) };
   });
-
-const img2dataset = (python, urls) =>
-  inScratch(async (folder) => {
-    const out = join(folder, "out");
-    const cost = await measure([python, fromRoot("bench/peers/image_list.py"), listIn(folder, urls), out]);
-    return { ...cost, images: JSON.parse(readFileSync(join(out, "counts.json"), "utf8")).images, examined: 0 };
-  });
+}
 
 /** The first job is the peer, which the others are compared with. */
 async function compare(jobs) {
   const runs = await inTurns(jobs, ROUNDS, "cpuSeconds");
-  const [peer] = Object.values(runs);
-  const times = (run, cost) => rounded((run.images / run[cost] / peer.images) * peer[cost]);
+  const [base] = Object.values(runs);
+  const times = (run, cost) => rounded((run.images / run[cost] / base.images) * base[cost]);
   console.table(
     mapValues(runs, (run) => ({
       images: run.images,
@@ -81,14 +71,14 @@ async function compare(jobs) {
 }
 
 const PARTS = {
-  faces: ({ urls, albums }, python = peerPython("images")) =>
+  faces: ({ urls, albums }) =>
     compare({
-      Python: () => script(python, urls),
+      Python: () => peer("images", "images.py", urls, modelFile(FIXED)),
       "gleaner, dynamic file": () => gleaner(albums, DYNAMIC),
       "gleaner, OpenCV's file": () => gleaner(albums, FIXED),
     }),
-  list: ({ urls }, python = peerPython("img2dataset")) =>
-    compare({ img2dataset: () => img2dataset(python, urls), gleaner: () => gleaner(urls) }),
+  list: ({ urls }) =>
+    compare({ img2dataset: () => peer("img2dataset", "image_list.py", urls), gleaner: () => gleaner(urls) }),
 };
 
 console.log(`${machine()}; the median of ${ROUNDS}`);

@@ -27,4 +27,4 @@ if __name__ == "__main__":
         number_sample_per_shard=-(-len(Path(urls).read_text().split()) // cores),
     )
     images = sum(json.loads(stats.read_text())["successes"] for stats in out.glob("*_stats.json"))
-    (out / "counts.json").write_text(json.dumps({"images": images}))
+    (out / "images.jsonl").write_text("{}\n" * images)

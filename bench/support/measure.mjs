@@ -39,7 +39,7 @@ export function measure(command, options = {}) {
 
 /** Runs the jobs in turn, again and again, so that a machine's drift meets them all. Gives each one's median run. */
 export async function inTurns(jobs, rounds, by) {
-  const runs = Object.fromEntries(Object.keys(jobs).map((name) => [name, []]));
+  const runs = mapValues(jobs, () => []);
   for (let round = 0; round < rounds; round++) {
     for (const [name, job] of Object.entries(jobs)) runs[name].push(await job());
   }

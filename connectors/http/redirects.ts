@@ -3,6 +3,8 @@ import type { Refusal } from "../../schemas/reasons/index.ts";
 import { cleanUrl, MAX_URL_LENGTH } from "../../schemas/url.ts";
 import type { Head } from "./http.ts";
 
+export const MAX_REDIRECTS = 10;
+
 export function isRedirect(status: number): boolean {
   return [301, 302, 303, 307, 308].includes(status);
 }

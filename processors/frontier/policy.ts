@@ -4,7 +4,6 @@ import type { RequestKind } from "../../schemas/records/crawl.ts";
 import type { Settings } from "../../schemas/settings/index.ts";
 import { AGAIN_RANK, type OriginRow, type SiteRow, type UrlRow } from "./tables.ts";
 
-export const MAX_REDIRECTS = 10;
 /** RFC 9309 lets a robots.txt be trusted for a day. */
 export const ROBOTS_LIFE_MS = 24 * 3_600_000;
 /** An origin that fails this often in a row, some four minutes with the rests between, is left for the next crawl. */

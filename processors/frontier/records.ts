@@ -1,8 +1,9 @@
+import { MAX_REDIRECTS } from "../../connectors/http/redirects.ts";
 import type { Outputs } from "../../runtime/processor.ts";
 import { account } from "../../runtime/visitor/accounts.ts";
 import { type CrawlEvent, crawlEvent, type Request, type RequestKind } from "../../schemas/records/crawl.ts";
 import type { Verdict } from "./gate.ts";
-import { type Lane, laneOf, MAX_REDIRECTS } from "./policy.ts";
+import { type Lane, laneOf } from "./policy.ts";
 import { Doubt, type UrlRow } from "./tables.ts";
 
 export const REQUEST_TOPICS = { page: "page-requests", image: "image-requests" } as const;

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { statusRefusal } from "../../connectors/http/faults.ts";
 import { HTML, untypedRefusal } from "../../connectors/http/html.ts";
 import { type Answer, type Http, HttpFault, type Wanted } from "../../connectors/http/http.ts";
-import { isRedirect, redirectTarget } from "../../connectors/http/redirects.ts";
+import { isRedirect, MAX_REDIRECTS, redirectTarget } from "../../connectors/http/redirects.ts";
 import { MAX_HOLD_MS, parseRobots, type RobotsRules, robotsUrl } from "../../connectors/http/robots.ts";
 import { challengeIn } from "../../connectors/http/walls.ts";
 import { ROBOTS } from "../../runtime/visitor/findings.ts";
@@ -13,8 +13,6 @@ import { originOf, siteOf } from "../../schemas/url.ts";
 import { blockedHost } from "../../schemas/url-patterns.ts";
 import { decodeHtml } from "./decode.ts";
 import type { Source } from "./page.ts";
-
-const MAX_REDIRECTS = 10;
 
 /** Fetches a few pages of one site outside any crawl, one at a time, under its robots.txt and at its pace. */
 export class Guest {

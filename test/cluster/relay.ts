@@ -1,20 +1,15 @@
 import { once } from "node:events";
-import { connect, createServer } from "node:net";
+import { createServer } from "node:net";
 import { onTestFinished } from "vitest";
+import { splice } from "../support/sockets.ts";
 
 /** Stands before a server on loopback, so that a test can take it away without costing it its memory. */
 export async function relayTo(url) {
   const target = new URL(url);
   const sockets = new Set();
   const server = createServer((client) => {
-    const upstream = connect(Number(target.port), target.hostname);
-    for (const [one, other] of [
-      [client, upstream],
-      [upstream, client],
-    ]) {
-      sockets.add(one);
-      one.on("error", () => {}).on("close", () => sockets.delete(one) && other.destroy());
-      one.pipe(other);
+    for (const socket of splice(client, Number(target.port), target.hostname)) {
+      sockets.add(socket.on("close", () => sockets.delete(socket)));
     }
   });
   const listen = (port) => once(server.listen(port, "127.0.0.1"), "listening");

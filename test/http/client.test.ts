@@ -2,11 +2,12 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from "node:zlib";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { faultOf } from "../../connectors/http/faults.ts";
 import { Guest } from "../../processors/miner/guest.ts";
 import { UserError } from "../../schemas/errors.ts";
 import { reply, startSite } from "../support/site.ts";
+import { listen } from "../support/sockets.ts";
 import { testHttp } from "./leases.ts";
 
 const options = { accept: "text/html", maxBytes: 10_000, timeoutMs: 5000, allowPrivate: true };
@@ -93,11 +94,10 @@ test("the time limit covers a lookup that never answers", async () => {
 });
 
 test("closing the client ends a handshake that hangs", async () => {
-  const server = createServer((socket) => socket.resume()).listen(0, "127.0.0.1");
-  onTestFinished(() => void server.close());
-  await once(server, "listening");
+  const server = createServer((socket) => socket.resume());
+  const port = await listen(server);
   const http = testHttp();
-  const asked = http.get(`https://127.0.0.1:${server.address().port}/`, options).catch((error) => error);
+  const asked = http.get(`https://127.0.0.1:${port}/`, options).catch((error) => error);
   const [socket] = await once(server, "connection");
   await Promise.all([once(socket, "close"), http.close()]);
   expect(await asked).toMatchObject({ reason: "connection-failed" });

@@ -1,9 +1,9 @@
-import { once } from "node:events";
 import { createServer } from "node:net";
 import { expect, inject, test } from "vitest";
 import { KafkaLog } from "../../connectors/log/kafka/kafka-log.ts";
 import { Outage } from "../../schemas/errors.ts";
 import { closedPort } from "../support/closed-port.ts";
+import { listen } from "../support/sockets.ts";
 import { logContract } from "./contract.ts";
 
 logContract(() => () => new KafkaLog([inject("servers").kafka]));
@@ -24,10 +24,8 @@ test("a dead broker among the bootstrap servers is passed over", async () => {
 });
 
 test("a broker that accepts connections and says nothing is passed over too", async () => {
-  const hung = createServer((socket) => socket.on("error", () => {}).resume()).unref();
-  await once(hung.listen(0, "127.0.0.1"), "listening");
-  const log = new KafkaLog([`127.0.0.1:${hung.address().port}`, inject("servers").kafka]);
+  const hung = await listen(createServer((socket) => socket.on("error", () => {}).resume()));
+  const log = new KafkaLog([`127.0.0.1:${hung}`, inject("servers").kafka]);
   expect(await log.describeTopics(["absent"])).toEqual([]);
   await log.close();
-  hung.close();
 });

@@ -1,28 +1,12 @@
-import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { connect } from "node:net";
 import { createServer as createTlsServer } from "node:tls";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { certificate } from "../support/certificate.ts";
 import { startForum } from "../support/forum.ts";
 import { embeddedProject } from "../support/gleaner.ts";
+import { listen, splice } from "../support/sockets.ts";
 import { FAST } from "./pages.ts";
-
-async function listen(server) {
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close());
-  return server.address().port;
-}
-
-function splice(client, port) {
-  const upstream = connect(port, "127.0.0.1");
-  for (const [one, other] of [
-    [client, upstream],
-    [upstream, client],
-  ])
-    one.on("error", () => other.destroy()).pipe(other);
-}
 
 /** Puts TLS before a plain server. */
 const secured = (port, { both }) =>
