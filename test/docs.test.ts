@@ -35,9 +35,3 @@ test("every command line in the manual has only flags that its command takes", a
   );
   expect(unknown.map(({ file, command, flag }) => `${file}: ${command.name()} ${flag}`)).toEqual([]);
 });
-
-test("CI runs the README's two commands", () => {
-  const [readme, ci] = ["README.md", ".ci/run"].map((file) => readFileSync(fromRoot(file), "utf8"));
-  expect(readme).toMatch(/^npm ci && npm run demo .*\nnpm ci && npm test /m);
-  expect(ci).toMatch(/^npm ci && npm run demo$.*^npm test$/ms);
-});

@@ -19,7 +19,9 @@ test("without a model the crawl finishes with faces null, says why, and replay d
   });
 });
 
-test("a terminal gets live progress and plain messages, and a pipe gets JSON lines", async (context) => {
+test("a terminal gets live progress and plain messages, and a pipe gets JSON lines", {
+  tags: "tools",
+}, async (context) => {
   context.skip(process.platform !== "linux", "needs the script command of Linux for a terminal");
   const site = await startForum({ threads: 6 });
   const command = `stty cols 120 rows 30; "${process.execPath}" "${MAIN}" crawl ${site.url()} bad --rate 5`;

@@ -7,20 +7,24 @@ import { TOPOLOGY } from "../../topology/index.ts";
 import { startForum } from "../support/forum.ts";
 import { fromRoot, launch } from "../support/gleaner.ts";
 import { scratch } from "../support/scratch.ts";
+import { tool } from "../support/tools.ts";
 import { startCluster, UNHURRIED } from "./cluster.ts";
-import { dockerCompose, prometheusTool } from "./tools.ts";
 
 const read = (path) => readFileSync(fromRoot(path), "utf8");
 
 async function succeeds(program, args, options) {
-  const { code, stdout, stderr } = await launch(await program, args, options).ended;
+  const { code, stdout, stderr } = await launch(program, args, options).ended;
   expect(code, stdout + stderr).toBe(0);
   return stdout;
 }
 
 test("promtool accepts the scrape config and the rules, and each alert fires on its trouble", async () => {
-  await succeeds(prometheusTool("promtool"), ["check", "config", fromRoot("infra/prometheus/prometheus.yml")]);
-  await succeeds(prometheusTool("promtool"), ["test", "rules", fromRoot("test/cluster/alerts.yml")]);
+  await succeeds(tool("prometheus", "usr/bin/promtool"), [
+    "check",
+    "config",
+    fromRoot("infra/prometheus/prometheus.yml"),
+  ]);
+  await succeeds(tool("prometheus", "usr/bin/promtool"), ["test", "rules", fromRoot("test/cluster/alerts.yml")]);
 });
 
 test("Prometheus scrapes a running crawl, and every query of the dashboard returns data", async () => {
@@ -40,7 +44,7 @@ test("Prometheus scrapes a running crawl, and every query of the dashboard retur
   writeFileSync(join(folder, "prometheus.yml"), stringify(config));
   const address = `127.0.0.1:${await freePorts(1)}`;
   const flags = ["--config.file=prometheus.yml", "--storage.tsdb.path=data", `--web.listen-address=${address}`];
-  launch(await prometheusTool("prometheus"), flags, { cwd: folder });
+  launch(tool("prometheus", "usr/bin/prometheus"), flags, { cwd: folder });
   const values = async (query) => {
     const answer = await (await fetch(`http://${address}/api/v1/query?${new URLSearchParams({ query })}`)).json();
     return answer.data.result.map(({ value }) => Number(value[1])).filter(Number.isFinite);
@@ -59,14 +63,16 @@ test("Prometheus scrapes a running crawl, and every query of the dashboard retur
     .not.toEqual([]);
 
   const input = await (await workers[0].get("/metrics")).text();
-  await succeeds(prometheusTool("promtool"), ["check", "metrics"], { input });
+  await succeeds(tool("prometheus", "usr/bin/promtool"), ["check", "metrics"], { input });
   expect(input).not.toContain("127.0.0.1");
   for (const name of read("infra/prometheus/alerts.yml").match(/gleaner_\w+/g)) expect(input).toContain(`\n${name}{`);
 });
 
 test("the compose file is valid, publishes on loopback alone, and runs and scrapes every processor", async () => {
   const args = ["-f", fromRoot("infra/compose.yml"), "config", "--format", "json"];
-  const { services } = JSON.parse(await succeeds(dockerCompose(), args, { env: { CLUSTER_PASSWORD: "for the test" } }));
+  const { services } = JSON.parse(
+    await succeeds(tool("docker-compose", "docker-compose"), args, { env: { CLUSTER_PASSWORD: "for the test" } }),
+  );
   const ports = Object.values(services).flatMap(({ ports = [] }) => ports);
   expect(new Set(ports.map((port) => port.host_ip))).toEqual(new Set(["127.0.0.1"]));
   const workers = Object.entries(services).filter(([, { command }]) => command?.[0] === "run");

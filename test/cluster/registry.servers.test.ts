@@ -1,15 +1,26 @@
 import { expect, test } from "vitest";
 import { openRegistry } from "../../connectors/registry/registry.ts";
 import { TOPIC_NAMES } from "../../schemas/topics.ts";
-import { pythonWith } from "../search/python.ts";
+import { closedPort } from "../support/closed-port.ts";
 import { fromRoot, launch, serverProject } from "../support/gleaner.ts";
 import { reply, startSite } from "../support/site.ts";
+import { pythonWith, tool } from "../support/tools.ts";
 import { gatedForums, startCluster, UNHURRIED } from "./cluster.ts";
 import { relayTo } from "./relay.ts";
-import { startRegistry } from "./tools.ts";
+
+/** Apicurio Registry, through its Confluent-compatible API. It keeps schemas in memory. */
+async function startRegistry() {
+  const port = await closedPort();
+  const options = ["-Xmx256m", "-XX:TieredStopAtLevel=1", "-Dquarkus.http.host=127.0.0.1"];
+  const jar = tool("apicurio", "apicurio-registry-app-2.3.1.Final-runner.jar");
+  launch("java", [...options, `-Dquarkus.http.port=${port}`, "-jar", jar]);
+  const url = `http://127.0.0.1:${port}/apis/ccompat/v6`;
+  await expect.poll(async () => (await fetch(`${url}/subjects`)).status, { ...UNHURRIED, interval: 250 }).toBe(200);
+  return url;
+}
 
 test("with a registry, which goes away for a while, Python seeds a crawl and reads its posts", async () => {
-  const { PYTHONPATH } = await pythonWith("confluent-kafka[avro]==2.12.0");
+  const { PYTHONPATH } = pythonWith("confluent-kafka");
   const [url, web] = await Promise.all([startRegistry(), gatedForums({ sites: 3, threads: 12 })]);
   const registry = await relayTo(url);
   const cluster = startCluster({ GLEANER_REGISTRY: registry.url });

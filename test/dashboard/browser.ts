@@ -4,7 +4,7 @@ import { chromium } from "playwright-core";
 import { expect, onTestFinished } from "vitest";
 import { PATIENTLY } from "../support/gleaner.ts";
 
-export const chromiumPath = process.env.PATH.split(delimiter)
+const chromiumPath = process.env.PATH.split(delimiter)
   .flatMap((folder) => ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)))
   .find(existsSync);
 

@@ -1,3 +1,4 @@
+/** @module-tag tools */
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
@@ -6,7 +7,7 @@ import { picture, startForum, threadPage } from "../support/forum.ts";
 import { embeddedProject, PATIENTLY } from "../support/gleaner.ts";
 import { hasShared } from "../support/shared.ts";
 import { reply, startSite } from "../support/site.ts";
-import { chromiumPath, openPage, textsOf } from "./browser.ts";
+import { openPage, textsOf } from "./browser.ts";
 import { serve } from "./serving.ts";
 
 const tab = (page, name) => page.getByRole("navigation", { name: "Views" }).getByRole("link", { name }).click();
@@ -14,7 +15,7 @@ const press = (page, name) => page.getByRole("button", { name, exact: true }).la
 const overflow = (page) => page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
 const untilReported = (ui) => expect.poll(() => ui.output.stderr, PATIENTLY).toContain("stays open");
 
-describe.skipIf(!chromiumPath && !process.env.CI)("in Chromium", () => {
+describe("in Chromium", () => {
   test("every view shows the demo's facts, by keyboard too, and an export downloads", async () => {
     const project = embeddedProject();
     const ui = await serve(project, "demo", "--ui");

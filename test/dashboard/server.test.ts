@@ -67,7 +67,9 @@ test("beside workers in another process, it shows rates and the processor that b
   expect((await ui.post("stop")).status).toBe(400);
 });
 
-test("a crawl that the page began stops and frees the log, and a download is whole or fails", async () => {
+test("a crawl that the page began stops and frees the log, and a download is whole or fails", {
+  tags: "tools",
+}, async () => {
   const forum = await startForum({ threads: 3, pictures: 1 });
   const project = embeddedProject();
   await project.ok("seed", forum.url(), "--rate", "0.01");

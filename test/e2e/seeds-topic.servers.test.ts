@@ -1,11 +1,9 @@
-import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { startForum } from "../support/forum.ts";
 import { launch, PATIENTLY, serverProject } from "../support/gleaner.ts";
 
 /** `gleaner run` with its metrics, and a way to produce to its seeds topic as an outsider would. */
-async function running(context, ...flags) {
-  context.skip(!process.env.CI && spawnSync("kcat", ["-V"]).status !== 0, "needs kcat, which is not installed");
+async function running(...flags) {
   const project = serverProject();
   const worker = project.start("run", "--rate", "0", "--metrics-port", "0", ...flags);
   await expect.poll(() => worker.output.stderr, PATIENTLY).toContain("/metrics");
@@ -27,12 +25,12 @@ const settled = async (project) => {
   return processors.every(({ lag }) => lag === 0) ? sites : null;
 };
 
-test("a bare URL from kcat is crawled, /metrics shows it, and a seed grants no access to a private address", async (context) => {
+test("a bare URL from kcat is crawled, /metrics shows it, and a seed grants no access to a private address", async () => {
   const [allowed, other] = [
     await startForum({ threads: 5, pictures: 1 }),
     await startForum({ threads: 1, host: "127.0.0.2" }),
   ];
-  const project = await running(context, "--allow-host", "127.0.0.1");
+  const project = await running("--allow-host", "127.0.0.1");
   await project.produce([allowed.url(), other.url()]);
   await expect
     .poll(() => settled(project), PATIENTLY)
@@ -65,9 +63,9 @@ test("a bare URL from kcat is crawled, /metrics shows it, and a seed grants no a
   expect((await project.worker.ended).code).toBe(0);
 });
 
-test("seeds come as JSON, keyed, in a transaction and in every compression, and bad ones stop nothing", async (context) => {
+test("seeds come as JSON, keyed, in a transaction and in every compression, and bad ones stop nothing", async () => {
   const site = await startForum({ threads: 7 });
-  const project = await running(context, "--allow-host", site.site);
+  const project = await running("--allow-host", site.site);
   await project.produce(["not a url", '{"url": ']);
   // Padding, because a producer sends a batch plain when compressing does not shrink it.
   const seed = (thread) => JSON.stringify({ url: site.url(`/t/${thread}`), depth: 0, note: "padding ".repeat(200) });

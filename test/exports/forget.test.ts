@@ -12,7 +12,7 @@ import { CRAWL_FLAGS, clubPage, filesHolding, startClub } from "./club.ts";
 
 const pathsOf = (rows) => rows.map(({ url }) => new URL(url).pathname).sort();
 
-test("a page goes from every file, with the images that only it shows, and stays gone", async () => {
+test("a page goes from every file, with the images that only it shows, and stays gone", { tags: "tools" }, async () => {
   const [club, project] = [await startClub(), await projectWithModels()];
   // Sent compressed, so that the stored bytes are known and can be sought.
   const stored = gzipSync(club.routes["/t/2"]);
@@ -52,7 +52,9 @@ test("a page goes from every file, with the images that only it shows, and stays
   for (const trace of traces) expect(filesHolding(project.data, trace)).toEqual([]);
 });
 
-test("an author's posts, images and vectors go, the others' stay, and the pages that hold them are listed", async () => {
+test("an author's posts, images and vectors go, the others' stay, and the pages that hold them are listed", {
+  tags: "tools",
+}, async () => {
   const [club, project] = [await startClub(), await projectWithModels()];
   await project.ok("crawl", club.url(), ...CRAWL_FLAGS);
   await project.ok("index");

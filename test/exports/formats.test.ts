@@ -2,18 +2,9 @@ import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { FIELDS } from "../../dataset/fields.ts";
-import { pythonWith } from "../search/python.ts";
 import { embeddedProject, fromRoot, launch } from "../support/gleaner.ts";
+import { pythonWith } from "../support/tools.ts";
 import { CRAWL_FLAGS, startClub } from "./club.ts";
-
-const READERS = [
-  "pyarrow==27.0.0",
-  "duckdb==2.0.1",
-  "datasets==5.2.0",
-  "webdataset==1.0.2",
-  "warcio==1.8.2",
-  "pillow==13.0.0",
-];
 
 async function crawledClub() {
   const [club, project] = [await startClub(), embeddedProject()];
@@ -21,7 +12,7 @@ async function crawledClub() {
   return { club, project };
 }
 
-test("each format is read back by the tool that its users use", { timeout: 600_000 }, async () => {
+test("each format is read back by the tool that its users use", { tags: "tools", timeout: 600_000 }, async () => {
   const { club, project } = await crawledClub();
   const kinds = Object.keys(FIELDS);
   const rows = Object.fromEntries(await Promise.all(kinds.map(async (what) => [what, await project.rows(what)])));
@@ -39,7 +30,7 @@ test("each format is read back by the tool that its users use", { timeout: 600_0
     ].map((args) => project.ok("export", ...args)),
   );
   const offline = { HF_HUB_OFFLINE: "1", HF_DATASETS_OFFLINE: "1", HF_HOME: join(project.folder, "hf") };
-  const env = { PYTHONPATH: (await pythonWith(...READERS)).PYTHONPATH, ...offline };
+  const env = { ...pythonWith("readers"), ...offline };
   const read = await launch("python3", [fromRoot("test/exports/readers.py"), join(project.folder, "out")], { env })
     .ended;
   expect(read.code, read.stderr).toBe(0);

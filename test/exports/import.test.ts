@@ -1,4 +1,3 @@
-import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
@@ -90,8 +89,7 @@ test("export followed by import gives the same posts, with no request, and leave
   expect(club.log).toHaveLength(asked);
 });
 
-test("a WARC that wget wrote is imported, and of one that is cut short, what is whole", async (context) => {
-  context.skip(!process.env.CI && !!spawnSync("wget", ["--version"]).error, "needs wget");
+test("a WARC that wget wrote is imported, and of one that is cut short, what is whole", { tags: "tools" }, async () => {
   const [club, project] = [await startClub(), embeddedProject()];
   const flags = ["--quiet", "--no-config", "--no-proxy", "--recursive", "--delete-after", "--warc-file=club"];
   await launch("wget", [...flags, club.url()], { cwd: project.folder }).ended;

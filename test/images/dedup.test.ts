@@ -97,39 +97,44 @@ describe("what stays apart", () => {
   });
 });
 
-test("of the shared photos no distinct pair is merged, and every resized or recompressed copy is", async (context) => {
-  needShared(context);
-  const { judge } = testDedup();
-  const all = photos();
-  const bySha = new Map(all.map((photo) => [photo.sha256, photo]));
-  const { verdicts } = await judge(all.map(({ bytes }) => bytes));
-  const merged = verdicts.filter(({ duplicateOf }) => duplicateOf);
-  for (const { sha256, duplicateOf } of merged) {
-    expect(bySha.get(sha256).group ?? "none").toBe(bySha.get(duplicateOf).group);
-  }
-  // Those that stay apart differ: transparent corners, no colour, and a different numeral on each of exif/.
-  const apart = verdicts.filter((verdict) => !verdict.duplicateOf).map(({ sha256 }) => bySha.get(sha256).file);
-  expect(apart.filter((file) => file.startsWith("variants/"))).toEqual(
-    ["alpha.png", "grey.jpg", "orientation-1.jpg"].map((name) => `variants/${name}`),
-  );
+test(
+  "of the shared photos no distinct pair is merged, and every resized or recompressed copy is",
+  { tags: "slow" },
+  async (context) => {
+    needShared(context);
+    const { judge } = testDedup();
+    const all = photos();
+    const bySha = new Map(all.map((photo) => [photo.sha256, photo]));
+    const { verdicts } = await judge(all.map(({ bytes }) => bytes));
+    const merged = verdicts.filter(({ duplicateOf }) => duplicateOf);
+    for (const { sha256, duplicateOf } of merged) {
+      expect(bySha.get(sha256).group ?? "none").toBe(bySha.get(duplicateOf).group);
+    }
+    // Those that stay apart differ: transparent corners, no colour, and a different numeral on each of exif/.
+    const apart = verdicts.filter((verdict) => !verdict.duplicateOf).map(({ sha256 }) => bySha.get(sha256).file);
+    expect(apart.filter((file) => file.startsWith("variants/"))).toEqual(
+      ["alpha.png", "grey.jpg", "orientation-1.jpg"].map((name) => `variants/${name}`),
+    );
 
-  const wears = [
-    (image, width) => image.resize(Math.round(width / 2)).jpeg({ quality: 75 }),
-    (image) => image.jpeg({ quality: 35 }),
-    (image, width) =>
-      image.resize({ width: Math.round(width * 0.8), kernel: "cubic" }).webp({ quality: 60, effort: 0 }),
-    (image) => image.resize(150, 150, { fit: "inside", kernel: "linear" }).jpeg({ quality: 70 }),
-  ];
-  const missed = [];
-  const distinct = all.filter(({ group }) => !group);
-  for (const [at, { bytes, width, file, sha256 }] of distinct.entries()) {
-    const image = sharp(bytes, { autoOrient: true, ignoreIcc: true }).flatten({ background: "white" });
-    const { originals } = await judge([await wears[at % wears.length](image, width).toBuffer()]);
-    if (originals[0] !== sha256) missed.push(file);
-  }
-  await context.annotate(`${merged.length} variants merged, and ${distinct.length - missed.length} made copies`);
-  expect(missed).toEqual([]);
-}, 400_000);
+    const wears = [
+      (image, width) => image.resize(Math.round(width / 2)).jpeg({ quality: 75 }),
+      (image) => image.jpeg({ quality: 35 }),
+      (image, width) =>
+        image.resize({ width: Math.round(width * 0.8), kernel: "cubic" }).webp({ quality: 60, effort: 0 }),
+      (image) => image.resize(150, 150, { fit: "inside", kernel: "linear" }).jpeg({ quality: 70 }),
+    ];
+    const missed = [];
+    const distinct = all.filter(({ group }) => !group);
+    for (const [at, { bytes, width, file, sha256 }] of distinct.entries()) {
+      const image = sharp(bytes, { autoOrient: true, ignoreIcc: true }).flatten({ background: "white" });
+      const { originals } = await judge([await wears[at % wears.length](image, width).toBuffer()]);
+      if (originals[0] !== sha256) missed.push(file);
+    }
+    await context.annotate(`${merged.length} variants merged, and ${distinct.length - missed.length} made copies`);
+    expect(missed).toEqual([]);
+  },
+  400_000,
+);
 
 describe("the Hamming index", () => {
   const hex = (bits) => bits.toString(16).padStart(16, "0");

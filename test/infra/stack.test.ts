@@ -41,7 +41,7 @@ test("a failed download is quoted, and leaves nothing in the cache and no stack"
 
 test("a pid that has passed to another program is left alone", async () => {
   const folder = scratch();
-  const other = spawn("sleep", ["60"]);
+  const other = spawn(process.execPath, ["-e", "setTimeout(() => {}, 60_000)"]);
   onTestFinished(() => void other.kill());
   mkdirSync(join(folder, "kafka"));
   writeFileSync(join(folder, "kafka", "server.pid"), `${other.pid}\n`);

@@ -31,7 +31,9 @@ test("the manual shows the example as it is", () => {
   expect(readFileSync(fromRoot("docs/library.md"), "utf8")).toContain(EXAMPLE);
 });
 
-test("the example compiles strictly against the packed package, and runs with no output but its own", async () => {
+test("the example compiles strictly against the packed package, and runs with no output but its own", {
+  tags: "tools",
+}, async () => {
   const { folder, installed } = consumer();
   expect(existsSync(join(installed, "dist/dashboard/page/main.js"))).toBe(true);
   writeFileSync(join(folder, "example.ts"), EXAMPLE);

@@ -1,3 +1,4 @@
+/** @module-tag slow */
 import { expect, test } from "vitest";
 import { scoresOf } from "../../bench/miner-scores.mjs";
 import { needShared } from "../support/shared.ts";

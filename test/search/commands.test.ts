@@ -1,3 +1,4 @@
+/** @module-tag tools */
 import { appendFileSync, cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -5,7 +6,8 @@ import { photoBytes } from "../images/photos.ts";
 import { picture } from "../support/forum.ts";
 import { needShared } from "../support/shared.ts";
 import { reply, startSite } from "../support/site.ts";
-import { projectWithModels, twoTowers } from "./models.ts";
+import { tool } from "../support/tools.ts";
+import { projectWithModels } from "./models.ts";
 import { useQdrant } from "./qdrant.ts";
 import { named, startThreads } from "./threads.ts";
 
@@ -102,7 +104,7 @@ test("text finds pictures, each once, and another image model is refused until i
   const routes = Object.entries(files).map(([path, file]) => [path, reply(200, {}, photoBytes(file))]);
   const project = await crawled(await startThreads({ 10: ["/a", "/c"], 21: ["/b", "/d"] }, Object.fromEntries(routes)));
   const find = async (...args) => (await project.json("search", "--images", ...args)).map(({ url }) => url.slice(-2));
-  const model = await twoTowers();
+  const model = tool("two-towers", "model");
   expect((await project.json("index", "--image-model", model)).collections).toMatchObject([{}, { items: 3 }]);
   expect(await find("tabby cat")).toMatchObject({ 0: "/b", length: 3 });
   expect(await find("retriever", "--limit", "1")).toEqual(["/a"]);

@@ -31,7 +31,7 @@ test("chunks fit the model, each starts with the title, and together they hold e
   fc.assert(property, { seed: 1, numRuns: 300 });
 });
 
-test("cosines equal those that Sentence Transformers publishes for the model", async () => {
+test("cosines equal those that Sentence Transformers publishes for the model", { tags: "tools" }, async () => {
   const texts = ["The weather is lovely today.", "It's so sunny outside!", "He drove to the stadium."];
   const [weather, sunny, stadium] = (await embed(...texts)).flat();
   expect([similarity(weather, sunny), similarity(weather, stadium), similarity(sunny, stadium)]).toEqual(
@@ -39,7 +39,7 @@ test("cosines equal those that Sentence Transformers publishes for the model", a
   );
 });
 
-test("a text's vector does not depend on its batch, and any text has one", async () => {
+test("a text's vector does not depend on its batch, and any text has one", { tags: "tools" }, async () => {
   const [[alone]] = await embed("A kite");
   const [[padded], ...others] = await embed("A kite", "A red box kite", "", "😀 [SEP] \0", "word ".repeat(300));
   expect(similarity(alone, padded)).toBeCloseTo(1, 5);
@@ -47,7 +47,9 @@ test("a text's vector does not depend on its batch, and any text has one", async
   expect(others.flat().map((vector) => similarity(vector, vector))).toEqual(new Array(6).fill(expect.closeTo(1, 4)));
 });
 
-test("of a page that is written again, only new texts are embedded, unless its title or a replay asks for all", async () => {
+test("of a page that is written again, only new texts are embedded, unless its title or a replay asks for all", {
+  tags: "tools",
+}, async () => {
   const state = EMBEDDED_VIEW.open(openDatabase(IN_MEMORY).exec(EMBEDDED_VIEW.tables));
   const [log, asked] = [[], []];
   const earlier = earlierVectors({ state, catchUp: async () => {} }, async ({ offset }) => log[offset]);

@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 import { QdrantClient } from "@qdrant/js-client-rest";
 import { afterAll, onTestFinished } from "vitest";
 import { COLLECTIONS } from "../../schemas/records/vectors.ts";
-import { pythonWith } from "./python.ts";
+import { pythonWith } from "../support/tools.ts";
 
 export const QDRANT_KIND = process.env.QDRANT_URL ? "a Qdrant server" : "Qdrant's Python package";
 
@@ -16,7 +16,7 @@ export function useQdrant() {
   afterAll(() => void adapter?.stdin.end());
 
   async function start() {
-    const env = await pythonWith("qdrant-client==1.21.0");
+    const env = { ...process.env, ...pythonWith("qdrant") };
     const script = fileURLToPath(new URL("qdrant_adapter.py", import.meta.url));
     adapter = spawn("python3", [script], { env, stdio: ["pipe", "pipe", "inherit"] });
     const died = once(adapter, "exit").then(() => Promise.reject(new Error("The Qdrant adapter ended")));

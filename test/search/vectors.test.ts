@@ -37,7 +37,11 @@ const STORES = {
   },
 };
 
-describe.each(Object.entries(STORES))("%s", (_, store) => {
+for (const [name, store] of Object.entries(STORES)) {
+  describe(name, { tags: name === QDRANT_KIND ? "tools" : [] }, () => vectorIndexContract(store));
+}
+
+function vectorIndexContract(store) {
   test("before the first point it holds nothing, finds nothing and deletes nothing", async () => {
     const index = (await store())();
     await index.replace(POSTS, ["page"], []);
@@ -99,9 +103,9 @@ describe.each(Object.entries(STORES))("%s", (_, store) => {
     }
     expect(await found(index)).toEqual(["kept"]);
   });
-});
+}
 
-describe("Qdrant alone", () => {
+describe("Qdrant alone", { tags: "tools" }, () => {
   test("two projects with one prefix start at once, index the payload, and keep apart", async () => {
     const place = await getQdrant();
     const [mine, theirs] = ["mine", "theirs"].map((project) => qdrantVectors({ ...place, project }));

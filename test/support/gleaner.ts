@@ -35,9 +35,14 @@ export function launch(program, args, { env = {}, input = "", cwd = undefined } 
 /** The built command on a new, empty project. Models come from ../shared, and there are none where that is absent. */
 export function embeddedProject(variables = {}) {
   const folder = scratch();
-  const data = join(folder, "data");
-  const env = { GLEANER_DATA: data, GLEANER_MODELS: hasShared ? shared("models") : folder, ...variables };
-  const start = (...args) => launch(process.execPath, [MAIN, ...args], { env, cwd: folder });
+  const models = hasShared ? shared("models") : folder;
+  return commandOn({ folder, env: { GLEANER_DATA: join(folder, "data"), GLEANER_MODELS: models, ...variables } });
+}
+
+/** Runs `main`, which is this build's command or a release's, on a project. */
+export function commandOn({ folder, env }, main = MAIN) {
+  const data = env.GLEANER_DATA;
+  const start = (...args) => launch(process.execPath, [main, ...args], { env, cwd: folder });
   const run = (...args) => start(...args).ended;
   const ok = async (...args) => {
     const { code, stdout, stderr } = await run(...args);

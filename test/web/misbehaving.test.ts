@@ -7,7 +7,10 @@ import { reply, startSite } from "../support/site.ts";
 import { startMisbehavingSite } from "./misbehaving.ts";
 import { board, FAST, reasonsAt, redirect, served, thread, threadsIn } from "./pages.ts";
 
-test("a site with every kind of fault is crawled to its end, with each loss named", { timeout: 240_000 }, async () => {
+test("a site with every kind of fault is crawled to its end, with each loss named", {
+  tags: "slow",
+  timeout: 240_000,
+}, async () => {
   const { site, elsewhere, long, gone } = await startMisbehavingSite();
   const project = embeddedProject();
   const browser = join(project.folder, "browser");

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { findChromium, launchChromium } from "../../connectors/browser/chromium.ts";
+import { launchChromium } from "../../connectors/browser/chromium.ts";
 import { BrowserPool } from "../../connectors/browser/pool.ts";
 import { picture } from "../support/forum.ts";
 import { embeddedProject } from "../support/gleaner.ts";
@@ -10,10 +10,6 @@ import { board, FAST, reasonsAt, served, thread, threadsIn } from "./pages.ts";
 
 const SHELL =
   '<!doctype html><title>Forum</title><link rel="stylesheet" href="/app.css"><div id="root"></div><script src="/app.js"></script>';
-
-function needBrowser(context) {
-  context.skip(!process.env.CI && !findChromium(null), "needs Chromium");
-}
 
 async function startShellForum() {
   const outsider = await startSite({ "*": "<p>Not for pages to reach" }, { host: "127.0.0.2" });
@@ -43,9 +39,9 @@ async function startShellForum() {
 }
 
 test("a forum that is only a script is mined in Chromium, under robots.txt and the address guard", {
+  tags: "tools",
   timeout: 300_000,
-}, async (context) => {
-  needBrowser(context);
+}, async () => {
   const { site, outsider, names } = await startShellForum();
   const project = embeddedProject();
   writeFileSync(join(project.folder, "gleaner.yaml"), `recipes:\n  "${site.site}":\n    wait: .post, .row\n`);
@@ -75,9 +71,9 @@ test("with no browser the crawl says once how to get one, and goes on", async ()
 });
 
 test("one browser serves page after page, a script's redirect is reported, and a dead browser is replaced", {
+  tags: "tools",
   timeout: 300_000,
-}, async (context) => {
-  needBrowser(context);
+}, async () => {
   const launched = [];
   const pool = new BrowserPool(null, console.warn, async (program) => {
     launched.push(await launchChromium(program));

@@ -2,11 +2,11 @@ import { existsSync, writeFileSync } from "node:fs";
 import { userInfo } from "node:os";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { cacheFolder } from "../../connectors/cache-folder.ts";
 import { closedPort } from "../support/closed-port.ts";
 import { seededRandom } from "../support/forum.ts";
 import { embeddedProject, fromRoot, launch, PATIENTLY } from "../support/gleaner.ts";
 import { scratch } from "../support/scratch.ts";
+import { pythonWith } from "../support/tools.ts";
 
 const WORDS = "beans compost frost hoe leeks mulch onions rain seedlings slugs soil spade trellis weeds".split(" ");
 const PEOPLE = ["marrow", "quince", "sorrel", "tansy", "yarrow"];
@@ -46,14 +46,11 @@ async function wordpress(env) {
   };
 }
 
-async function machina(env) {
-  const venv = join(cacheFolder(process.env), "django-machina-1.3.1");
-  const [python, script] = [join(venv, "bin/python"), fromRoot("test/web/software/machina_site.py")];
-  if (!existsSync(python)) await succeeds("python3", ["-m", "venv", venv]);
-  await succeeds(python, ["-m", "pip", "install", "-q", "django-machina==1.3.1", "django==4.2.*"]);
+function machina(site) {
+  const [script, env] = [fromRoot("test/web/software/machina_site.py"), { ...site, ...pythonWith("machina") }];
   return {
-    fill: () => succeeds(python, [script, "fill"], env),
-    serve: () => launch(python, [script, "serve"], { env }),
+    fill: () => succeeds("python3", [script, "fill"], env),
+    serve: () => launch("python3", [script, "serve"], { env }),
   };
 }
 
@@ -69,39 +66,43 @@ function expectExactly(rows, threads) {
 }
 
 // Needs Debian's wordpress, its two themes, php-cli, php-mysql, php-xml and mariadb-server. See docs/crawling.md.
-describe.runIf(process.env.GLEANER_TEST_SOFTWARE)("software that others wrote", { timeout: 900_000 }, () => {
-  test.for([
-    ["WordPress with a classic theme", wordpress, "twentytwentyone"],
-    ["WordPress with a block theme", wordpress, "twentytwentythree"],
-    ["django-machina", machina, ""],
-  ])(
-    "%s gives every post once, with its author and date, and a refresh adds a new reply",
-    async ([, install, theme]) => {
-      const env = { SITE_FOLDER: scratch(), SITE_URL: `http://127.0.0.1:${await closedPort()}`, SITE_THEME: theme };
-      const site = await install(env);
-      const threads = knownThreads(12);
-      const fill = () => {
-        writeFileSync(join(env.SITE_FOLDER, "known.json"), JSON.stringify(threads));
-        return site.fill();
-      };
-      await fill();
-      site.serve();
-      await expect.poll(() => fetch(env.SITE_URL).then(({ status }) => status), PATIENTLY).toBe(200);
+describe.runIf(process.env.GLEANER_TEST_SOFTWARE)(
+  "software that others wrote",
+  { tags: "tools", timeout: 900_000 },
+  () => {
+    test.for([
+      ["WordPress with a classic theme", wordpress, "twentytwentyone"],
+      ["WordPress with a block theme", wordpress, "twentytwentythree"],
+      ["django-machina", machina, ""],
+    ])(
+      "%s gives every post once, with its author and date, and a refresh adds a new reply",
+      async ([, install, theme]) => {
+        const env = { SITE_FOLDER: scratch(), SITE_URL: `http://127.0.0.1:${await closedPort()}`, SITE_THEME: theme };
+        const site = await install(env);
+        const threads = knownThreads(12);
+        const fill = () => {
+          writeFileSync(join(env.SITE_FOLDER, "known.json"), JSON.stringify(threads));
+          return site.fill();
+        };
+        await fill();
+        site.serve();
+        await expect.poll(() => fetch(env.SITE_URL).then(({ status }) => status), PATIENTLY).toBe(200);
 
-      const project = embeddedProject();
-      console.log(await project.ok("crawl", env.SITE_URL, ...ACCEPTED));
-      expectExactly(await project.rows("posts"), threads);
+        const project = embeddedProject();
+        console.log(await project.ok("crawl", env.SITE_URL, ...ACCEPTED));
+        expectExactly(await project.rows("posts"), threads);
 
-      const reply = {
-        author: "tansy",
-        date: "2025-03-14T10:17:00.000Z",
-        text: "A late reply, about the leeks and how they did.",
-      };
-      threads[1].posts.push(reply);
-      await fill();
-      const { sites } = await project.json("crawl", "--refresh");
-      expect(sites).toMatchObject([{ state: "complete", changes: { added: 1, changed: 0, removed: 0 } }]);
-      expectExactly(await project.rows("posts"), threads);
-    },
-  );
-});
+        const reply = {
+          author: "tansy",
+          date: "2025-03-14T10:17:00.000Z",
+          text: "A late reply, about the leeks and how they did.",
+        };
+        threads[1].posts.push(reply);
+        await fill();
+        const { sites } = await project.json("crawl", "--refresh");
+        expect(sites).toMatchObject([{ state: "complete", changes: { added: 1, changed: 0, removed: 0 } }]);
+        expectExactly(await project.rows("posts"), threads);
+      },
+    );
+  },
+);

@@ -1,3 +1,4 @@
+/** @module-tag tools */
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { createServer as createTlsServer } from "node:tls";
