@@ -1,9 +1,9 @@
 // Writes the results of a large crawl straight to a project's log.
 import { createLogger } from "../dist/connectors/logger.js";
+import { withProject } from "../dist/project/open.js";
 import { idOf, sha256 } from "../dist/schemas/ids.js";
 import { crawlEvent } from "../dist/schemas/records/crawl.js";
 import { plainSeed } from "../dist/schemas/seed.js";
-import { withProject } from "../dist/topology/project.js";
 
 const SITES = 200;
 const POSTS_A_PAGE = 10;
@@ -50,18 +50,18 @@ function recordsOf(page, isLong) {
 
 export function writeProject(data, posts) {
   const pages = posts / POSTS_A_PAGE;
-  return withProject({ data }, "create", createLogger("warn", console.error), async ({ journal }) => {
+  return withProject({ data }, "create", createLogger("warn", console.error), async ({ topics }) => {
     const sites = [LONG_THREAD.site, ...Array.from({ length: SITES }, (_, at) => `site-${at}.test`)];
     // Paused, so that a crawl in this project asks for none of them.
     const events = (site) => [
       crawlEvent(site, { seeded: plainSeed(`https://${site}/`) }),
       crawlEvent(site, { paused: true }),
     ];
-    await journal.append({ "crawl-events": sites.flatMap(events) });
+    await topics.append({ "crawl-events": sites.flatMap(events) });
     for (let from = 0; from < pages; from += PAGES_AN_APPEND) {
       const numbers = Array.from({ length: Math.min(PAGES_AN_APPEND, pages - from) }, (_, at) => from + at);
       const records = numbers.map((page) => recordsOf(page, page < pages * LONG_THREAD.share));
-      await journal.append(
+      await topics.append(
         Object.fromEntries(Object.keys(records[0]).map((topic) => [topic, records.flatMap((each) => each[topic])])),
       );
     }

@@ -7,9 +7,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { Agent, setGlobalDispatcher } from "undici";
 import { createLogger } from "../dist/connectors/logger.js";
-import { Lanes } from "../dist/dashboard/lanes.js";
+import { QueryPools } from "../dist/dashboard/query-pools.js";
 import { serveDashboard } from "../dist/dashboard/server.js";
-import { withProject } from "../dist/topology/project.js";
+import { withProject } from "../dist/project/open.js";
 import { LONG_THREAD, wordOf, writeProject } from "./dashboard-data.mjs";
 import { inScratch, machine, median, rounded } from "./support/measure.mjs";
 
@@ -49,7 +49,7 @@ async function timeQueries(project, given, url) {
     1,
   );
   const { posts } = await query("first totals (folds the catalog)", "totals", {}, 1);
-  const lanes = new Lanes(given);
+  const lanes = new QueryPools(given);
   await time("counting everything, on a new thread", () => lanes.ask("summary"), 1);
   await time("counting everything again", () => lanes.ask("summary"), 1);
   await lanes.close();
@@ -81,7 +81,7 @@ async function timeQueries(project, given, url) {
   await query("search, a word in 5% of posts", "searchPosts", { q: wordOf(90) }, 3);
   await query("search, a word in nearly every post", "searchPosts", { q: wordOf(1) }, 1);
   await query("search of images", "searchPictures", { q: wordOf(4000) }, 3);
-  console.log(`${posts} posts in ${project.journal.log.location}, on ${machine()}`);
+  console.log(`${posts} posts in ${project.topics.log.location}, on ${machine()}`);
   console.table(figures);
 }
 

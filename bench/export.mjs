@@ -4,8 +4,8 @@ import { existsSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { createLogger } from "../dist/connectors/logger.js";
+import { withProject } from "../dist/project/open.js";
 import { idOf, sha256 } from "../dist/schemas/ids.js";
-import { withProject } from "../dist/topology/project.js";
 import { GLEANER, inScratch, machine, measure, rounded } from "./support/measure.mjs";
 
 const { values, positionals: only } = parseArgs({
@@ -56,9 +56,9 @@ function pageNumbered(number) {
 }
 
 function writeProject(data, pages) {
-  return withProject({ data }, "create", createLogger("warn", console.error), async ({ journal }) => {
+  return withProject({ data }, "create", createLogger("warn", console.error), async ({ topics }) => {
     for (let from = 0; from < pages; from += 500) {
-      await journal.append({
+      await topics.append({
         posts: Array.from({ length: Math.min(500, pages - from) }, (_, at) => pageNumbered(from + at)),
       });
     }

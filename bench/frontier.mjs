@@ -8,12 +8,12 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { cacheFolder } from "../dist/connectors/cache-folder.js";
 import { createLogger } from "../dist/connectors/logger.js";
+import { outcomeRecords } from "../dist/fetching/outcomes.js";
 import { startStack, stopStack } from "../dist/infra/stack/stack.js";
-import { account } from "../dist/runtime/visitor/accounts.js";
+import { withProject } from "../dist/project/open.js";
 import { crawlEvent } from "../dist/schemas/records/crawl.js";
 import { NOTHING_MINED } from "../dist/schemas/records/links.js";
 import { plainSeed } from "../dist/schemas/seed.js";
-import { withProject } from "../dist/topology/project.js";
 import { GLEANER, inScratch, machine, rounded } from "./support/measure.mjs";
 
 const HOSTS = Number(process.argv[2] ?? 50_000);
@@ -45,7 +45,7 @@ function answer(request, links) {
   const { kind, site, url } = request;
   const robotsTxt = kind === "robots" ? robotsOf(site) : null;
   const finding = kind === "page" || kind === "robots" ? { result: "fetched", robotsTxt } : MISSING;
-  const events = account(request, finding, Date.now(), Date.now())["crawl-events"];
+  const events = outcomeRecords(request, finding, Date.now(), Date.now())["crawl-events"];
   if (kind !== "page" || !links) return events;
   const mined = { ...NOTHING_MINED, url, pageKind: "thread", keptPosts: 10, links, replayed: false };
   return [...events, crawlEvent(site, { mined })];
@@ -70,22 +70,22 @@ function history(site) {
 }
 
 /** Answers every lease at once, and counts those for pages. */
-async function standIn(journal) {
-  const member = journal.member("fetcher", ["page-requests"]);
+async function standIn(topics) {
+  const member = topics.member("fetcher", ["page-requests"]);
   let claim = null;
   while (!claim) claim = await member.claim().catch(() => sleep(200, null));
   const place = { topic: "page-requests", partition: 0 };
-  const reader = journal.reader(place);
+  const reader = topics.reader(place);
   const state = { pages: 0, epoch: 0, isAnswering: false, links: null, isOver: false };
   const ended = (async () => {
     for (let offset = 0; !state.isOver; ) {
       const { records, next } = await reader.read(offset);
-      const requests = records.map(({ value }) => journal.codec(place.topic).decode(value));
+      const requests = records.map(({ value }) => topics.codec(place.topic).decode(value));
       offset = next;
       state.epoch = requests.at(-1)?.epoch ?? state.epoch;
       const events = state.isAnswering ? requests.flatMap((request) => answer(request, state.links)) : [];
       await Promise.all([
-        journal.append({ "crawl-events": events }),
+        topics.append({ "crawl-events": events }),
         claim.commit([{ ...place, offset, generation: 0 }]),
       ]);
       state.pages += requests.filter(({ kind }) => kind === "page").length;
@@ -127,12 +127,12 @@ async function withFrontier(data, work) {
 }
 
 async function measure(project, data) {
-  const { journal } = project;
+  const { topics } = project;
   for (let first = 0; first < HOSTS; first += 100) {
     const sites = Array.from({ length: Math.min(100, HOSTS - first) }, (_, at) => `forum-${first + at}.example`);
-    await journal.append({ "crawl-events": sites.flatMap(history) });
+    await topics.append({ "crawl-events": sites.flatMap(history) });
   }
-  const fetcher = await standIn(journal);
+  const fetcher = await standIn(topics);
   const rows = {};
 
   /** From the start of the process to its first request. */

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-// Fits the article model, processors/miner/article/model.json, on the sites that are not held out.
+// Fits the article model, extraction/article/model.json, on the sites that are not held out.
 //
 //   npm run build && node bench/miner-fit.mjs PYTHON && npm run build
 //
@@ -7,10 +7,10 @@
 import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { blocksOf } from "../dist/processors/miner/article/blocks.js";
-import { featuresOf } from "../dist/processors/miner/article/features.js";
-import { titleOf, wordsOf } from "../dist/processors/miner/fields/title.js";
-import { ParsedPage } from "../dist/processors/miner/page.js";
+import { blocksOf } from "../dist/extraction/article/blocks.js";
+import { featuresOf } from "../dist/extraction/article/features.js";
+import { titleOf, wordsOf } from "../dist/extraction/fields/title.js";
+import { ParsedPage } from "../dist/extraction/page.js";
 import { casesOf, hostNumber, isHeldOut } from "./miner-sets.mjs";
 
 const SHINGLE = 4;
@@ -54,4 +54,4 @@ const forest = execFileSync(process.argv[2] ?? "python3", [here("miner-fit.py")]
   input: JSON.stringify(pages),
   stdio: ["pipe", "pipe", "inherit"],
 });
-writeFileSync(here("../processors/miner/article/model.json"), forest);
+writeFileSync(here("../extraction/article/model.json"), forest);

@@ -14,7 +14,7 @@ PARAMETERS = dict(
 
 
 def flattened(tree):
-    """In the form that processors/miner/article/forest.ts reads."""
+    """In the form that extraction/article/forest.ts reads."""
     splits, leaves = [], []
 
     def place(node):

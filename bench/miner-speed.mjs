@@ -6,7 +6,7 @@
 // Loading code and pages is not timed. Each pass is timed apart, because V8 compiles during the first.
 import { execFileSync } from "node:child_process";
 import { cpus } from "node:os";
-import { minePage } from "../dist/processors/miner/mine.js";
+import { minePage } from "../dist/extraction/mine.js";
 import { DEFAULT_SETTINGS } from "../dist/schemas/settings/index.js";
 import { casesOf } from "./miner-sets.mjs";
 import { peerPython } from "./support/install.mjs";

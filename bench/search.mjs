@@ -3,10 +3,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createLogger } from "../dist/connectors/logger.js";
-import { obtainTextModel } from "../dist/processors/embedder/models.js";
+import { obtainTextModel } from "../dist/embedding/models.js";
+import { modelSource } from "../dist/operations/build-index.js";
+import { withProject } from "../dist/project/open.js";
 import { idOf, sha256, urlId } from "../dist/schemas/ids.js";
-import { modelSource } from "../dist/topology/indexing.js";
-import { withProject } from "../dist/topology/project.js";
 import { random } from "./dashboard-data.mjs";
 import { GLEANER, inScratch, machine, measure, rounded } from "./support/measure.mjs";
 
@@ -34,9 +34,9 @@ function randomVectors({ posts, ...page }, model) {
 }
 
 function append(data, pages, outputsOf) {
-  return inProject(data, async ({ journal }) => {
+  return inProject(data, async ({ topics }) => {
     for (let at = 0; at < pages.length; at += PAGES_AN_APPEND) {
-      await journal.append(outputsOf(pages.slice(at, at + PAGES_AN_APPEND)));
+      await topics.append(outputsOf(pages.slice(at, at + PAGES_AN_APPEND)));
     }
   });
 }

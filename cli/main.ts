@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { reportFailure } from "./failure.ts";
+import { reportFailure } from "./exit.ts";
 import { createProgram } from "./program.ts";
 
 // Left alone, Node would print a stack trace for these.

@@ -1,8 +1,7 @@
 import { Command, Option } from "commander";
 import manifest from "../package.json" with { type: "json" };
-import { withExportOptions } from "./export-options.ts";
-import type { Offered } from "./flags.ts";
-import { RUN_SETTINGS } from "./options.ts";
+import type { Offered } from "./input/flags.ts";
+import { RUN_SETTINGS, withExportOptions } from "./input/options.ts";
 
 const EMBEDDING: Offered[] = ["locating", "qdrant", "models", "imageModel"];
 
@@ -11,7 +10,7 @@ const EMBEDDING: Offered[] = ["locating", "qdrant", "models", "imageModel"];
  * load than all the rest of `--help`, are left out unless the arguments may name a command.
  */
 export async function createProgram(args: string[]): Promise<Command> {
-  const flags = args.every((arg) => arg.startsWith("-")) ? null : await import("./flags.ts");
+  const flags = args.every((arg) => arg.startsWith("-")) ? null : await import("./input/flags.ts");
   const program = new Command("gleaner").description(manifest.description).version(manifest.version);
   program
     .showHelpAfterError(false)
@@ -106,7 +105,7 @@ export async function createProgram(args: string[]): Promise<Command> {
 
   command("index", "Embed the posts and images that are not yet embedded", [...EMBEDDING, "device", "workers"])
     .addOption(json())
-    .action(async (flags) => (await import("./commands/index.ts")).index(flags));
+    .action(async (flags) => (await import("./commands/build-index.ts")).index(flags));
 
   command("search <TEXT...>", "Search posts or images by keyword, and by meaning once indexed", [...EMBEDDING, "faces"])
     .option("--images", "Find images instead of posts")

@@ -1,17 +1,17 @@
 import { z } from "zod";
 import { parseSeedFile, type SeedFile } from "../connectors/seed-file.ts";
+import { crawlingStages } from "../operations/build-index.ts";
+import { pauseSites } from "../operations/control.ts";
+import { beginCrawl } from "../operations/crawl.ts";
+import { beginReplay, EVERYTHING, replayDeadLetters, replayedStages } from "../operations/replay.ts";
+import type { Project } from "../project/open.ts";
 import { UserError } from "../schemas/errors.ts";
 import { withoutCredentials } from "../schemas/seed.ts";
 import { siteOf } from "../schemas/url.ts";
-import { beginCrawl } from "../topology/crawl.ts";
-import { crawlingStages } from "../topology/indexing.ts";
-import type { Project } from "../topology/project.ts";
-import { beginReplay, EVERYTHING, replayDeadLetters, replayedStages } from "../topology/replaying.ts";
-import { pauseSites } from "../topology/steering.ts";
-import { REQUIRED_STAGES } from "../topology/watch.ts";
-import type { Crew, Job } from "./crew.ts";
+import { REQUIRED_STAGES } from "../worker/lag-monitor.ts";
 import { planDownload } from "./download.ts";
-import type { Tally } from "./tally.ts";
+import type { Job, JobRunner } from "./job-runner.ts";
+import type { ProjectStats } from "./project-stats.ts";
 
 const CRAWL: Job = {
   name: "crawl",
@@ -29,9 +29,9 @@ function action<Body>(shape: z.ZodType<Body>, act: (body: Body) => Promise<strin
 }
 
 /** Everything that the page can change. Each returns a sentence that says what happens now. */
-export function createActions(project: Project, crew: Crew, tally: Tally): Record<string, Action> {
+export function createActions(project: Project, jobs: JobRunner, stats: ProjectStats): Record<string, Action> {
   const crawlOn = async (): Promise<string> =>
-    (await crew.take(CRAWL)) ? "The crawl has started here." : "The processors that are running take it from here.";
+    (await jobs.take(CRAWL)) ? "The crawl has started here." : "The processors that are running take it from here.";
 
   return {
     // Through the public door, so unlike `gleaner seed` this trusts no site with a private address.
@@ -39,24 +39,24 @@ export function createActions(project: Project, crew: Crew, tally: Tally): Recor
       const { seeds, cdns } = readSeeds(text);
       const sites = new Set(seeds.map(({ url }) => siteOf(url)));
       await pauseSites(project, [...sites], false);
-      await project.journal.append({ seeds });
+      await project.topics.append({ seeds });
       const passedOver = cdns.length > 0 ? " Only a terminal can trust the hosts marked [CDN]." : "";
       return `Added ${seeds.length === 1 ? "1 seed" : `${seeds.length} seeds`}. ${await crawlOn()}${passedOver}`;
     }),
 
     pause: action(z.object({ site: z.string(), paused: z.boolean() }), async ({ site, paused }) => {
-      if (!(await tally.knows(site))) throw new UserError(`The project has no site ${JSON.stringify(site)}`);
+      if (!(await stats.knows(site))) throw new UserError(`The project has no site ${JSON.stringify(site)}`);
       await pauseSites(project, [site], paused);
       const message = paused
         ? `Paused ${site}. Requests on their way still finish.`
         : `Resumed ${site}. ${await crawlOn()}`;
-      await tally.refreshStandings();
+      await stats.refreshSiteStatuses();
       return message;
     }),
 
     crawl: async () => {
       const plan: Job["plan"] = (own) => beginCrawl(own, {}, []).then(() => CRAWL.plan(own));
-      if (await crew.take({ ...CRAWL, plan })) return "The crawl has started here.";
+      if (await jobs.take({ ...CRAWL, plan })) return "The crawl has started here.";
       throw new UserError("Another process is already running the processors.");
     },
 
@@ -68,15 +68,15 @@ export function createActions(project: Project, crew: Crew, tally: Tally): Recor
         throw new UserError("No dead letter can be replayed. What failed while fetching needs another crawl.");
       }
       if (!ofLetters) await beginReplay(project, processor);
-      const isHere = await crew.take({ name: `replay of ${processor}`, plan: async () => ({ stages: until, until }) });
+      const isHere = await jobs.take({ name: `replay of ${processor}`, plan: async () => ({ stages: until, until }) });
       return `Replaying ${processor} ${isHere ? "here" : "in the processors that are running"}.`;
     }),
 
     export: action(z.record(z.string(), z.string()), async (asked) => `Downloading ${planDownload(asked).name}.`),
 
     stop: async () => {
-      if (crew.job === null) throw new UserError("The dashboard runs nothing itself. Stop a command in its terminal.");
-      await crew.stop();
+      if (jobs.job === null) throw new UserError("The dashboard runs nothing itself. Stop a command in its terminal.");
+      await jobs.stop();
       return "Stopped. Nothing is lost.";
     },
   };

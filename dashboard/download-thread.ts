@@ -3,13 +3,13 @@ import { pipeline } from "node:stream/promises";
 import { parentPort, workerData } from "node:worker_threads";
 import { ZipFile } from "yazl";
 import { SILENT } from "../connectors/logger.ts";
-import { exportFile, exportFolder } from "../dataset/export.ts";
-import { FORMATS } from "../dataset/export-formats.ts";
-import { type Piece, writePieces } from "../dataset/formats/output.ts";
-import { withProject } from "../topology/project.ts";
+import { exportFile, exportFolder } from "../dataset/export/export.ts";
+import { FORMATS } from "../dataset/export/format-list.ts";
+import { type Piece, writePieces } from "../dataset/export/formats/output.ts";
+import { withProject } from "../project/open.ts";
 import type { DownloadJob } from "./download.ts";
 
-const { given, plan, scratch }: DownloadJob = workerData;
+const { overrides, plan, scratch }: DownloadJob = workerData;
 
 /** The files of a folder grow side by side and those of a ZIP cannot, so they go through the disk. */
 async function zipped(pieces: AsyncIterable<Piece>): Promise<NodeJS.ReadableStream> {
@@ -20,7 +20,7 @@ async function zipped(pieces: AsyncIterable<Piece>): Promise<NodeJS.ReadableStre
   return zip.outputStream;
 }
 
-await withProject(given, "read", SILENT, async (project) => {
+await withProject(overrides, "read", SILENT, async (project) => {
   if (FORMATS[plan.format].file) await pipeline(exportFile(project, plan), process.stdout, { end: false });
   else await pipeline(await zipped(exportFolder(project, plan)), process.stdout, { end: false });
 });

@@ -2,8 +2,8 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
-import { FORMAT_LIST, FORMATS, type Format } from "../dataset/export-formats.ts";
-import { type ExportPlan, fileName, planExport } from "../dataset/export-plan.ts";
+import { FORMAT_LIST, FORMATS, type Format } from "../dataset/export/format-list.ts";
+import { type ExportPlan, fileName, planExport } from "../dataset/export/plan.ts";
 import { UserError } from "../schemas/errors.ts";
 import type { Settings } from "../schemas/settings/index.ts";
 import type { ExportChoice } from "./api.ts";
@@ -15,7 +15,7 @@ export const EXPORT_CHOICES: ExportChoice[] = FORMAT_LIST.map(([format, { title,
 }));
 
 export interface DownloadJob {
-  given: Partial<Settings>;
+  overrides: Partial<Settings>;
   plan: ExportPlan;
   scratch: string;
 }
@@ -29,9 +29,13 @@ export function planDownload(asked: Record<string, string>): { plan: ExportPlan;
 }
 
 /** Runs an export on a thread of its own, at the reader's pace. A failure is thrown, so no short file passes for whole. */
-export async function* download(given: Partial<Settings>, plan: ExportPlan, left: AbortSignal): AsyncGenerator<Buffer> {
+export async function* download(
+  overrides: Partial<Settings>,
+  plan: ExportPlan,
+  left: AbortSignal,
+): AsyncGenerator<Buffer> {
   const scratch = await mkdtemp(join(tmpdir(), "gleaner-download-"));
-  const workerData: DownloadJob = { given, plan, scratch };
+  const workerData: DownloadJob = { overrides, plan, scratch };
   const worker = new Worker(new URL("./download-thread.js", import.meta.url), { workerData, stdout: true });
   const failure = new Promise<string | null>((resolve) => {
     worker.on("message", resolve).on("error", ({ message }) => resolve(message));

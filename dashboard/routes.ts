@@ -6,20 +6,19 @@ import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { secureHeaders } from "hono/secure-headers";
-import { contentKey } from "../connectors/blobs/content.ts";
 import { formatOf } from "../connectors/images/format.ts";
-import { thumbnailKey } from "../connectors/images/thumbnails.ts";
+import type { Project } from "../project/open.ts";
+import { contentKey, thumbnailKey } from "../schemas/blob-keys.ts";
 import { messageOf, UserError } from "../schemas/errors.ts";
 import type { Settings } from "../schemas/settings/index.ts";
-import type { Project } from "../topology/project.ts";
 import { createActions } from "./actions.ts";
 import type { Done, Status } from "./api.ts";
-import type { Crew } from "./crew.ts";
 import { download, EXPORT_CHOICES, planDownload } from "./download.ts";
-import { flowMeter } from "./flow.ts";
+import { flowMeter } from "./flow-meter.ts";
 import { type Admission, guard } from "./guard.ts";
-import type { Lanes } from "./lanes.ts";
-import { Tally } from "./tally.ts";
+import type { JobRunner } from "./job-runner.ts";
+import { ProjectStats } from "./project-stats.ts";
+import type { QueryPools } from "./query-pools.ts";
 
 const MOST_BODY_BYTES = 2_000_000;
 
@@ -47,15 +46,18 @@ const HEADERS = secureHeaders({
 
 type Served = { Bindings: HttpBindings };
 
-export interface Behind {
+export interface RouteDependencies {
   project: Project;
-  given: Partial<Settings>;
-  lanes: Lanes;
-  crew: Crew;
+  overrides: Partial<Settings>;
+  queries: QueryPools;
+  jobs: JobRunner;
 }
 
-export function createRoutes({ project, given, lanes, crew }: Behind, admission: Admission): Hono<Served> {
-  const tally = new Tally(project, lanes);
+export function createRoutes(
+  { project, overrides, queries, jobs }: RouteDependencies,
+  admission: Admission,
+): Hono<Served> {
+  const stats = new ProjectStats(project, queries);
   const measureFlow = flowMeter(project);
   const app = new Hono<Served>().use(HEADERS, guard(admission), async (context, next) => {
     context.header("cache-control", "no-store");
@@ -81,13 +83,13 @@ export function createRoutes({ project, given, lanes, crew }: Behind, admission:
   app.get("/api/status", async (context) => {
     const flow = await measureFlow();
     const data = resolve(project.settings.state.current.data);
-    const isRunning = crew.job !== null || flow.stages.some(({ workers }) => workers > 0);
+    const isRunning = jobs.job !== null || flow.stages.some(({ workers }) => workers > 0);
     const name = relative(".", data).startsWith("..") ? data : relative(".", data) || data;
-    return context.json({ ...flow, job: crew.job, failure: crew.failure, isRunning, project: name } satisfies Status);
+    return context.json({ ...flow, job: jobs.job, failure: jobs.failure, isRunning, project: name } satisfies Status);
   });
-  app.get("/api/totals", async (context) => context.json(await tally.totals()));
-  app.get("/api/sites", async (context) => context.json(await tally.sites(context.req.query())));
-  app.get("/api/reasons", async (context) => context.json(await tally.reasons(context.req.query("site"))));
+  app.get("/api/totals", async (context) => context.json(await stats.totals()));
+  app.get("/api/sites", async (context) => context.json(await stats.sites(context.req.query())));
+  app.get("/api/reasons", async (context) => context.json(await stats.reasons(context.req.query("site"))));
   for (const name of [
     "threads",
     "thread",
@@ -98,10 +100,10 @@ export function createRoutes({ project, given, lanes, crew }: Behind, admission:
     "searchPictures",
   ] as const) {
     app.get(`/api/${name}`, async (context) => {
-      const { value, isPartial } = await lanes.ask(name, context.req.query());
+      const { value, isPartial } = await queries.ask(name, context.req.query());
       if (!isPartial) return context.json(value);
       // Counting folds the rest. If that fails, the page hears of it when it asks for the totals.
-      tally.totals().catch(() => {});
+      stats.totals().catch(() => {});
       return context.json({ ...value, notes: ["The log is still being read, so this list is not whole yet."] });
     });
   }
@@ -117,7 +119,7 @@ export function createRoutes({ project, given, lanes, crew }: Behind, admission:
     outgoing
       .writeHead(200, { ...headers, "cache-control": "no-store", "x-content-type-options": "nosniff" })
       .flushHeaders();
-    await pipeline(download(given, plan, signal), outgoing).catch((error: unknown) => {
+    await pipeline(download(overrides, plan, signal), outgoing).catch((error: unknown) => {
       if (error instanceof UserError && !signal.aborted) project.logger.error(error.message);
     });
     return RESPONSE_ALREADY_SENT;
@@ -127,7 +129,7 @@ export function createRoutes({ project, given, lanes, crew }: Behind, admission:
     maxSize: MOST_BODY_BYTES,
     onError: (context) => context.text("That is over 2 MB. Give a long list to: gleaner seed --seeds FILE", 413),
   });
-  for (const [name, act] of Object.entries(createActions(project, crew, tally))) {
+  for (const [name, act] of Object.entries(createActions(project, jobs, stats))) {
     app.post(`/api/${name}`, limit, async (context) =>
       context.json({ message: await act(await context.req.json().catch(() => null)) } satisfies Done),
     );

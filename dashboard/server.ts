@@ -2,12 +2,12 @@ import { once } from "node:events";
 import { createServer, type Server } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
 import { getRequestListener } from "@hono/node-server";
+import type { Project } from "../project/open.ts";
 import { codeOf, messageOf, UserError } from "../schemas/errors.ts";
 import type { Settings } from "../schemas/settings/index.ts";
-import type { Project } from "../topology/project.ts";
-import { Crew } from "./crew.ts";
 import { admissionFor } from "./guard.ts";
-import { Lanes } from "./lanes.ts";
+import { JobRunner } from "./job-runner.ts";
+import { QueryPools } from "./query-pools.ts";
 import { createRoutes } from "./routes.ts";
 
 const USUAL_PORT = 4536;
@@ -20,11 +20,11 @@ export interface Dashboard {
 }
 
 /** `given` must name the same project, since queries and jobs open it for themselves. */
-export async function serveDashboard(project: Project, given: Partial<Settings>): Promise<Dashboard> {
+export async function serveDashboard(project: Project, overrides: Partial<Settings>): Promise<Dashboard> {
   const settings = project.settings.state.current;
   const admission = admissionFor(settings);
-  const [lanes, crew] = [new Lanes(given), new Crew(project, given)];
-  const { fetch } = createRoutes({ project, given, lanes, crew }, admission);
+  const [queries, jobs] = [new QueryPools(overrides), new JobRunner(project, overrides)];
+  const { fetch } = createRoutes({ project, overrides, queries, jobs }, admission);
   // A crawl in this process must keep Node's own Request and Response.
   const server = createServer(getRequestListener(fetch, { overrideGlobalObjects: false }));
   await listen(server, settings.uiHost, settings.uiPort);
@@ -35,7 +35,7 @@ export async function serveDashboard(project: Project, given: Partial<Settings>)
     url: `http://${host}:${port}/${admission.token ? `?token=${admission.token}` : ""}`,
     async close() {
       server.close().closeAllConnections();
-      await Promise.all([crew.stop(), lanes.close()]);
+      await Promise.all([jobs.stop(), queries.close()]);
     },
   };
 }

@@ -1,13 +1,13 @@
-import { keepingCatalog, type Summary, summarise } from "../dataset/summary.ts";
+import { keepingCatalog, type Summary, summarise } from "../dataset/catalog/summary.ts";
+import { buildIndex, crawlingStages } from "../operations/build-index.ts";
+import { beginCrawl } from "../operations/crawl.ts";
+import { withProject } from "../project/open.ts";
 import { UserError } from "../schemas/errors.ts";
 import type { Seed } from "../schemas/records/crawl.ts";
 import { checkSeed, plainSeed, withoutCredentials } from "../schemas/seed.ts";
-import { beginCrawl } from "../topology/crawl.ts";
-import { runDataflow } from "../topology/dataflow.ts";
 import { TOPOLOGY } from "../topology/index.ts";
-import { buildIndex, crawlingStages } from "../topology/indexing.ts";
-import { withProject } from "../topology/project.ts";
-import { REQUIRED_STAGES, type Watching } from "../topology/watch.ts";
+import { REQUIRED_STAGES, type RunPlan } from "../worker/lag-monitor.ts";
+import { runWorker } from "../worker/run.ts";
 import { type ProjectOptions, readOptions } from "./options.ts";
 import type { OwnProcessor } from "./processor.ts";
 
@@ -27,7 +27,7 @@ export interface CrawlOptions extends ProjectOptions {
 /** Crawls until every processor is done. A site that is blocked or unreachable is no error: its `state` says so. */
 export async function crawl(asked: CrawlOptions = {}): Promise<Summary> {
   const { seeds = [], processors = [], refresh, signal, ...options } = asked;
-  const { given, logger } = readOptions(options);
+  const { overrides, logger } = readOptions(options);
   if (!Array.isArray(seeds)) throw new UserError("The option seeds is wrong: expected a list");
   const checked = seeds.map(readSeed);
   const names = [...TOPOLOGY.stages, ...processors].map(({ name }) => name);
@@ -35,13 +35,13 @@ export async function crawl(asked: CrawlOptions = {}): Promise<Summary> {
   if (taken) throw new UserError(`There is already a processor named "${taken}". Give yours another name.`);
   signal?.throwIfAborted();
 
-  return withProject(given, checked.length > 0 ? "create" : "write", logger, async (project) => {
-    await beginCrawl(project, given, checked, refresh ? "refresh" : undefined);
+  return withProject(overrides, checked.length > 0 ? "create" : "write", logger, async (project) => {
+    await beginCrawl(project, overrides, checked, refresh ? "refresh" : undefined);
     // A signal of our own, since the runner raises the listener limit of the one it is given.
     const stopping = AbortSignal.any(signal ? [signal] : []);
     const until = [...REQUIRED_STAGES, ...processors];
-    const run = async (watching: Watching): Promise<true> => {
-      if ((await runDataflow(project, { ...watching, stopping })) === "stopped") throw stopping.reason;
+    const run = async (watching: RunPlan): Promise<true> => {
+      if ((await runWorker(project, { ...watching, stopping })) === "stopped") throw stopping.reason;
       return true;
     };
     await keepingCatalog(project, run({ stages: [...crawlingStages(project), ...processors], until }));

@@ -1,6 +1,6 @@
-export type { ImageRow } from "../dataset/image-rows.ts";
-export type { PostRow } from "../dataset/post-rows.ts";
-export type { SiteSummary, Summary } from "../dataset/summary.ts";
+export type { SiteSummary, Summary } from "../dataset/catalog/summary.ts";
+export type { ImageRow } from "../dataset/rows/images.ts";
+export type { PostRow } from "../dataset/rows/posts.ts";
 export { UserError } from "../schemas/errors.ts";
 export type { Settings } from "../schemas/settings/index.ts";
 export type { RecordOf } from "../schemas/topics.ts";

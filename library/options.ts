@@ -16,7 +16,7 @@ const SETTINGS = new Map<string, (typeof SETTING_LIST)[number][1]>(SETTING_LIST)
 
 /** Holds the options to the rules of the flags, since a caller in JavaScript has no types to do it. */
 export function readOptions({ logger, ...options }: ProjectOptions): {
-  given: Partial<Settings>;
+  overrides: Partial<Settings>;
   logger: ProjectLogger;
 } {
   const entries = Object.entries(options).flatMap(([name, value]) => {
@@ -27,10 +27,10 @@ export function readOptions({ logger, ...options }: ProjectOptions): {
     if (!parsed.success) throw new UserError(`The option ${name} is wrong: ${parsed.error.issues[0]?.message}`);
     return [[name, setting.path && typeof parsed.data === "string" ? resolve(parsed.data) : parsed.data]];
   });
-  const given: Partial<Settings> = Object.fromEntries(entries);
+  const overrides: Partial<Settings> = Object.fromEntries(entries);
   const write = (line: string): void => {
     const { level, msg }: { level: keyof Logger; msg: string } = JSON.parse(line);
     logger?.[level](msg);
   };
-  return { given, logger: createLogger(given.logLevel ?? "info", write) };
+  return { overrides, logger: createLogger(overrides.logLevel ?? "info", write) };
 }

@@ -3,7 +3,7 @@ import { eachRecord } from "../runtime/processor.ts";
 import { UserError } from "../schemas/errors.ts";
 import { plainSeed } from "../schemas/seed.ts";
 import type { RecordOf } from "../schemas/topics.ts";
-import { processor, type WiredStage } from "../topology/wiring.ts";
+import { processor, type StageDefinition } from "../topology/define.ts";
 
 const RESULT_TOPICS = ["pages", "posts", "images", "unique-images", "detections", "rejections"] as const;
 export type ResultTopic = (typeof RESULT_TOPICS)[number];
@@ -27,7 +27,7 @@ export interface ProcessorDefinition<Topic extends ResultTopic> {
   process(record: RecordOf<Topic>, context: ProcessorContext): unknown;
 }
 
-export type OwnProcessor = WiredStage;
+export type OwnProcessor = StageDefinition;
 
 /** A stage like the built-in ones: it has lag, holds the crawl back when it is slow, and is waited for at the end. */
 export function defineProcessor<const Topic extends ResultTopic>(definition: ProcessorDefinition<Topic>): OwnProcessor {

@@ -1,7 +1,7 @@
-import { type Catalog, openCatalog } from "../dataset/catalog.ts";
-import { type ImageRow, imageRows } from "../dataset/image-rows.ts";
-import { type PostRow, postRows } from "../dataset/post-rows.ts";
-import { holdProject } from "../topology/holding.ts";
+import { type Catalog, openCatalog } from "../dataset/catalog/catalog.ts";
+import { type ImageRow, imageRows } from "../dataset/rows/images.ts";
+import { type PostRow, postRows } from "../dataset/rows/posts.ts";
+import { openProject } from "../project/open.ts";
 import { type ProjectOptions, readOptions } from "./options.ts";
 
 /** The rows of `export posts`, one at a time. The project closes when the loop ends or is left. */
@@ -18,10 +18,10 @@ async function* rowsOf<Row>(
   options: ProjectOptions,
   rows: (catalog: Catalog) => Iterable<Row>,
 ): AsyncGenerator<Row, void> {
-  const { given, logger } = readOptions(options);
-  const { project, close } = await holdProject(given, "read", logger);
+  const { overrides, logger } = readOptions(options);
+  const { project, close } = await openProject(overrides, "read", logger);
   try {
-    yield* rows(await openCatalog(project, given));
+    yield* rows(await openCatalog(project, overrides));
   } finally {
     await close();
   }

@@ -4,7 +4,7 @@ import type { PagePosts } from "../schemas/records/posts.ts";
 import { checkSeed } from "../schemas/seed.ts";
 import type { RecordOf, TopicName } from "../schemas/topics.ts";
 import { siteOf } from "../schemas/url.ts";
-import { total } from "./lag.ts";
+import { sumOf } from "./flow/lag.ts";
 import type { Outputs } from "./processor.ts";
 
 type Rule<T> = (value: T, erasures: Erasures) => T | null;
@@ -34,7 +34,7 @@ const RULES: { [N in TopicName]?: Rule<RecordOf<N>> } = {
     if (!unlessAbout(page, page, erasures)) return null;
     const items = page.items.filter(({ postId }) => !postId || !erasures.hasPostId(postId));
     if (items.length === page.items.length) return page;
-    const chunkBytes = page.floats.length / total(page.items, ({ chunks }) => chunks);
+    const chunkBytes = page.floats.length / sumOf(page.items, ({ chunks }) => chunks);
     let end = 0;
     const floats = page.items.flatMap((item) => {
       const start = end;
@@ -46,7 +46,7 @@ const RULES: { [N in TopicName]?: Rule<RecordOf<N>> } = {
 };
 
 /** What the erasures leave of a record: the same object, a copy with less in it, or nothing. */
-export function spared<N extends TopicName>(topic: N, value: RecordOf<N>, erasures: Erasures): RecordOf<N> | null {
+export function redact<N extends TopicName>(topic: N, value: RecordOf<N>, erasures: Erasures): RecordOf<N> | null {
   if (erasures.marks.size === 0) return value;
   const rule = RULES[topic] as Rule<RecordOf<N>> | undefined;
   return rule ? rule(value, erasures) : unlessAbout(value, value as object, erasures);
@@ -66,7 +66,7 @@ export function sparedOutputs(outputs: Outputs<TopicName>, erasures: Erasures): 
   return Object.fromEntries(
     topics.map(([topic, values]) => [
       topic,
-      ALWAYS_WRITTEN.includes(topic) ? values : values?.flatMap((value) => spared(topic, value, erasures) ?? []),
+      ALWAYS_WRITTEN.includes(topic) ? values : values?.flatMap((value) => redact(topic, value, erasures) ?? []),
     ]),
   );
 }
@@ -76,7 +76,7 @@ function withoutErasedPosts(event: CrawlEvent, pages: PagePosts[], erasures: Era
   const { mined } = event;
   const page = mined && pages.find(({ url }) => url === mined.url);
   if (!mined || !page) return event;
-  const posts = spared("posts", page, erasures)?.posts ?? [];
+  const posts = redact("posts", page, erasures)?.posts ?? [];
   if (posts === page.posts) return event;
   const shown = new Set(posts.flatMap(({ images }) => images.map(({ url }) => url)));
   const images = mined.images.filter(({ url }) => shown.has(url));

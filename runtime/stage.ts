@@ -1,11 +1,11 @@
 import type { Logger } from "../connectors/logger.ts";
 import type { Metrics } from "../connectors/metrics.ts";
 import type { TopicName } from "../schemas/topics.ts";
-import type { CrashGuard } from "./crash-guard.ts";
-import type { Journal } from "./journal.ts";
-import type { Patience } from "./patience.ts";
-import type { ProjectSettings } from "./settings-view.ts";
-import type { Bell } from "./signals.ts";
+import type { Condition } from "./async.ts";
+import type { PoisonPillGuard } from "./consumer/poison-pill.ts";
+import type { OutageRetrier } from "./outage-retry.ts";
+import type { ProjectSettings } from "./state/settings.ts";
+import type { TopicClient } from "./topic-client.ts";
 
 /** A processor's place in the graph. Its name is also its consumer group's. */
 export interface Stage<In extends TopicName = TopicName, Out extends TopicName = TopicName> {
@@ -25,12 +25,12 @@ export interface Stage<In extends TopicName = TopicName, Out extends TopicName =
 
 /** What the runner needs of the process around it. */
 export interface Runtime {
-  journal: Journal;
+  topics: TopicClient;
   settings: ProjectSettings;
   /** Rings when `settings` has folded a record. */
-  settingsChanged: Bell;
+  settingsChanged: Condition;
   metrics: Metrics;
   logger: Logger;
-  patience: Patience;
-  crashes: CrashGuard;
+  outages: OutageRetrier;
+  crashes: PoisonPillGuard;
 }

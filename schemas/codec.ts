@@ -1,5 +1,4 @@
 import avsc from "avsc";
-import { fingerprint } from "./fingerprint.ts";
 import { parseSeedText } from "./seed.ts";
 import shipped from "./shipped.json" with { type: "json" };
 import { type RecordOf, TOPICS, type TopicName } from "./topics.ts";
@@ -65,4 +64,18 @@ export function topicCodec<N extends TopicName>(name: N): Codec<RecordOf<N>> {
   const decode = (bytes: Buffer): RecordOf<N> =>
     isAvro(bytes) ? codec.decode(bytes) : (parseSeedText(new TextDecoder().decode(bytes)) as RecordOf<N>);
   return { ...codec, decode };
+}
+
+const EMPTY = 0xc15d213aa4d7a795n;
+
+/** The Avro specification's CRC-64-AVRO of a schema in Parsing Canonical Form, little-endian. avsc has none. */
+export function fingerprint(canonicalForm: string): Buffer {
+  let crc = EMPTY;
+  for (const byte of Buffer.from(canonicalForm)) {
+    crc ^= BigInt(byte);
+    for (let bit = 0; bit < 8; bit++) crc = (crc >> 1n) ^ (EMPTY & -(crc & 1n));
+  }
+  const bytes = Buffer.alloc(8);
+  bytes.writeBigUInt64LE(crc);
+  return bytes;
 }

@@ -7,8 +7,8 @@ import { fileURLToPath } from "node:url";
 import { cacheFolder } from "../dist/connectors/cache-folder.js";
 import { findProgram } from "../dist/connectors/executable.js";
 import { obtain } from "../dist/connectors/models/store.js";
+import { obtainTextModel } from "../dist/embedding/models.js";
 import { buildOnce } from "../dist/infra/stack/install.js";
-import { obtainTextModel } from "../dist/processors/embedder/models.js";
 import { idOf } from "../dist/schemas/ids.js";
 
 const fromRoot = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));

@@ -1,7 +1,7 @@
 // Writes the pages of docs/reference from the code. With --check it writes nothing, and fails if one is out of date.
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { Metrics } from "../dist/connectors/metrics.js";
-import { REASONS } from "../dist/schemas/reasons/index.js";
+import { REASONS } from "../dist/schemas/reasons.js";
 import { shownDefault } from "../dist/schemas/settings/define.js";
 import { flagName, SETTING_LIST } from "../dist/schemas/settings/index.js";
 import { TOPOLOGY } from "../dist/topology/index.js";

@@ -2,20 +2,20 @@ import { HASH_INDEX } from "../processors/dedup/hash-index.ts";
 import { createDedup } from "../processors/dedup/processor.ts";
 import { createDetector } from "../processors/detector/processor.ts";
 import { createDownloader } from "../processors/downloader/processor.ts";
-import { keepingByMeaning } from "../processors/embedder/about.ts";
-import { EMBEDDED_VIEW, earlierVectors } from "../processors/embedder/earlier.ts";
 import { createEmbedder, createImageEmbedder } from "../processors/embedder/processor.ts";
+import { EMBEDDED_VIEW, earlierVectors } from "../processors/embedder/stored-vectors.ts";
 import { createFetcher } from "../processors/fetcher/processor.ts";
-import { createFrontier } from "../processors/frontier/scheduler.ts";
+import { createFrontier } from "../processors/frontier/schedule/scheduler.ts";
 import { createIntake } from "../processors/intake/processor.ts";
+import { keepingByMeaning } from "../processors/miner/about.ts";
 import { createMiner } from "../processors/miner/processor.ts";
 import { createNotifier } from "../processors/notifier/processor.ts";
-import { LATEST_VIEW, withoutSuperseded } from "../processors/sinks/latest.ts";
-import { VECTOR_LEDGER } from "../processors/sinks/qdrant-ledger.ts";
-import { createQdrantSink } from "../processors/sinks/qdrant-sink.ts";
-import { createS3Sink } from "../processors/sinks/s3-sink.ts";
+import { VECTOR_LEDGER } from "../processors/qdrant-sink/ledger.ts";
+import { createQdrantSink } from "../processors/qdrant-sink/processor.ts";
+import { createS3Sink } from "../processors/s3-sink/processor.ts";
+import { LATEST_VIEW, withoutSuperseded } from "../runtime/state/newest.ts";
 import { TOPICS } from "../schemas/topics.ts";
-import { processor, source } from "./wiring.ts";
+import { processor, source } from "./define.ts";
 
 /** The whole system. Topic creation, replay, lag, back-pressure and the diagram in the docs all derive from it. */
 export const TOPOLOGY = {
@@ -36,7 +36,7 @@ export const TOPOLOGY = {
     ),
     processor(
       { name: "fetcher", inputs: ["page-requests"], outputs: ["pages", "rejections", "crawl-events"], leases: true },
-      async (parts) => createFetcher({ ...parts, visitor: await parts.visitor() }),
+      async (parts) => createFetcher({ ...parts, leaseFetcher: await parts.leaseFetcher() }),
     ),
     processor(
       { name: "miner", inputs: ["pages"], outputs: ["posts", "rejections", "crawl-events"], replayable: true },
@@ -53,7 +53,8 @@ export const TOPOLOGY = {
         outputs: ["images", "rejections", "crawl-events"],
         leases: true,
       },
-      async (parts) => createDownloader({ ...parts, visitor: await parts.visitor(), inspect: parts.task("inspect") }),
+      async (parts) =>
+        createDownloader({ ...parts, leaseFetcher: await parts.leaseFetcher(), inspect: parts.task("inspect") }),
     ),
     processor(
       { name: "dedup", inputs: ["images"], outputs: ["verdicts", "unique-images"], replayable: true, cumulative: true },

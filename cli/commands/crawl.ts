@@ -1,18 +1,18 @@
-import { watchChanges } from "../../dataset/changes.ts";
-import { keepingCatalog } from "../../dataset/summary.ts";
-import { pause } from "../../runtime/signals.ts";
+import { watchChanges } from "../../dataset/catalog/changes.ts";
+import { keepingCatalog } from "../../dataset/catalog/summary.ts";
+import { crawlingStages } from "../../operations/build-index.ts";
+import { beginCrawl, type RecrawlMode } from "../../operations/crawl.ts";
+import { delay } from "../../runtime/async.ts";
 import { UserError } from "../../schemas/errors.ts";
-import { beginCrawl, type Over } from "../../topology/crawl.ts";
-import { crawlingStages } from "../../topology/indexing.ts";
-import { REQUIRED_STAGES } from "../../topology/watch.ts";
-import { EXIT } from "../failure.ts";
-import type { Flags } from "../given.ts";
-import { intervalMs } from "../interval.ts";
-import type { Invocation } from "../invocation.ts";
-import { makeReport, printReport, type Report } from "../report.ts";
-import { runToEnd } from "../running.ts";
-import { type GivenSeeds, noteSeeds, readSeeds } from "../seeds.ts";
-import { finishIndexing } from "./index.ts";
+import { REQUIRED_STAGES } from "../../worker/lag-monitor.ts";
+import type { CommandContext } from "../context.ts";
+import { runToEnd } from "../context.ts";
+import { EXIT } from "../exit.ts";
+import { noteSeeds, readSeeds, type SeedInput } from "../input/seeds.ts";
+import type { Flags } from "../input/settings.ts";
+import { intervalMs } from "../input/time.ts";
+import { makeReport, printReport, type Report } from "../output/report.ts";
+import { finishIndexing } from "./build-index.ts";
 import { inWatchedProject } from "./ui.ts";
 
 export async function crawl(urls: string[], flags: Flags): Promise<void> {
@@ -22,26 +22,26 @@ export async function crawl(urls: string[], flags: Flags): Promise<void> {
   if (refresh && flags.retryFailed) throw new UserError("--retry-failed cannot go with --refresh or --watch");
   const over = refresh ? "refresh" : flags.retryFailed ? "failed" : undefined;
   const access = seeds.good.length > 0 && over !== "failed" ? "create" : "write";
-  await inWatchedProject(flags, { access }, async (invocation) => {
-    for (let given = seeds; await crawlSeeds(invocation, given, over); given = { good: seeds.good, bad: [] }) {
-      if (everyMs === null || !(await rest(invocation, everyMs))) return;
+  await inWatchedProject(flags, { access }, async (context) => {
+    for (let overrides = seeds; await crawlSeeds(context, overrides, over); overrides = { good: seeds.good, bad: [] }) {
+      if (everyMs === null || !(await rest(context, everyMs))) return;
     }
   });
 }
 
 /** One crawl to its end. False when it was stopped before then. */
-export async function crawlSeeds(invocation: Invocation, seeds: GivenSeeds, over?: Over): Promise<boolean> {
-  const { project, given } = invocation;
-  await noteSeeds(invocation, seeds);
-  const { isAsked, ...outset } = await beginCrawl(project, given, seeds.good, over);
+export async function crawlSeeds(context: CommandContext, seeds: SeedInput, over?: RecrawlMode): Promise<boolean> {
+  const { project, overrides } = context;
+  await noteSeeds(context, seeds);
+  const { isAsked, ...outset } = await beginCrawl(project, overrides, seeds.good, over);
   const changes = over === "refresh" ? await watchChanges(project) : undefined;
 
-  const crawling = runToEnd(invocation, { stages: crawlingStages(project), until: REQUIRED_STAGES });
+  const crawling = runToEnd(context, { stages: crawlingStages(project), until: REQUIRED_STAGES });
   if (!(await keepingCatalog(project, crawling))) return false;
-  const report = await makeReport(invocation, { ...outset, changes: await changes?.() });
-  printReport(invocation, report);
+  const report = await makeReport(context, { ...outset, changes: await changes?.() });
+  printReport(context, report);
   process.exitCode = hasTrouble(report.sites.filter(({ site }) => isAsked(site))) ? EXIT.siteTrouble : 0;
-  await finishIndexing(invocation);
+  await finishIndexing(context);
   return process.exitCode !== EXIT.interrupted;
 }
 
@@ -53,12 +53,12 @@ function hasTrouble(sites: Report["sites"]): boolean {
 }
 
 /** False when the user ends the watch meanwhile. */
-async function rest({ terminal }: Invocation, ms: number): Promise<boolean> {
+async function rest({ terminal }: CommandContext, ms: number): Promise<boolean> {
   terminal.logger.info(`The next refresh is at ${new Date(Date.now() + ms).toISOString()}. Ctrl-C ends the watch.`);
   const ended = new AbortController();
   const end = (): void => ended.abort();
   process.once("SIGINT", end).once("SIGTERM", end);
-  await pause(ms, ended.signal);
+  await delay(ms, ended.signal);
   process.off("SIGINT", end).off("SIGTERM", end);
   return !ended.signal.aborted;
 }

@@ -1,12 +1,12 @@
-import { openCatalog } from "../../dataset/catalog.ts";
-import { rejectionRows } from "../../dataset/rejection-rows.ts";
+import { openCatalog } from "../../dataset/catalog/catalog.ts";
+import { rejectionRows } from "../../dataset/rows/rejections.ts";
+import type { Project } from "../../project/open.ts";
 import { TOPOLOGY } from "../../topology/index.ts";
-import type { Project } from "../../topology/project.ts";
-import type { Flags } from "../given.ts";
-import { inProject } from "../invocation.ts";
-import { printable } from "../terminal.ts";
-import { table } from "../wording.ts";
-import { choiceOf } from "./replay-choice.ts";
+import { inProject } from "../context.ts";
+import type { Flags } from "../input/settings.ts";
+import { choiceOf } from "../input/time.ts";
+import { table } from "../output/format.ts";
+import { printable } from "../output/terminal.ts";
 
 interface Letter {
   processor: string;

@@ -1,8 +1,8 @@
+import { reserveLog } from "../../operations/crawl.ts";
+import { siteStatuses } from "../../project/site-status.ts";
 import { plainSeed } from "../../schemas/seed.ts";
 import { serveDemo } from "../../seeds/demo/serve.ts";
-import { reserveLog } from "../../topology/crawl.ts";
-import { standings } from "../../topology/sites.ts";
-import type { Flags } from "../given.ts";
+import type { Flags } from "../input/settings.ts";
 import { crawlSeeds } from "./crawl.ts";
 import { inWatchedProject } from "./ui.ts";
 
@@ -10,15 +10,15 @@ import { inWatchedProject } from "./ui.ts";
 const DEMO_RATE = 20;
 
 export function demo(flags: Flags): Promise<void> {
-  return inWatchedProject(flags, { access: "create", assumed: { data: "gleaner-demo" } }, async (invocation) => {
-    reserveLog(invocation.project);
+  return inWatchedProject(flags, { access: "create", assumed: { data: "gleaner-demo" } }, async (context) => {
+    reserveLog(context.project);
     // The port is part of the site's name, so a second run takes the first one's and resumes.
-    const earlier = (await standings(invocation.project)).find(({ site }) => site.startsWith("127.0.0.1:"));
+    const earlier = (await siteStatuses(context.project)).find(({ site }) => site.startsWith("127.0.0.1:"));
     const forum = await serveDemo(Number(earlier?.site.split(":")[1] ?? 0));
-    invocation.terminal.logger.info(`Crawling the demo forum at ${forum.url}`);
+    context.terminal.logger.info(`Crawling the demo forum at ${forum.url}`);
     try {
-      const seed = { ...plainSeed(forum.url), rate: invocation.given.rate ?? DEMO_RATE };
-      await crawlSeeds(invocation, { good: [seed], bad: [] });
+      const seed = { ...plainSeed(forum.url), rate: context.overrides.rate ?? DEMO_RATE };
+      await crawlSeeds(context, { good: [seed], bad: [] });
     } finally {
       await forum.close();
     }

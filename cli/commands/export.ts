@@ -1,15 +1,15 @@
 import { statSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { gzipSync } from "node:zlib";
-import { exportFile, exportFolder, type Finished } from "../../dataset/export.ts";
-import { FORMAT_LIST, FORMATS, type Format } from "../../dataset/export-formats.ts";
-import { planExport } from "../../dataset/export-plan.ts";
-import type { Bytes } from "../../dataset/formats/output.ts";
+import { exportFile, exportFolder, type Finished } from "../../dataset/export/export.ts";
+import { FORMAT_LIST, FORMATS, type Format } from "../../dataset/export/format-list.ts";
+import type { Bytes } from "../../dataset/export/formats/output.ts";
+import { planExport } from "../../dataset/export/plan.ts";
 import { UserError } from "../../schemas/errors.ts";
-import type { Flags } from "../given.ts";
-import { inProject } from "../invocation.ts";
-import { writeFolder, writeOutput } from "../output-file.ts";
-import { counted, figure } from "../wording.ts";
+import { inProject } from "../context.ts";
+import type { Flags } from "../input/settings.ts";
+import { writeFolder, writeOutput } from "../output/files.ts";
+import { counted, figure } from "../output/format.ts";
 
 export function exportRows(what: string, flags: Flags): Promise<void> {
   const out = typeof flags.out === "string" && flags.out !== "-" ? flags.out : null;
@@ -19,8 +19,8 @@ export function exportRows(what: string, flags: Flags): Promise<void> {
   if (!out && file?.binary && process.stdout.isTTY) {
     throw new UserError(`--format ${asked.format} is not text. Give --out a file, or redirect the output.`);
   }
-  return inProject(flags, { access: "read" }, async ({ project, given, terminal: { logger } }) => {
-    const plan = { ...asked, faces: given.faces };
+  return inProject(flags, { access: "read" }, async ({ project, overrides, terminal: { logger } }) => {
+    const plan = { ...asked, faces: overrides.faces };
     const finished: Finished = ({ rows, sources, omitted }) => {
       for (const site of plan.filter.sites.filter((each) => !sources.has(each))) {
         logger.warn(`Nothing in the export is from ${site}. "gleaner status" lists the project's sites.`);

@@ -1,29 +1,28 @@
-import { forget as erase, type Forgotten } from "../../dataset/forget/forget.ts";
-import { readOrder } from "../../dataset/forget/order.ts";
+import { forget as erase, type Forgotten } from "../../operations/forget/forget.ts";
+import { readErasureRequest } from "../../operations/forget/request.ts";
 import { UserError } from "../../schemas/errors.ts";
-import type { Flags } from "../given.ts";
-import { inProject } from "../invocation.ts";
-import { runToEnd } from "../running.ts";
-import { printable } from "../terminal.ts";
-import { counted } from "../wording.ts";
+import { inProject, runToEnd } from "../context.ts";
+import type { Flags } from "../input/settings.ts";
+import { counted } from "../output/format.ts";
+import { printable } from "../output/terminal.ts";
 
 export function forget(flags: Flags): Promise<void> {
   const listed = (name: string): string[] => (flags[name] as string[] | undefined) ?? [];
-  const order = readOrder({ urls: listed("url"), sites: listed("site"), authors: listed("author") });
+  const order = readErasureRequest({ urls: listed("url"), sites: listed("site"), authors: listed("author") });
   const dryRun = flags.dryRun === true;
-  return inProject(flags, { access: dryRun ? "read" : "write" }, async (invocation) => {
-    const { journal, settings, logger } = invocation.project;
-    if (Object.values(order).flat().length + journal.erasures.marks.size === 0) {
+  return inProject(flags, { access: dryRun ? "read" : "write" }, async (context) => {
+    const { topics, settings, logger } = context.project;
+    if (Object.values(order).flat().length + topics.erasures.marks.size === 0) {
       throw new UserError("There is nothing to forget. Give --url, --site or --author.");
     }
     if (!dryRun && settings.state.current.kafka.length > 0) {
       logger.info("This waits for Kafka's log cleaner, which by default looks for work every 15 seconds.");
     }
-    const forgotten = await erase(invocation.project, order, {
+    const forgotten = await erase(context.project, order, {
       dryRun,
-      run: (stages) => runToEnd(invocation, { stages, until: stages }),
+      run: (stages) => runToEnd(context, { stages, until: stages }),
     });
-    console.log(invocation.json ? JSON.stringify(forgotten, null, 2) : linesOf(forgotten, dryRun).join("\n"));
+    console.log(context.json ? JSON.stringify(forgotten, null, 2) : linesOf(forgotten, dryRun).join("\n"));
   });
 }
 

@@ -1,21 +1,20 @@
 import { statSync } from "node:fs";
-import { checkWarcs, importWarcs } from "../../dataset/import/import.ts";
+import { storeSettings } from "../../operations/control.ts";
+import { checkWarcs, importWarcs } from "../../operations/import/import.ts";
+import { replayedStages } from "../../operations/replay.ts";
 import { UserError } from "../../schemas/errors.ts";
-import { replayedStages } from "../../topology/replaying.ts";
-import { storeSettings } from "../../topology/steering.ts";
-import type { Flags } from "../given.ts";
-import { inProject } from "../invocation.ts";
-import { makeReport, printReport } from "../report.ts";
-import { runToEnd } from "../running.ts";
-import { counted, figure } from "../wording.ts";
+import { inProject, runToEnd } from "../context.ts";
+import type { Flags } from "../input/settings.ts";
+import { counted, figure } from "../output/format.ts";
+import { makeReport, printReport } from "../output/report.ts";
 
 /** Only the miner and what follows it run, so no request can leave. */
 export async function importFiles(files: string[], flags: Flags): Promise<void> {
   await checkWarcs(files, (file) => file !== "-" && !statSync(file, { throwIfNoEntry: false })?.isFIFO());
-  await inProject(flags, { access: "create" }, async (invocation) => {
-    const { project, given, terminal } = invocation;
+  await inProject(flags, { access: "create" }, async (context) => {
+    const { project, overrides, terminal } = context;
     const outset = { at: Date.now(), sites: [] };
-    await storeSettings(project, given);
+    await storeSettings(project, overrides);
     const imported = await importWarcs(project, files, (pages) => {
       if (terminal.isLive) terminal.showProgress(`${counted(pages, "page")} read`);
     });
@@ -25,10 +24,10 @@ export async function importFiles(files: string[], flags: Flags): Promise<void> 
 
     const until = replayedStages("miner");
     // Where another process holds the embedded log, that one does the work and this one watches.
-    const stages = project.journal.log.reserve() ? until : [];
-    if (!(await runToEnd(invocation, { stages, until }))) return;
-    const report = { ...(await makeReport(invocation, outset)), imported };
-    printReport(invocation, report);
+    const stages = project.topics.log.reserve() ? until : [];
+    if (!(await runToEnd(context, { stages, until }))) return;
+    const report = { ...(await makeReport(context, outset)), imported };
+    printReport(context, report);
     if (imported.faults.length > 0)
       throw new UserError(`${imported.faults.join(" ")} The pages before that are imported.`);
   });

@@ -1,16 +1,15 @@
 import { stringify } from "yaml";
-import { learnRecipe } from "../../processors/miner/learn.ts";
-import { samplePages } from "../../processors/miner/sample.ts";
+import { learnRecipe } from "../../extraction/learn-recipe.ts";
+import { asGuest, samplePages } from "../../operations/sample-site.ts";
 import { UserError } from "../../schemas/errors.ts";
 import { DEFAULT_SETTINGS } from "../../schemas/settings/index.ts";
 import { siteOf } from "../../schemas/url.ts";
-import { type Flags, givenSettings } from "../given.ts";
-import { asGuest } from "../guest.ts";
-import { Terminal } from "../terminal.ts";
-import { counted } from "../wording.ts";
+import { type Flags, loadSettings } from "../input/settings.ts";
+import { counted } from "../output/format.ts";
+import { Terminal } from "../output/terminal.ts";
 
 export async function learn(url: string, flags: Flags): Promise<void> {
-  const settings = { ...DEFAULT_SETTINGS, ...(await givenSettings(flags)) };
+  const settings = { ...DEFAULT_SETTINGS, ...(await loadSettings(flags)) };
   const { logger } = new Terminal(settings.logLevel);
   const { pages, fetched } = await asGuest(url, settings, logger, (guest) =>
     samplePages(guest, (message) => logger.warn(message)),

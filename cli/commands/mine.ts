@@ -5,17 +5,17 @@ import { buffer } from "node:stream/consumers";
 import { z } from "zod";
 import type { Logger } from "../../connectors/logger.ts";
 import { unreadable } from "../../connectors/text-file.ts";
-import { decodeHtml } from "../../processors/miner/decode.ts";
-import { type MineResult, minePage, recipeMiss } from "../../processors/miner/mine.ts";
-import type { Source } from "../../processors/miner/page.ts";
+import { type MineResult, minePage, recipeMiss } from "../../extraction/mine.ts";
+import type { PageSource } from "../../extraction/page.ts";
+import { decodeHtml } from "../../extraction/text/decode.ts";
 import { UserError } from "../../schemas/errors.ts";
-import { WAYS, type Way } from "../../schemas/records/posts.ts";
+import { STRATEGIES, type Strategy } from "../../schemas/records/posts.ts";
 import { DEFAULT_SETTINGS, type Settings } from "../../schemas/settings/index.ts";
 import { cleanUrl } from "../../schemas/url.ts";
-import { EXIT } from "../failure.ts";
-import { type Flags, givenSettings } from "../given.ts";
-import { printable, Terminal } from "../terminal.ts";
-import { counted, table } from "../wording.ts";
+import { EXIT } from "../exit.ts";
+import { type Flags, loadSettings } from "../input/settings.ts";
+import { counted, table } from "../output/format.ts";
+import { printable, Terminal } from "../output/terminal.ts";
 
 /** Stands for the address of a file that has no `--url`. The name is reserved, so it leads nowhere. */
 const NO_URL = "http://page.invalid/";
@@ -30,10 +30,10 @@ const Line = z.object({
   fetchedAt: z.iso.datetime({ offset: true }).optional(),
 });
 
-type Miner = (source: Source) => Promise<MineResult>;
+type Miner = (source: PageSource) => Promise<MineResult>;
 
 export async function mine(given: string | undefined, flags: Flags): Promise<void> {
-  const settings = { ...DEFAULT_SETTINGS, ...(await givenSettings(flags)) };
+  const settings = { ...DEFAULT_SETTINGS, ...(await loadSettings(flags)) };
   const { logger } = new Terminal(settings.logLevel);
   const without = waysIn(flags.without as string | undefined);
   const miner: Miner = async (source) => {
@@ -55,13 +55,13 @@ export async function mine(given: string | undefined, flags: Flags): Promise<voi
   );
 }
 
-function waysIn(list = ""): Way[] {
+function waysIn(list = ""): Strategy[] {
   return list
     .split(",")
     .filter(Boolean)
     .map((name) => {
-      const way = WAYS.find((known) => known === name.trim());
-      if (!way) throw new UserError(`--without has "${name}": expected some of ${WAYS.join(", ")}`);
+      const way = STRATEGIES.find((known) => known === name.trim());
+      if (!way) throw new UserError(`--without has "${name}": expected some of ${STRATEGIES.join(", ")}`);
       return way;
     });
 }
@@ -71,7 +71,7 @@ function shown({ pageKind, threadId, title, posts, refusal }: MineResult): objec
 }
 
 function explanation({ pageKind, title, posts, refusal, trials, links, unfollowed }: MineResult): string {
-  const rows = WAYS.map((way) => {
+  const rows = STRATEGIES.map((way) => {
     const trial = trials.find((each) => each.way === way);
     return [way, !trial ? "not tried" : trial.found ? "used" : "not used", printable(trial?.note ?? "")];
   });
@@ -86,13 +86,13 @@ function explanation({ pageKind, title, posts, refusal, trials, links, unfollowe
   ].join("\n");
 }
 
-async function fetched(url: string, settings: Settings, logger: Logger): Promise<Source> {
-  const { asGuest } = await import("../guest.ts");
+async function fetched(url: string, settings: Settings, logger: Logger): Promise<PageSource> {
+  const { asGuest } = await import("../../operations/sample-site.ts");
   return asGuest(url, settings, logger, (guest) => guest.page(guest.start));
 }
 
 /** A file's relative dates count back from when it was saved. */
-async function saved(file: string, address = NO_URL): Promise<Source> {
+async function saved(file: string, address = NO_URL): Promise<PageSource> {
   const url = cleanUrl(address);
   if (!url) throw new UserError(`--url is "${address}": expected an http or https URL`);
   if (file === "-") return { url, html: decodeHtml(await buffer(process.stdin)), fetchedAt: Date.now() };

@@ -1,24 +1,23 @@
+import { crawlingStages } from "../../operations/build-index.ts";
+import { stageNamed, storeSettings } from "../../operations/control.ts";
+import { reserveLog } from "../../operations/crawl.ts";
 import { UserError } from "../../schemas/errors.ts";
-import { reserveLog } from "../../topology/crawl.ts";
-import { crawlingStages } from "../../topology/indexing.ts";
-import { withNotifier } from "../../topology/notifying.ts";
-import { stageNamed, storeSettings } from "../../topology/steering.ts";
-import type { Flags } from "../given.ts";
-import { inProject } from "../invocation.ts";
-import { runUntilStopped } from "../running.ts";
+import { withNotifier } from "../../worker/run.ts";
+import { inProject, runUntilStopped } from "../context.ts";
+import type { Flags } from "../input/settings.ts";
 
 const METRICS_PORT = 9464;
 
 export async function run(names: string[], flags: Flags): Promise<void> {
   const named = [...new Set(names)].map(stageNamed);
-  await inProject(flags, { access: "create", assumed: { metricsPort: METRICS_PORT } }, async (invocation) => {
-    const { project, given, terminal } = invocation;
+  await inProject(flags, { access: "create", assumed: { metricsPort: METRICS_PORT } }, async (context) => {
+    const { project, overrides, terminal } = context;
     const stages = named.length > 0 ? named : crawlingStages(project);
-    if (names.includes("notifier") && !given.webhook) throw new UserError("The notifier needs GLEANER_WEBHOOK.");
+    if (names.includes("notifier") && !overrides.webhook) throw new UserError("The notifier needs GLEANER_WEBHOOK.");
     reserveLog(project);
-    await storeSettings(project, given);
+    await storeSettings(project, overrides);
     const running = withNotifier(project, { stages }).stages.map(({ name }) => name);
-    terminal.logger.info(`Running ${running.join(", ")} on ${project.journal.log.location}`);
-    await runUntilStopped(invocation, { stages });
+    terminal.logger.info(`Running ${running.join(", ")} on ${project.topics.log.location}`);
+    await runUntilStopped(context, { stages });
   });
 }

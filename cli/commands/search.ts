@@ -1,19 +1,17 @@
-import { openCatalog } from "../../dataset/catalog.ts";
-import type { ImageRow } from "../../dataset/image-rows.ts";
-import type { PostRow } from "../../dataset/post-rows.ts";
-import { searchImages, searchPosts } from "../../dataset/search.ts";
-import { excerpt } from "../../dataset/search-excerpt.ts";
-import { readQuery } from "../../dataset/search-query.ts";
-import { termsOf } from "../../dataset/search-words.ts";
-import type { Flags } from "../given.ts";
-import { inProject } from "../invocation.ts";
-import { printable } from "../terminal.ts";
+import { openCatalog } from "../../dataset/catalog/catalog.ts";
+import type { ImageRow } from "../../dataset/rows/images.ts";
+import type { PostRow } from "../../dataset/rows/posts.ts";
+import { readQuery, searchImages, searchPosts } from "../../dataset/search/search.ts";
+import { excerpt, termsOf } from "../../dataset/search/words.ts";
+import { inProject } from "../context.ts";
+import type { Flags } from "../input/settings.ts";
+import { printable } from "../output/terminal.ts";
 
 /** Here `--images` says what to find, and is not the crawl's setting of that name. */
 export function search(text: string, { images, ...flags }: Flags): Promise<void> {
   const query = readQuery(text, flags);
-  return inProject(flags, { access: "read" }, async ({ project, given, json }) => {
-    const catalog = await openCatalog(project, given);
+  return inProject(flags, { access: "read" }, async ({ project, overrides, json }) => {
+    const catalog = await openCatalog(project, overrides);
     const { results, notes } = await (images ? searchImages : searchPosts)(project, catalog, query);
     for (const note of notes) project.logger.info(note);
     if (json) return console.log(JSON.stringify(results, null, 2));

@@ -1,11 +1,11 @@
 import { DEFAULT_SETTINGS } from "../../schemas/settings/index.ts";
-import { blueprint } from "../../topology/blueprint.ts";
-import { type Flags, givenSettings } from "../given.ts";
-import { table } from "../wording.ts";
+import { provisioningPlan } from "../../topology/provisioning.ts";
+import { type Flags, loadSettings } from "../input/settings.ts";
+import { table } from "../output/format.ts";
 
 /** It opens no project and asks no server. */
 export async function topology(flags: Flags): Promise<void> {
-  const plan = blueprint({ ...DEFAULT_SETTINGS, ...(await givenSettings(flags)) });
+  const plan = provisioningPlan({ ...DEFAULT_SETTINGS, ...(await loadSettings(flags)) });
   if (flags.json) return console.log(JSON.stringify(plan, null, 2));
   const topics = plan.topics.map(({ name, config, partitions, replicationFactor }) => [
     name,

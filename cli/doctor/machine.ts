@@ -3,15 +3,15 @@ import { dirname, join, resolve } from "node:path";
 import { findChromium, HOW_TO_GET_ONE, launchChromium, noChromium } from "../../connectors/browser/chromium.ts";
 import { cacheFolder } from "../../connectors/cache-folder.ts";
 import type { ModelSource } from "../../connectors/models/store.ts";
+import { obtainImageModel, obtainTextModel } from "../../embedding/models.ts";
 import { obtainFaceModel } from "../../processors/detector/model.ts";
-import { obtainImageModel, obtainTextModel } from "../../processors/embedder/models.ts";
 import { firstLineOf, UserError } from "../../schemas/errors.ts";
 import type { Settings } from "../../schemas/settings/index.ts";
-import { type Finding, ok, warning } from "./check.ts";
+import { type CheckResult, ok, warning } from "./check.ts";
 
 const LITTLE_BYTES = 1e9;
 
-export async function checkFolder({ data }: Settings): Promise<Finding> {
+export async function checkFolder({ data }: Settings): Promise<CheckResult> {
   let nearest = resolve(data);
   while (!existsSync(nearest)) nearest = dirname(nearest);
   try {
@@ -42,7 +42,7 @@ export const MODELS: Record<string, Model> = {
 };
 
 /** Verifies the files that are here. It downloads nothing, since it reads the cache as if that were `--models`. */
-export async function checkModel({ use, obtain }: Model, settings: Settings): Promise<Finding> {
+export async function checkModel({ use, obtain }: Model, settings: Settings): Promise<CheckResult> {
   const cache = cacheFolder(process.env);
   const folder = settings.models ?? join(cache, "models");
   try {
@@ -57,7 +57,7 @@ export async function checkModel({ use, obtain }: Model, settings: Settings): Pr
 }
 
 /** Starts the browser and closes it, without opening a page. */
-export async function checkBrowser({ browser: given, render }: Settings): Promise<Finding> {
+export async function checkBrowser({ browser: given, render }: Settings): Promise<CheckResult> {
   if (render === "never") return ok("is not needed with --render never");
   try {
     const program = findChromium(given);
@@ -73,7 +73,7 @@ export async function checkBrowser({ browser: given, render }: Settings): Promis
 }
 
 /** The libraries that are compiled for one system, and so can be installed yet not load. */
-export async function checkLibraries(): Promise<Finding> {
+export async function checkLibraries(): Promise<CheckResult> {
   for (const name of ["better-sqlite3", "sharp", "onnxruntime-node"]) {
     try {
       const library = await import(name);

@@ -1,55 +1,55 @@
 import { randomUUID } from "node:crypto";
 import type { Stack } from "../../infra/stack/state.ts";
-import { sweep } from "../../runtime/lag.ts";
+import { collectionStats } from "../../operations/build-index.ts";
+import { unattended } from "../../operations/status.ts";
+import { openBlobs, openLog, openVectors } from "../../project/backends.ts";
+import { missingTopics, ownerOf } from "../../project/bootstrap.ts";
+import type { Project } from "../../project/open.ts";
+import { measureLag } from "../../runtime/flow/lag.ts";
 import { UserError } from "../../schemas/errors.ts";
 import { COLLECTIONS } from "../../schemas/records/vectors.ts";
 import type { Settings } from "../../schemas/settings/index.ts";
 import { TOPIC_NAMES } from "../../schemas/topics.ts";
-import { openBlobs, openLog, openVectors } from "../../topology/backends.ts";
-import { missingTopics, ownerOf } from "../../topology/founding.ts";
-import { unattended } from "../../topology/holds.ts";
-import { tallies } from "../../topology/indexing.ts";
-import type { Project } from "../../topology/project.ts";
-import { REQUIRED_STAGES } from "../../topology/watch.ts";
-import { type Finding, ok, warning } from "./check.ts";
+import { REQUIRED_STAGES } from "../../worker/lag-monitor.ts";
+import { type CheckResult, ok, warning } from "./check.ts";
 
 /** Says whether the project's first topic is there too. */
-export async function checkKafka(local: Settings): Promise<Finding & { hasTopics: boolean }> {
+export async function checkKafka(local: Settings): Promise<CheckResult & { hasTopics: boolean }> {
   const log = await openLog(local);
   try {
     const hasTopics = (await log.describeTopics([`${local.prefix}.settings`])).length > 0;
     const isExposed = local.kafkaSasl === "plain" && !(local.kafkaTls || local.kafkaCa || local.kafkaCert);
-    const finding = isExposed
+    const result = isExposed
       ? warning("--kafka-sasl plain sends the password in the clear. Add --kafka-tls.")
       : ok(`${log.location} answers`);
-    return { ...finding, hasTopics };
+    return { ...result, hasTopics };
   } finally {
     await log.close();
   }
 }
 
-export async function checkRegistry(url: string, { registryAuth, prefix }: Settings): Promise<Finding> {
+export async function checkRegistry(url: string, { registryAuth, prefix }: Settings): Promise<CheckResult> {
   const { openRegistry } = await import("../../connectors/registry/registry.ts");
   await openRegistry(url, registryAuth).check(`${prefix}.settings-value`);
   return ok(`${url} answers`);
 }
 
-export async function checkProject(project: Project): Promise<Finding> {
-  const { journal, settings } = project;
-  const missing = await missingTopics(journal, TOPIC_NAMES, settings.state.founded?.partitions ?? 1);
+export async function checkProject(project: Project): Promise<CheckResult> {
+  const { topics, settings } = project;
+  const missing = await missingTopics(topics, TOPIC_NAMES, settings.state.founded?.partitions ?? 1);
   if (missing.length > 0) {
     const names = missing.map(({ name }) => name).join(", ");
     return warning(`The topics ${names} are missing. A crawl creates them, or you can, from: gleaner topology --json`);
   }
-  const { lags } = await sweep(REQUIRED_STAGES, { journal, settings: settings.state });
-  const absent = (await unattended(project, lags, await journal.members(REQUIRED_STAGES))).join(" ");
+  const { lags } = await measureLag(REQUIRED_STAGES, { topics, settings: settings.state });
+  const absent = (await unattended(project, lags, await topics.members(REQUIRED_STAGES))).join(" ");
   return absent
     ? warning(`Work is waiting and no worker runs it. Run gleaner crawl, or: gleaner run ${absent}`)
-    : ok(`"${journal.prefix}" has all its topics, in ${journal.log.location}`);
+    : ok(`"${topics.prefix}" has all its topics, in ${topics.log.location}`);
 }
 
 /** Writes a small blob, reads it and deletes it. */
-export async function checkBlobs(local: Settings, stack: Stack | null, project: Project | null): Promise<Finding> {
+export async function checkBlobs(local: Settings, stack: Stack | null, project: Project | null): Promise<CheckResult> {
   const blobs = await openBlobs(local, stack);
   try {
     const owner = await ownerOf(blobs);
@@ -69,16 +69,16 @@ export async function checkBlobs(local: Settings, stack: Stack | null, project: 
   }
 }
 
-export async function checkQdrant(local: Settings, project: Project | null): Promise<Finding> {
+export async function checkQdrant(local: Settings, project: Project | null): Promise<CheckResult> {
   const index = await openVectors(local, project?.settings.state.founded?.id ?? "");
   try {
-    const { SENTENCE_MODEL } = await import("../../processors/embedder/models.ts");
+    const { SENTENCE_MODEL } = await import("../../embedding/models.ts");
     await index.count({ collection: COLLECTIONS[0], model: SENTENCE_MODEL });
-    for (const tally of project ? await tallies(project) : []) {
-      const held = await index.count(tally);
-      if (held !== tally.points) {
+    for (const stats of project ? await collectionStats(project) : []) {
+      const held = await index.count(stats);
+      if (held !== stats.points) {
         return warning(
-          `${index.location} has ${held} of ${tally.points} vectors of ${tally.collection}. Run: gleaner index`,
+          `${index.location} has ${held} of ${stats.points} vectors of ${stats.collection}. Run: gleaner index`,
         );
       }
     }

@@ -1,10 +1,7 @@
+import { contentKey } from "../../schemas/blob-keys.ts";
 import { sha256 } from "../../schemas/ids.ts";
 import type { Page } from "../../schemas/records/pages.ts";
 import type { Blobs } from "./blobs.ts";
-
-export function contentKey(hash: string): string {
-  return `cas/${hash.slice(0, 2)}/${hash.slice(2, 4)}/${hash}`;
-}
 
 /** Stores bytes under their own hash, and returns it. */
 export async function putContent(blobs: Blobs, bytes: Buffer): Promise<string> {

@@ -4,7 +4,7 @@ import { readFile, rm } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { codeOf } from "../../schemas/errors.ts";
 import type { Blobs } from "./blobs.ts";
-import { checkKey } from "./keys.ts";
+import { checkKey } from "./blobs.ts";
 
 /** Blobs as files under a folder, which is made on the first write. */
 export function folderBlobs(folder: string): Blobs {

@@ -1,7 +1,7 @@
 import { DeleteObjectCommand, GetObjectCommand, NoSuchKey, PutObjectCommand } from "@aws-sdk/client-s3";
 import { firstLineOf, Outage, UserError } from "../../schemas/errors.ts";
 import type { Blobs } from "./blobs.ts";
-import { checkKey } from "./keys.ts";
+import { checkKey } from "./blobs.ts";
 import { CREDENTIALS_HINT, openS3, type S3Address } from "./s3-client.ts";
 
 /** Blobs in a bucket, under `<prefix>/`. */

@@ -1,6 +1,6 @@
 import type { Browser } from "playwright-core";
 import { firstLineOf } from "../../schemas/errors.ts";
-import { HttpFault } from "../http/http.ts";
+import { FetchError } from "../http/http.ts";
 import { findChromium, HOW_TO_GET_ONE, launchChromium, noChromium } from "./chromium.ts";
 import type { Rendered, Renderer, RenderJob } from "./renderer.ts";
 import { renderIn } from "./tab.ts";
@@ -47,8 +47,8 @@ export class BrowserPool implements Renderer {
     const running = this.#running();
     running.open++;
     if (++running.begun >= PAGES_PER_BROWSER) this.#current = null;
-    const failed = (error: unknown): HttpFault =>
-      new HttpFault({ reason: "render-failed", detail: firstLineOf(error) });
+    const failed = (error: unknown): FetchError =>
+      new FetchError({ reason: "render-failed", detail: firstLineOf(error) });
     try {
       const browser = await running.browser.catch((error: unknown) => Promise.reject(failed(error)));
       return await renderIn(browser, job, failed);

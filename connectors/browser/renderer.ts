@@ -7,7 +7,7 @@ export interface Resource {
   body: Buffer;
 }
 
-export interface Asked {
+export interface Subrequest {
   url: string;
   headers: Record<string, string>;
   isScript: boolean;
@@ -21,7 +21,7 @@ export interface RenderJob {
   /** A selector that shows when the page is complete. */
   waitFor: string | undefined;
   /** Answers the page's requests. Null fails the one request, and an error ends the render with that error. */
-  fetch(asked: Asked, signal: AbortSignal): Promise<Resource | null>;
+  fetch(asked: Subrequest, signal: AbortSignal): Promise<Resource | null>;
   signal: AbortSignal;
 }
 

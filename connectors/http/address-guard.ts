@@ -2,7 +2,7 @@ import type { LookupAddress } from "node:dns";
 import { isIP, type LookupFunction } from "node:net";
 import ipaddr from "ipaddr.js";
 import { messageOf } from "../../schemas/errors.ts";
-import { HttpFault } from "./http.ts";
+import { FetchError } from "./http.ts";
 
 /** ipaddr.js calls every unassigned IPv6 address unicast, but only this block is routed on the internet. */
 const GLOBAL_UNICAST = ipaddr.IPv6.parseCIDR("2000::/3");
@@ -24,9 +24,9 @@ export function hostOf(url: URL): string {
   return url.hostname.replace(/^\[|\]$/g, "");
 }
 
-export function privateAddress(host: string, address: string): HttpFault {
+export function privateAddress(host: string, address: string): FetchError {
   const what = host === address ? `${host} is` : `${host} resolves to ${address}, which is`;
-  return new HttpFault({
+  return new FetchError({
     reason: "private-address",
     detail: `${what} not a public address; --allow-host lets it through`,
   });
@@ -37,7 +37,8 @@ export type Resolve = (host: string) => Promise<LookupAddress[]>;
 /** A socket's DNS hook. The socket connects to the very addresses that were checked, so rebinding gains nothing. */
 export function checkedLookup(resolve: Resolve, permits: (address: string) => boolean): LookupFunction {
   return (host, options, done) => {
-    const fail = (error: unknown): void => done(new HttpFault({ reason: "dns-failure", detail: messageOf(error) }), []);
+    const fail = (error: unknown): void =>
+      done(new FetchError({ reason: "dns-failure", detail: messageOf(error) }), []);
     resolve(host).then((addresses) => {
       const [first] = addresses;
       const refused = addresses.find(({ address }) => !permits(address));

@@ -7,10 +7,9 @@ import type { Settings } from "../../schemas/settings/index.ts";
 import { checkedLookup, hostOf, isPublicAddress, privateAddress, type Resolve } from "./address-guard.ts";
 import { Credentials } from "./credentials.ts";
 import { ACCEPT_ENCODING, decompress } from "./decompress.ts";
+import { isSuccess } from "./errors.ts";
 import { exchange } from "./exchange.ts";
-import { isSuccess } from "./faults.ts";
-import { type Answer, type GetOptions, type Http, HttpFault } from "./http.ts";
-import { userAgent } from "./user-agent.ts";
+import { FetchError, type GetOptions, type Http, type HttpResponse, userAgent } from "./http.ts";
 
 /** Frees a socket whose handshake never ends, which no request's own time limit can reach. */
 const CONNECT_TIMEOUT_MS = 30_000;
@@ -55,7 +54,7 @@ export function createHttp({ resolve = systemResolve, contact, proxy, credential
     if (refused) throw privateAddress(host, refused.address);
   }
 
-  async function get(url: string, options: GetOptions): Promise<Answer> {
+  async function get(url: string, options: GetOptions): Promise<HttpResponse> {
     const target = new URL(url);
     if (!options.allowPrivate) await guard(hostOf(target));
     const shown = options.site ? credentials?.shownTo(url, options.site) : undefined;
@@ -90,18 +89,18 @@ export function createHttp({ resolve = systemResolve, contact, proxy, credential
 const PROXY_DENIAL = /^Proxy (response|Authentication Required) \(407\)/;
 
 /** A proxy that will not serve us is no fault of any site's. */
-async function throughProxy(asking: Promise<Answer>, url: string, proxyHost: string): Promise<Answer> {
+async function throughProxy(asking: Promise<HttpResponse>, url: string, proxyHost: string): Promise<HttpResponse> {
   const denied = (): UserError => new UserError(`The proxy at ${proxyHost} answers 407. Check its user and password.`);
-  const answer = await asking.catch((error: unknown) => {
-    if (!(error instanceof HttpFault)) throw error;
+  const response = await asking.catch((error: unknown) => {
+    if (!(error instanceof FetchError)) throw error;
     if (error.reason === "connection-failed" && PROXY_DENIAL.test(error.detail)) throw denied();
     if (!error.address && !/^getaddrinfo/.test(error.detail)) throw error;
-    throw new HttpFault(
+    throw new FetchError(
       { reason: error.reason, detail: `the proxy cannot be reached: ${error.detail}` },
       error.address,
     );
   });
   // An answer through a tunnel is the site's own.
-  if (answer.status === 407 && url.startsWith("http:")) throw denied();
-  return answer;
+  if (response.status === 407 && url.startsWith("http:")) throw denied();
+  return response;
 }

@@ -1,10 +1,10 @@
 import type { Transform } from "node:stream";
 import { constants, createBrotliDecompress, createGunzip, createInflate, createInflateRaw } from "node:zlib";
 import { messageOf } from "../../schemas/errors.ts";
-import { tooLarge } from "./faults.ts";
-import { type Content, type Encoding, HttpFault, type Wanted } from "./http.ts";
+import { tooLarge } from "./errors.ts";
+import { type Content, type Encoding, FetchError, type RequestSpec } from "./http.ts";
 
-type Limit = Pick<Wanted, "maxBytes" | "truncate">;
+type Limit = Pick<RequestSpec, "maxBytes" | "truncate">;
 type Coding = Encoding | "raw-deflate";
 
 export const ACCEPT_ENCODING = "gzip, br";
@@ -25,7 +25,7 @@ export async function decompress(bytes: Buffer, contentEncoding: string, limit: 
   const header = bytes.length > 0 ? contentEncoding.toLowerCase() : "";
   const layers = header.split(",").flatMap((name) => CODINGS.get(name.trim()) ?? []);
   if (UNSUPPORTED.test(header) || layers.length > MAX_LAYERS) {
-    throw new HttpFault({ reason: "bad-encoding", detail: `unsupported encoding ${header.slice(0, 100)}` });
+    throw new FetchError({ reason: "bad-encoding", detail: `unsupported encoding ${header.slice(0, 100)}` });
   }
   let body = bytes;
   let standard = layers.length === 1 && !limit.truncate;
@@ -63,7 +63,7 @@ async function undo(coding: Coding, bytes: Buffer, { maxBytes, truncate = false 
       if (size > maxBytes) break;
     }
   } catch (error) {
-    throw new HttpFault({ reason: "bad-encoding", detail: `${coding}: ${messageOf(error)}` });
+    throw new FetchError({ reason: "bad-encoding", detail: `${coding}: ${messageOf(error)}` });
   }
   if (size > maxBytes && !truncate) throw tooLarge(maxBytes, "once decompressed");
   return Buffer.concat(chunks, Math.min(size, maxBytes));

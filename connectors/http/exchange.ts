@@ -1,7 +1,7 @@
 import type { Dispatcher } from "undici";
-import { faultOf, isSuccess, tooLarge } from "./faults.ts";
-import { type GetOptions, type Head, HttpFault } from "./http.ts";
-import { CHALLENGE_BYTES, CHALLENGE_STATUSES } from "./walls.ts";
+import { CHALLENGE_BYTES, CHALLENGE_STATUSES } from "./challenges.ts";
+import { isSuccess, toFetchError, tooLarge } from "./errors.ts";
+import { FetchError, type GetOptions, type ResponseHead } from "./http.ts";
 
 type RawHeaders = Record<string, string | string[] | undefined>;
 
@@ -20,12 +20,12 @@ export function exchange(
   dispatcher: Dispatcher,
   request: Dispatcher.DispatchOptions,
   { timeoutMs, maxBytes, truncate, check, signal, onSent }: GetOptions,
-): Promise<{ head: Head; bytes: Buffer }> {
+): Promise<{ head: ResponseHead; bytes: Buffer }> {
   return new Promise((resolve, reject) => {
     signal?.throwIfAborted();
     const chunks: Buffer[] = [];
     let size = 0;
-    let head: Head | undefined;
+    let head: ResponseHead | undefined;
     let open: Dispatcher.DispatchController | undefined;
     let settled = false;
     let errorBody: NodeJS.Timeout | undefined;
@@ -50,7 +50,7 @@ export function exchange(
     };
     const onAbort = (): void => fail(signal?.reason);
     const timer = setTimeout(
-      () => fail(new HttpFault({ reason: "timeout", detail: `no complete answer in ${timeoutMs / 1000} s` })),
+      () => fail(new FetchError({ reason: "timeout", detail: `no complete answer in ${timeoutMs / 1000} s` })),
       timeoutMs,
     );
     signal?.addEventListener("abort", onAbort);
@@ -68,7 +68,7 @@ export function exchange(
         if (errorBody) return;
         if (!isSuccess(status)) return finish();
         const refusal = check?.(head);
-        if (refusal) fail(new HttpFault(refusal));
+        if (refusal) fail(new FetchError(refusal));
         else if (!truncate && Number(head.headers["content-length"]) > maxBytes) fail(tooLarge(maxBytes, "as sent"));
       },
       onResponseData(_, chunk) {
@@ -86,7 +86,7 @@ export function exchange(
       onResponseError(_, error) {
         open = undefined;
         if (errorBody) finish();
-        else fail(faultOf(error));
+        else fail(toFetchError(error));
       },
     });
   });

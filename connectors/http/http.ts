@@ -1,10 +1,11 @@
-import type { Reason, Refusal } from "../../schemas/reasons/index.ts";
+import manifest from "../../package.json" with { type: "json" };
+import type { Reason, Refusal } from "../../schemas/reasons.ts";
 
 /**
  * The status and headers of an answer. Names are lower-case, and repeats of a header are joined with commas, or with
  * line breaks where each stands for itself.
  */
-export interface Head {
+export interface ResponseHead {
   status: number;
   headers: Record<string, string>;
   fetchedAt: number;
@@ -20,12 +21,12 @@ export interface Content {
 }
 
 /** The body is read for a 2xx status. Of any other there is at most its start, by which to know a challenge. */
-export interface Answer extends Head, Content {
+export interface HttpResponse extends ResponseHead, Content {
   /** The request carried the user's cookies or headers. */
   signedIn: boolean;
 }
 
-export interface Wanted {
+export interface RequestSpec {
   accept: string;
   headers?: Record<string, string>;
   /** Limits the body both as sent and as decompressed. */
@@ -33,10 +34,10 @@ export interface Wanted {
   /** Takes the first `maxBytes` of a longer body instead of refusing it. */
   truncate?: boolean;
   /** Sees the head of a 2xx answer, and may refuse it before the body is read. */
-  check?(head: Head): Refusal | null;
+  check?(head: ResponseHead): Refusal | null;
 }
 
-export interface GetOptions extends Wanted {
+export interface GetOptions extends RequestSpec {
   /** From the DNS lookup to the last byte. */
   timeoutMs: number;
   allowPrivate: boolean;
@@ -49,12 +50,12 @@ export interface GetOptions extends Wanted {
 
 export interface Http {
   /** One GET of a clean URL, with no redirect followed. Throws an `HttpFault`, or the reason of the aborted signal. */
-  get(url: string, options: GetOptions): Promise<Answer>;
+  get(url: string, options: GetOptions): Promise<HttpResponse>;
   close(): Promise<void>;
 }
 
 /** A request gave no usable answer. */
-export class HttpFault extends Error implements Refusal {
+export class FetchError extends Error implements Refusal {
   readonly reason: Reason;
   readonly detail: string;
   /** The address that could not be reached, where it is known. */
@@ -66,4 +67,8 @@ export class HttpFault extends Error implements Refusal {
     this.detail = detail;
     this.address = address;
   }
+}
+
+export function userAgent(contact: string | null): string {
+  return `gleaner/${manifest.version}${contact ? ` (+${contact})` : ""}`;
 }

@@ -1,4 +1,4 @@
-import type { Refusal } from "../../schemas/reasons/index.ts";
+import type { Refusal } from "../../schemas/reasons.ts";
 import type { OptOut } from "../../schemas/settings/crawling.ts";
 import { pathOf, plainEscapes } from "../../schemas/url.ts";
 import { matchesWildcards } from "../../schemas/url-patterns.ts";

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
-import type { Refusal } from "../../schemas/reasons/index.ts";
+import type { Refusal } from "../../schemas/reasons.ts";
 import { cleanUrl, MAX_URL_LENGTH } from "../../schemas/url.ts";
-import type { Head } from "./http.ts";
+import type { ResponseHead } from "./http.ts";
 
 export const MAX_REDIRECTS = 10;
 
@@ -10,7 +10,11 @@ export function isRedirect(status: number): boolean {
 }
 
 /** The clean URL that a redirect from `url` leads to, or why it cannot be followed. */
-export function redirectTarget(url: string, { status, headers }: Head, redirectsLeft: number): string | Refusal {
+export function redirectTarget(
+  url: string,
+  { status, headers }: ResponseHead,
+  redirectsLeft: number,
+): string | Refusal {
   const location = headers.location;
   if (!location) return { reason: "bad-redirect", detail: `HTTP ${status} names no location` };
   const target = cleanUrl(asText(location), url);

@@ -18,7 +18,7 @@ const MOST_SITEMAPS = 1000;
 const ANY_ORIGIN = "http://origin.invalid:1";
 
 /** A host that asks for a longer rest than this, by Crawl-delay or Retry-After, is not waited for. */
-export const MAX_HOLD_MS = 15 * 60_000;
+export const MAX_DELAY_MS = 15 * 60_000;
 
 export interface RobotsRules {
   allows(url: string): boolean;

@@ -10,6 +10,7 @@ export interface Pixels extends Size {
 
 /** The longest side of a working copy. */
 export const WORKING_SIDE = 640;
+export const THUMBNAIL_SIDE = 256;
 
 /** Shrinks a size until its longest side fits. It never enlarges. */
 export function fitInside({ width, height }: Size, side: number): Size {

@@ -10,10 +10,10 @@ export interface Log {
   append(messages: Message[]): Promise<void>;
   /** Resolves once the bytes of these records are gone. Every other record keeps its offset. */
   erase(records: Offsets[]): Promise<void>;
-  reader(place: Place): Reader;
+  reader(place: TopicPartition): Reader;
   bounds(topics: string[]): Promise<Bounds[]>;
   /** Leaves out the partitions for which the group has committed nothing. */
-  committed(group: string, topics: string[]): Promise<Position[]>;
+  committed(group: string, topics: string[]): Promise<CommittedOffset[]>;
   /** Asks for the right to run processors. False when the log allows one such process, and another has it. */
   reserve(): boolean;
   member(group: string, topics: string[]): Member;
@@ -26,7 +26,7 @@ export interface Log {
 export const MAX_MESSAGE_BYTES = 16 * 1024 * 1024;
 
 /** How long a topic that does not keep its records for ever keeps them. */
-export const BRIEF_RETENTION_MS = 3_600_000;
+export const SHORT_RETENTION_MS = 3_600_000;
 
 export interface NewTopic {
   name: string;
@@ -47,22 +47,22 @@ export interface Message {
   value: Buffer;
 }
 
-export interface Place<Topic extends string = string> {
+export interface TopicPartition<Topic extends string = string> {
   topic: Topic;
   partition: number;
 }
 
-export interface Offsets<Topic extends string = string> extends Place<Topic> {
+export interface Offsets<Topic extends string = string> extends TopicPartition<Topic> {
   offsets: number[];
 }
 
-export interface Bounds<Topic extends string = string> extends Place<Topic> {
+export interface Bounds<Topic extends string = string> extends TopicPartition<Topic> {
   start: number;
   /** The offset that the next record will get. */
   end: number;
 }
 
-export interface Position<Topic extends string = string> extends Place<Topic> {
+export interface CommittedOffset<Topic extends string = string> extends TopicPartition<Topic> {
   /** The next record to process. */
   offset: number;
   /** The replay under which the offset was reached. */
@@ -88,19 +88,19 @@ export interface Reader {
 
 export interface Member {
   /** Joins the group, or joins it again. Call it when the work under the last claim has stopped. */
-  claim(): Promise<Claim>;
+  claim(): Promise<Assignment>;
   leave(): Promise<void>;
 }
 
-export interface Claim<Topic extends string = string> {
-  partitions: Place<Topic>[];
+export interface Assignment<Topic extends string = string> {
+  partitions: TopicPartition<Topic>[];
   /** Aborts when the group wants the partitions back. The next owner waits until this member claims again. */
   revoked: AbortSignal;
   /** Does nothing once the partitions have passed to another member. */
-  commit(positions: Position<Topic>[]): Promise<void>;
+  commit(positions: CommittedOffset<Topic>[]): Promise<void>;
 }
 
-export function placeKey({ topic, partition }: Place): string {
+export function partitionKey({ topic, partition }: TopicPartition): string {
   return `${topic}/${partition}`;
 }
 

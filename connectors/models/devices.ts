@@ -8,7 +8,7 @@ const GPU_BATCHES = 2;
 const FIRST_REST_MS = 30_000;
 const LONGEST_REST_MS = 30 * 60_000;
 
-export interface DeviceParts {
+export interface DeviceDependencies {
   wanted: () => Device | "auto";
   /** Counts `batches` by the device that ran them, and `device-failures`. */
   count: (event: string, label: string) => void;
@@ -22,7 +22,7 @@ export type OnDevice = <T>(runBatch: (device: Device) => Promise<T>) => Promise<
  * Runs batches on the GPU, behind a circuit breaker. A batch that fails there is redone on the CPU, and so is every
  * batch until a rest has passed, which doubles with each failure in a row.
  */
-export function chooseDevices({ wanted, count, warn, now = Date.now }: DeviceParts): OnDevice {
+export function chooseDevices({ wanted, count, warn, now = Date.now }: DeviceDependencies): OnDevice {
   const onCard = pLimit(GPU_BATCHES);
   let hasWorked = false;
   let restMs = FIRST_REST_MS;

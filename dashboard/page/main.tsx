@@ -12,7 +12,7 @@ import { Posts } from "./views/posts.tsx";
 import { DeadLetters, Rejections } from "./views/rejections.tsx";
 import { Sites } from "./views/sites.tsx";
 import { Thread } from "./views/thread.tsx";
-import { type Shown, TALLY_MS } from "./views/view.ts";
+import { type Shown, STATS_MS } from "./views/view.ts";
 
 const STATUS_MS = 1000;
 const ANNOUNCEMENT_MS = 8000;
@@ -31,7 +31,7 @@ const VIEWS: { name: string; label?: string; under?: string; View(shown: Shown):
 function App(): JSX.Element {
   const { view, parameters } = useRoute();
   const status = useLoaded<Status>("status", STATUS_MS);
-  const totals = useLoaded<Totals>("totals", TALLY_MS);
+  const totals = useLoaded<Totals>("totals", STATS_MS);
   const [dialog, setDialog] = useState<"seeds" | "export" | null>(null);
   const [announced, setAnnounced] = useState<{ message: string } | null>(null);
   const main = useRef<HTMLElement>(null);

@@ -1,24 +1,24 @@
 import { workerData } from "piscina";
 import { SILENT } from "../../connectors/logger.ts";
-import { CATALOG_VIEW, type Catalog, openCatalog } from "../../dataset/catalog.ts";
-import { summarise } from "../../dataset/summary.ts";
-import { total } from "../../runtime/lag.ts";
+import { CATALOG_VIEW, type Catalog, openCatalog } from "../../dataset/catalog/catalog.ts";
+import { summarise } from "../../dataset/catalog/summary.ts";
+import type { Project } from "../../project/open.ts";
+import { type OpenProject, openProject } from "../../project/open.ts";
+import { siteStatuses } from "../../project/site-status.ts";
+import { sumOf } from "../../runtime/flow/lag.ts";
 import { UserError } from "../../schemas/errors.ts";
-import { type HeldProject, holdProject } from "../../topology/holding.ts";
-import type { Project } from "../../topology/project.ts";
-import { standings } from "../../topology/sites.ts";
 import { copies, pictures } from "./pictures.ts";
 import { rejections } from "./rejections.ts";
 import { searchPictures, searchPosts } from "./search.ts";
 import { thread, threads } from "./threads.ts";
 
 /** The parameters of a request. */
-export type Asked = Partial<Record<string, string>>;
-export type Answer = { value: unknown; isPartial: boolean } | { refusal: string };
+export type QueryParameters = Partial<Record<string, string>>;
+export type QueryResult = { value: unknown; isPartial: boolean } | { refusal: string };
 
 export const QUERIES = {
   summary: (_catalog, _asked, project) => summarise(project),
-  standings: (_catalog, _asked, project) => standings(project),
+  siteStatuses: (_catalog, _asked, project) => siteStatuses(project),
   threads,
   thread,
   pictures,
@@ -26,13 +26,13 @@ export const QUERIES = {
   rejections,
   searchPosts,
   searchPictures,
-} satisfies Record<string, (catalog: Catalog, asked: Asked, project: Project) => unknown>;
+} satisfies Record<string, (catalog: Catalog, asked: QueryParameters, project: Project) => unknown>;
 
 export type QueryName = keyof typeof QUERIES;
 
-export interface Question {
+export interface QueryRequest {
   name: QueryName;
-  asked: Asked;
+  asked: QueryParameters;
   /** Part of the answer now is better than all of it after a long fold. */
   isHurried: boolean;
 }
@@ -41,20 +41,20 @@ export interface Question {
 const MOST_AWAITED_RECORDS = 5000;
 
 /** The catalog as it stands, if it has too much to fold for a reader to wait. */
-async function farBehind({ views, journal, settings }: Project): Promise<Catalog | null> {
+async function farBehind({ views, topics, settings }: Project): Promise<Catalog | null> {
   const view = await views.open(CATALOG_VIEW);
-  const unfolded = total(await journal.bounds(CATALOG_VIEW.topics), (place) => place.end - view.next(place));
+  const unfolded = sumOf(await topics.bounds(CATALOG_VIEW.topics), (place) => place.end - view.next(place));
   view.state.faces = settings.state.current.faces;
   return unfolded > MOST_AWAITED_RECORDS ? view.state : null;
 }
 
-let held: HeldProject | undefined;
+let held: OpenProject | undefined;
 
 /** The entry point of each thread. An error loses its class on the way out, so a refusal travels as a value. */
-export default async function answer({ name, asked, isHurried }: Question): Promise<Answer> {
+export default async function answer({ name, asked, isHurried }: QueryRequest): Promise<QueryResult> {
   try {
     // What a view would warn of, the commands say too, and a line from here would tear the progress display.
-    held ??= await holdProject(workerData.given, "read", SILENT);
+    held ??= await openProject(workerData.overrides, "read", SILENT);
     const { project } = held;
     await project.settings.catchUp();
     // An open cache from before an erasure would keep what was erased on the disk.

@@ -1,9 +1,9 @@
-import type { Catalog } from "../../dataset/catalog.ts";
+import type { Catalog } from "../../dataset/catalog/catalog.ts";
 import { urlId } from "../../schemas/ids.ts";
 import type { Image } from "../../schemas/records/images.ts";
 import type { PostImage } from "../../schemas/records/posts.ts";
 import type { Picture, PictureGroup, Slice } from "../api.ts";
-import type { Asked } from "./index.ts";
+import type { QueryParameters } from "./index.ts";
 import { keyAfter, sliceOf } from "./slices.ts";
 
 const GROUPS_A_SLICE = 60;
@@ -36,7 +36,7 @@ export function picturesIn(catalog: Catalog, postId: string, images: PostImage[]
 }
 
 /** The kept URLs of one picture, the original first. */
-export function copies(catalog: Catalog, { original = "" }: Asked): Slice<Picture> {
+export function copies(catalog: Catalog, { original = "" }: QueryParameters): Slice<Picture> {
   const members =
     catalog.sql<string>(`SELECT id FROM images WHERE sha256 IN (SELECT :original UNION ALL SELECT sha256 FROM verdicts WHERE duplicateOf = :original)
      ORDER BY sha256 != :original, fetchedAt, id`);
@@ -53,7 +53,7 @@ export function pictureGroup(catalog: Catalog, original: string): PictureGroup |
 }
 
 /** Each picture once, the latest to be fetched first. `only` is `faces` or `duplicates`. */
-export function pictures(catalog: Catalog, { site, only = "", after }: Asked): Slice<PictureGroup> {
+export function pictures(catalog: Catalog, { site, only = "", after }: QueryParameters): Slice<PictureGroup> {
   const [fetchedAt, id] = keyAfter(after, [Number.MAX_SAFE_INTEGER, ""]);
   const originals = catalog.sql<Pick<Image, "sha256" | "fetchedAt"> & { id: string }>(
     `SELECT id, sha256, fetchedAt FROM images image WHERE (fetchedAt, id) < (:fetchedAt, :id)

@@ -1,14 +1,18 @@
-import type { Catalog } from "../../dataset/catalog.ts";
-import { rejectionsAfter } from "../../dataset/rejection-rows.ts";
-import type { Project } from "../../topology/project.ts";
+import type { Catalog } from "../../dataset/catalog/catalog.ts";
+import { rejectionsAfter } from "../../dataset/rows/rejections.ts";
+import type { Project } from "../../project/open.ts";
 import type { Rejected, Slice } from "../api.ts";
-import type { Asked } from "./index.ts";
+import type { QueryParameters } from "./index.ts";
 import { keyAfter, sliceOf } from "./slices.ts";
 
 const REJECTIONS_A_SLICE = 50;
 
 /** Those of one reason. Dead letters have the reason `dead-letter`. */
-export function rejections(catalog: Catalog, { reason = "", site, after }: Asked, project: Project): Slice<Rejected> {
+export function rejections(
+  catalog: Catalog,
+  { reason = "", site, after }: QueryParameters,
+  project: Project,
+): Slice<Rejected> {
   const key = keyAfter(after, ["", "", "", ""]);
   const sought = { reason, site: site || null, after: key.map(String), limit: REJECTIONS_A_SLICE + 1 };
   return sliceOf(rejectionsAfter(catalog, project.settings.state, sought), REJECTIONS_A_SLICE, {

@@ -1,7 +1,7 @@
-import type { Catalog } from "../../dataset/catalog.ts";
+import type { Catalog } from "../../dataset/catalog/catalog.ts";
 import type { Post } from "../../schemas/records/posts.ts";
 import type { Excerpt, Slice, ThreadPost } from "../api.ts";
-import type { Asked } from "./index.ts";
+import type { QueryParameters } from "./index.ts";
 import { picturesIn } from "./pictures.ts";
 import { keyAfter, sliceOf } from "./slices.ts";
 
@@ -17,7 +17,7 @@ const POSTS = `SELECT row, length(url) AS length, url, json, pageJson ->> 'title
   ORDER BY length(url), url, row`;
 
 /** The latest to be gathered first. Each thread stands where its first page does. */
-export function threads({ sql }: Catalog, { site, after }: Asked): Slice<Excerpt> {
+export function threads({ sql }: Catalog, { site, after }: QueryParameters): Slice<Excerpt> {
   const [before] = keyAfter(after, [Number.MAX_SAFE_INTEGER]);
   const firstPages = sql<{ row: number; site: string; threadId: string }>(
     `SELECT row, site, threadId FROM pages page
@@ -41,7 +41,10 @@ export function threads({ sql }: Catalog, { site, after }: Asked): Slice<Excerpt
 }
 
 /** From the start, or from the page that holds the post `at`. */
-export function thread(catalog: Catalog, { site = "", threadId = "", at = "", after }: Asked): Slice<ThreadPost> {
+export function thread(
+  catalog: Catalog,
+  { site = "", threadId = "", at = "", after }: QueryParameters,
+): Slice<ThreadPost> {
   const { sql } = catalog;
   const sought = sql<Pick<Stored, "row" | "length" | "url">>(
     "SELECT row, length(url) AS length, url FROM posts CROSS JOIN kept_posts USING (page, row) WHERE posts.id = ?",

@@ -1,13 +1,13 @@
 import { setImmediate } from "node:timers/promises";
 import type { Database } from "better-sqlite3";
-import type { Folding, ViewDefinition } from "../../runtime/view.ts";
+import type { ViewDefinition, ViewState } from "../../runtime/state/view.ts";
 import type { Verdict } from "../../schemas/records/images.ts";
 import { HammingIndex } from "./hamming.ts";
 
 /** Bounds the work for a template that thousands of pictures share. A copy that is missed costs only a detection. */
 const MOST_LOOKALIKES = 1000;
 
-export interface HashIndex extends Folding<"verdicts"> {
+export interface HashIndex extends ViewState<"verdicts"> {
   /** What this generation, or a later one, decided about these bytes. */
   verdictOn(sha256: string, generation: number): Verdict | undefined;
   /** Brings into memory the hashes that have been folded since the last call. */

@@ -1,7 +1,8 @@
 import type { Blobs } from "../../connectors/blobs/blobs.ts";
-import { contentKey, getContent } from "../../connectors/blobs/content.ts";
+import { getContent } from "../../connectors/blobs/content.ts";
 import type { Processor } from "../../runtime/processor.ts";
-import type { View } from "../../runtime/view.ts";
+import type { View } from "../../runtime/state/view.ts";
+import { contentKey } from "../../schemas/blob-keys.ts";
 import type { Image, UniqueImage, Verdict } from "../../schemas/records/images.ts";
 import { hammingDistance, RADIUS } from "./hamming.ts";
 import type { HashIndex } from "./hash-index.ts";

@@ -2,7 +2,7 @@ import type { Size } from "../../connectors/images/pixels.ts";
 import type { Face } from "../../schemas/records/images.ts";
 import type { Settings } from "../../schemas/settings/index.ts";
 import { poseOf } from "./pose.ts";
-import type { Box, Sighting } from "./yunet.ts";
+import type { Box, RawDetection } from "./yunet.ts";
 
 export type FaceRules = Pick<
   Settings,
@@ -13,18 +13,18 @@ const tenths = (value: number): number => Math.round(value * 10) / 10;
 const clamp = (value: number, most: number): number => Math.min(most, Math.max(0, value));
 
 /** What was seen in a copy of size `seenAt`, in the pixels of the whole image and cut to its edges. */
-export function toFace(sighting: Sighting, seenAt: Size, whole: Size): Face {
+export function toFace(detection: RawDetection, seenAt: Size, whole: Size): Face {
   const [scaleX, scaleY] = [whole.width / seenAt.width, whole.height / seenAt.height];
-  const x = tenths(clamp(sighting.x * scaleX, whole.width));
-  const y = tenths(clamp(sighting.y * scaleY, whole.height));
-  const { yaw, pitch } = poseOf(sighting.landmarks);
+  const x = tenths(clamp(detection.x * scaleX, whole.width));
+  const y = tenths(clamp(detection.y * scaleY, whole.height));
+  const { yaw, pitch } = poseOf(detection.landmarks);
   return {
     x,
     y,
-    width: tenths(clamp((sighting.x + sighting.width) * scaleX, whole.width) - x),
-    height: tenths(clamp((sighting.y + sighting.height) * scaleY, whole.height) - y),
-    score: Math.round(sighting.score * 1000) / 1000,
-    landmarks: sighting.landmarks.map(([left = 0, top = 0]) => [tenths(left * scaleX), tenths(top * scaleY)]),
+    width: tenths(clamp((detection.x + detection.width) * scaleX, whole.width) - x),
+    height: tenths(clamp((detection.y + detection.height) * scaleY, whole.height) - y),
+    score: Math.round(detection.score * 1000) / 1000,
+    landmarks: detection.landmarks.map(([left = 0, top = 0]) => [tenths(left * scaleX), tenths(top * scaleY)]),
     yaw: tenths(yaw),
     pitch: tenths(pitch),
     crop: null,

@@ -1,19 +1,19 @@
 import type { Blobs } from "../../connectors/blobs/blobs.ts";
 import { getContent, putContent } from "../../connectors/blobs/content.ts";
-import type { Handover } from "../../connectors/images/handover.ts";
+import type { DecodedImageCache } from "../../connectors/images/decoded-cache.ts";
 import { attemptOnce } from "../../connectors/models/attempt.ts";
-import { chooseDevices, type DeviceParts } from "../../connectors/models/devices.ts";
+import { chooseDevices, type DeviceDependencies } from "../../connectors/models/devices.ts";
 import type { Processor } from "../../runtime/processor.ts";
 import { UserError } from "../../schemas/errors.ts";
 import type { Face, UniqueImage } from "../../schemas/records/images.ts";
 import type { Settings } from "../../schemas/settings/index.ts";
 import { type FaceModel, obtainFaceModel } from "./model.ts";
-import type { detect, Finding } from "./task.ts";
+import type { DetectedFace, detect } from "./task.ts";
 
-export interface DetectorParts extends Pick<DeviceParts, "count" | "warn"> {
+export interface DetectorParts extends Pick<DeviceDependencies, "count" | "warn"> {
   settings: () => Settings;
   blobs: Blobs;
-  handover: Handover;
+  decodedImages: DecodedImageCache;
   detect: typeof detect;
   cache: string;
   threads: number;
@@ -21,14 +21,14 @@ export interface DetectorParts extends Pick<DeviceParts, "count" | "warn"> {
 }
 
 export function createDetector(parts: DetectorParts): Processor<"unique-images", "detections"> {
-  const { settings, blobs, handover, detect, cache, threads, count, warn, env = process.env } = parts;
+  const { settings, blobs, decodedImages, detect, cache, threads, count, warn, env = process.env } = parts;
   const onDevice = chooseDevices({ wanted: () => settings().device, count, warn });
   const getModel = attemptOnce(
     (stopping) => obtainFaceModel({ folder: settings().models, cache, env }, stopping),
     (cause) => warn(`Images are not examined for faces: ${cause}`),
   );
 
-  async function storeCrop({ face, crop }: Finding): Promise<Face> {
+  async function storeCrop({ face, crop }: DetectedFace): Promise<Face> {
     return { ...face, crop: crop && (await putContent(blobs, Buffer.from(crop))) };
   }
 
@@ -36,7 +36,7 @@ export function createDetector(parts: DetectorParts): Processor<"unique-images",
     // Only these go to the thread: the rest of the settings can hold a blocklist of a million lines.
     const { minFaceScore, minFaceSide, maxFaceYaw, maxFacePitch, faceCrops, faceCropMargin } = settings();
     const rules = { minFaceScore, minFaceSide, maxFaceYaw, maxFacePitch, faceCrops, faceCropMargin };
-    const copies = batch.map(({ sha256 }) => handover.take(sha256));
+    const copies = batch.map(({ sha256 }) => decodedImages.take(sha256));
     try {
       const images = await Promise.all(
         batch.map(async ({ sha256, width, height }, at) => {
@@ -45,10 +45,10 @@ export function createDetector(parts: DetectorParts): Processor<"unique-images",
           return { width, height, pixels, bytes };
         }),
       );
-      const findings = await onDevice((device) => detect({ images, model, device, rules }));
-      return await Promise.all(findings.map((found) => Promise.all(found.map(storeCrop))));
+      const results = await onDevice((device) => detect({ images, model, device, rules }));
+      return await Promise.all(results.map((found) => Promise.all(found.map(storeCrop))));
     } finally {
-      for (const copy of copies) if (copy) handover.giveBack(copy.data.buffer);
+      for (const copy of copies) if (copy) decodedImages.giveBack(copy.data.buffer);
     }
   }
 

@@ -7,46 +7,46 @@ import { infer } from "../../connectors/models/session.ts";
 import type { Face } from "../../schemas/records/images.ts";
 import { cropRegion, type FaceRules, isWanted, toFace } from "./faces.ts";
 import type { FaceModel } from "./model.ts";
-import { fromOutputs, padded, type Sighting, toInput } from "./yunet.ts";
+import { fromOutputs, padded, type RawDetection, toInput } from "./yunet.ts";
 
 /** Megabytes allocated for each image would keep the garbage collector busy, so a thread's tasks take turns with these. */
 const spare = new Float32Array(3 * WORKING_SIDE ** 2);
 const inTurn = pLimit(1);
 
 /** An image's upright size, with its working copy if that is at hand. */
-export interface Subject extends Size {
+export interface DetectInput extends Size {
   pixels?: Pixels | undefined;
   /** May be empty where there is a working copy and no crop is wanted. */
   bytes: Uint8Array;
 }
 
 export interface DetectJob {
-  images: Subject[];
+  images: DetectInput[];
   model: FaceModel;
   device: Device;
   rules: FaceRules;
 }
 
-export interface Finding {
+export interface DetectedFace {
   face: Face;
   /** A JPEG, when crops are on. */
   crop: Uint8Array | null;
 }
 
 /** The faces of each image. */
-export async function detect(job: DetectJob): Promise<Finding[][]> {
+export async function detect(job: DetectJob): Promise<DetectedFace[][]> {
   const copies = await Promise.all(job.images.map((image) => image.pixels ?? workingCopy(image.bytes)));
-  const sightings = await look(copies, job);
-  const findings: Finding[][] = [];
+  const detections = await look(copies, job);
+  const results: DetectedFace[][] = [];
   for (const [at, image] of job.images.entries()) {
-    const faces = (sightings[at] ?? []).map((sighting) => toFace(sighting, copies[at] as Pixels, image));
+    const faces = (detections[at] ?? []).map((detection) => toFace(detection, copies[at] as Pixels, image));
     const wanted = faces.filter((face) => isWanted(face, job.rules));
-    findings.push(await withCrops(wanted, image, job.rules));
+    results.push(await withCrops(wanted, image, job.rules));
   }
-  return findings;
+  return results;
 }
 
-function look(copies: Pixels[], { model, device, rules }: DetectJob): Promise<Sighting[][]> {
+function look(copies: Pixels[], { model, device, rules }: DetectJob): Promise<RawDetection[][]> {
   const canvasOf = (copy: Size): Size => (model.fixedShape ? { width: 640, height: 640 } : padded(copy));
   const shapeOf = (copy: Size): string => Object.values(canvasOf(copy)).join("x");
   // On a CPU a batch gains nothing, and one image at a time stays in its caches.
@@ -58,7 +58,7 @@ function look(copies: Pixels[], { model, device, rules }: DetectJob): Promise<Si
   });
 }
 
-async function withCrops(faces: Face[], image: Subject, rules: FaceRules): Promise<Finding[]> {
+async function withCrops(faces: Face[], image: DetectInput, rules: FaceRules): Promise<DetectedFace[]> {
   const whole =
     rules.faceCrops && faces.length > 0 ? await decode(image.bytes, image, await measure(image.bytes)) : null;
   const cropOf = (face: Face): Promise<Buffer> | null =>

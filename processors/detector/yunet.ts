@@ -7,7 +7,7 @@ const STRIDES = [8, 16, 32];
 const MOST_OVERLAP = 0.3;
 
 export type Box = Pick<Face, "x" | "y" | "width" | "height">;
-export type Sighting = Box & Pick<Face, "score" | "landmarks">;
+export type RawDetection = Box & Pick<Face, "score" | "landmarks">;
 
 /** The network takes only multiples of its longest stride. */
 export function padded({ width, height }: Size): Size {
@@ -35,8 +35,8 @@ function spread({ data, width, height }: Pixels, planes: Float32Array, rowLength
 }
 
 /** The faces in one row of a batch, best first, in pixels of the canvas. */
-export function fromOutputs(outputs: Map<string, Output>, row: number, canvas: Size, minScore: number): Sighting[] {
-  const found: Sighting[] = [];
+export function fromOutputs(outputs: Map<string, Output>, row: number, canvas: Size, minScore: number): RawDetection[] {
+  const found: RawDetection[] = [];
   for (const stride of STRIDES) {
     const columns = canvas.width / stride;
     const cells = (columns * canvas.height) / stride;
@@ -62,7 +62,7 @@ export function fromOutputs(outputs: Map<string, Output>, row: number, canvas: S
       found.push({ x: centreX - width / 2, y: centreY - height / 2, width, height, score, landmarks });
     }
   }
-  const kept: Sighting[] = [];
+  const kept: RawDetection[] = [];
   for (const face of found.sort((a, b) => b.score - a.score)) {
     if (kept.every((better) => overlap(better, face) <= MOST_OVERLAP)) kept.push(face);
   }

@@ -1,5 +1,5 @@
 /** File names of the pictures that hosts send in place of a missing one. */
-const STAND_IN =
+const PLACEHOLDER_NAME =
   /^(un-?available|not-?(available|found)|removed|deleted|missing|placeholder|no-?(image|photo|pic|picture)|(no-?)?hot-?link(ing)?|404)$/;
 
 /** Words that such a name may have besides. Any other, as in `cast-removed.jpg`, marks somebody's own picture. */
@@ -7,16 +7,16 @@ const FILLER = /^(image|img|photo|picture|file|default|error|is|was|en|[a-z]|sma
 
 const nameOf = (url: string): string => new URL(url).pathname.toLowerCase().replace(/^.*\/|\.\w+$/g, "");
 
-function isStandIn(url: string): boolean {
+function hasPlaceholderName(url: string): boolean {
   const words = nameOf(url).split(/[^a-z0-9]+/);
   while (FILLER.test(words[0] ?? "")) words.shift();
-  while (!STAND_IN.test(words.join("-")) && FILLER.test(words.at(-1) ?? "")) words.pop();
-  return STAND_IN.test(words.join("-"));
+  while (!PLACEHOLDER_NAME.test(words.join("-")) && FILLER.test(words.at(-1) ?? "")) words.pop();
+  return PLACEHOLDER_NAME.test(words.join("-"));
 }
 
 /** Whether a request for `asked` was redirected to a stand-in. A picture that was asked for by such a name is real. */
 export function isPlaceholder(asked: string, served: string): boolean {
-  return isStandIn(served) && !isStandIn(asked);
+  return hasPlaceholderName(served) && !hasPlaceholderName(asked);
 }
 
 /** Whether a redirect led to a file that the URL asked for does not name, rather than to another place of the same. */

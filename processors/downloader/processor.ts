@@ -1,12 +1,11 @@
 import pLimit from "p-limit";
 import type { Blobs } from "../../connectors/blobs/blobs.ts";
-import { contentKey } from "../../connectors/blobs/content.ts";
-import type { Answer } from "../../connectors/http/http.ts";
-import type { Handover } from "../../connectors/images/handover.ts";
-import { thumbnailKey } from "../../connectors/images/thumbnails.ts";
+import type { HttpResponse } from "../../connectors/http/http.ts";
+import type { DecodedImageCache } from "../../connectors/images/decoded-cache.ts";
+import { abandon, type LeaseFetcher } from "../../fetching/lease-fetcher.ts";
 import { eachRecord, type Outputs, type Processor } from "../../runtime/processor.ts";
-import { abandon, type Visitor } from "../../runtime/visitor.ts";
-import type { Refusal } from "../../schemas/reasons/index.ts";
+import { contentKey, thumbnailKey } from "../../schemas/blob-keys.ts";
+import type { Refusal } from "../../schemas/reasons.ts";
 import type { Request } from "../../schemas/records/crawl.ts";
 import type { Settings } from "../../schemas/settings/index.ts";
 import { isDiverted, isPlaceholder } from "./placeholders.ts";
@@ -18,8 +17,8 @@ const ACCEPT = "image/jpeg,image/png,image/gif,image/*;q=0.8,*/*;q=0.5";
 export interface DownloaderParts {
   settings: () => Settings;
   blobs: Blobs;
-  handover: Handover;
-  visitor: Pick<Visitor, "serve">;
+  decodedImages: DecodedImageCache;
+  leaseFetcher: Pick<LeaseFetcher, "serve">;
   inspect: typeof inspect;
   threads: number;
 }
@@ -27,28 +26,31 @@ export interface DownloaderParts {
 export function createDownloader(
   parts: DownloaderParts,
 ): Processor<"image-requests", "images" | "rejections" | "crawl-events"> {
-  const { settings, blobs, handover, visitor, inspect, threads } = parts;
+  const { settings, blobs, decodedImages, leaseFetcher, inspect, threads } = parts;
   // Images wait here and not in the threads' queue, where the detector's batches would wait behind them all.
   const inTurn = pLimit(2 * threads);
 
   /** Leaves the working copy for the detector. */
   async function look(bytes: Buffer): ReturnType<typeof inspect> {
     const { minImageSide: minSide, maxImageMegapixels } = settings();
-    let slot = handover.lend();
+    let slot = decodedImages.lend();
     try {
       const seen = await inspect({ bytes, minSide, maxPixels: maxImageMegapixels * 1e6, slot });
       if (slot && !("reason" in seen)) {
         const { width, height } = seen.copy;
-        handover.offer(seen.sha256, { width, height, data: new Uint8Array(slot, 0, 3 * width * height) });
+        decodedImages.offer(seen.sha256, { width, height, data: new Uint8Array(slot, 0, 3 * width * height) });
         slot = null;
       }
       return seen;
     } finally {
-      if (slot) handover.giveBack(slot);
+      if (slot) decodedImages.giveBack(slot);
     }
   }
 
-  async function keep(request: Request, { body, fetchedAt, signedIn }: Answer): Promise<Outputs<"images"> | Refusal> {
+  async function keep(
+    request: Request,
+    { body, fetchedAt, signedIn }: HttpResponse,
+  ): Promise<Outputs<"images"> | Refusal> {
     const { site, subject: url, seeded } = request;
     if (isPlaceholder(url, request.url)) return { reason: "image-placeholder", detail: `redirects to ${request.url}` };
     const inspection = await inTurn(look, body);
@@ -71,7 +73,7 @@ export function createDownloader(
     concurrency: 64,
     process: eachRecord(({ value: request }, stopping) => {
       const wanted = { accept: ACCEPT, maxBytes: Math.round(settings().maxImageMegabytes * 1e6) };
-      return visitor.serve(request, wanted, stopping, (answer) => keep(request, answer));
+      return leaseFetcher.serve(request, wanted, stopping, (response) => keep(request, response));
     }),
     abandon: ({ value }, error) => abandon(value, error),
   };

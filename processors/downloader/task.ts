@@ -1,10 +1,9 @@
 import { encodeThumbnail, measure, workingCopy } from "../../connectors/images/codec.ts";
 import { formatOf, type ImageFormat } from "../../connectors/images/format.ts";
-import { fitInside, type Size } from "../../connectors/images/pixels.ts";
-import { THUMBNAIL_SIDE } from "../../connectors/images/thumbnails.ts";
+import { fitInside, type Size, THUMBNAIL_SIDE } from "../../connectors/images/pixels.ts";
 import { firstLineOf } from "../../schemas/errors.ts";
 import { sha256 } from "../../schemas/ids.ts";
-import type { Refusal } from "../../schemas/reasons/index.ts";
+import type { Refusal } from "../../schemas/reasons.ts";
 import { type Fingerprint, fingerprint } from "./phash.ts";
 
 export interface InspectJob {

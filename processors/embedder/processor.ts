@@ -1,13 +1,13 @@
 import type { Blobs } from "../../connectors/blobs/blobs.ts";
 import { getContent } from "../../connectors/blobs/content.ts";
+import { createEncoder, type EncoderParts, passagesOf } from "../../embedding/encoder.ts";
+import { obtainImageModel, obtainTextModel, SENTENCE_MODEL } from "../../embedding/models.ts";
+import type { embedImages, embedPassages } from "../../embedding/task.ts";
 import type { Delivery, Processor } from "../../runtime/processor.ts";
 import { urlId } from "../../schemas/ids.ts";
 import type { PagePosts } from "../../schemas/records/posts.ts";
 import type { Vectors } from "../../schemas/records/vectors.ts";
-import type { Earlier, Embedding } from "./earlier.ts";
-import { createEncoder, type EncoderParts, passagesOf } from "./encoder.ts";
-import { obtainImageModel, obtainTextModel, SENTENCE_MODEL } from "./models.ts";
-import type { embedImages, embedPassages } from "./task.ts";
+import type { Earlier, Embedding } from "./stored-vectors.ts";
 
 export interface EmbedderParts extends EncoderParts {
   blobs: Blobs;

@@ -2,7 +2,7 @@ import { MAX_RENDER_MS } from "../../connectors/browser/renderer.ts";
 import { idOf } from "../../schemas/ids.ts";
 import type { RequestKind } from "../../schemas/records/crawl.ts";
 import type { Settings } from "../../schemas/settings/index.ts";
-import { AGAIN_RANK, type OriginRow, type SiteRow, type UrlRow } from "./tables.ts";
+import { AGAIN_RANK, type OriginRow, type SiteRow, type UrlRow } from "./state/tables.ts";
 
 /** RFC 9309 lets a robots.txt be trusted for a day. */
 export const ROBOTS_LIFE_MS = 24 * 3_600_000;
@@ -51,7 +51,7 @@ export function limitsOf(site: SiteRow, settings: Settings): Limits {
 }
 
 /** The time between two requests to an origin: what the user set, stretched by slow answers and by errors. */
-export function gapOf(site: SiteRow, { latencyMs, slowdown }: OriginRow, settings: Settings): number {
+export function crawlDelayOf(site: SiteRow, { latencyMs, slowdown }: OriginRow, settings: Settings): number {
   const rate = site.rate ?? settings.rate;
   if (rate === 0) return 0;
   // A slow origin is kept busy for half of the slots that it is allowed.
@@ -77,7 +77,7 @@ export function shouldRender(site: SiteRow, row: UrlRow, { render }: Settings): 
 const digests = new WeakMap<Settings, string>();
 
 /** Changes with any setting by which a URL is set aside. It is empty where there is none. */
-export function filtersOf(settings: Settings): string {
+export function filtersDigest(settings: Settings): string {
   const known = digests.get(settings);
   if (known !== undefined) return known;
   const lists = [settings.include, settings.exclude, settings.blockHost, settings.ignoreOptOut];
@@ -99,19 +99,19 @@ export function kindsWanted({ sitemaps }: Settings): RequestKind[] {
 }
 
 /** The greatest rank and depth of what may be fetched. */
-export interface Reach {
+export interface Cutoff {
   rank: number;
   depth: number;
 }
 
-export const ANY_REACH: Reach = { rank: NO_LIMIT, depth: NO_LIMIT };
+export const NO_CUTOFF: Cutoff = { rank: NO_LIMIT, depth: NO_LIMIT };
 
-export function reachOf(site: SiteRow, limits: Limits, kind: RequestKind): Reach {
-  return { rank: spentLimit(site, limits, laneOf(kind)) ? AGAIN_RANK : limits.depth, depth: limits.depth };
+export function cutoffOf(site: SiteRow, limits: Limits, kind: RequestKind): Cutoff {
+  return { rank: reachedLimit(site, limits, laneOf(kind)) ? AGAIN_RANK : limits.depth, depth: limits.depth };
 }
 
 /** The setting that keeps a site from fetching any more of this kind, or null. */
-export function spentLimit(site: SiteRow, limits: Limits, lane: Lane): string | null {
+export function reachedLimit(site: SiteRow, limits: Limits, lane: Lane): string | null {
   if (site.retrying) return "retry-failed";
   if (lane === "image") return site.images >= limits.images ? "max-images" : null;
   if (site.pages >= limits.pages) return "max-pages";

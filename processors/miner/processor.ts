@@ -1,18 +1,18 @@
 import type { Blobs } from "../../connectors/blobs/blobs.ts";
 import { bodyOf } from "../../connectors/blobs/content.ts";
+import { miningSettings, recipeMiss } from "../../extraction/mine.ts";
 import { type Delivery, eachRecord, type Processor } from "../../runtime/processor.ts";
 import { type CrawlEvent, crawlEvent } from "../../schemas/records/crawl.ts";
 import { type Mined, NOTHING_MINED } from "../../schemas/records/links.ts";
 import type { Settings } from "../../schemas/settings/index.ts";
-import { miningSettings, recipeMiss } from "./mine.ts";
-import { surveySettings } from "./survey/survey.ts";
-import type { MineResult, MineTask } from "./task.ts";
+import { signalSettings } from "./crawl-signals/signals.ts";
+import type { MinedPage, MineTask } from "./task.ts";
 
 export interface MinerNeeds {
   settings: () => Settings;
   blobs: Blobs;
   /** Runs `mineStored` on a worker thread. */
-  mine: (task: MineTask) => Promise<MineResult>;
+  mine: (task: MineTask) => Promise<MinedPage>;
   threads: number;
   count: (event: string, label: string, times?: number) => void;
   warn: (message: string) => void;
@@ -34,19 +34,19 @@ export function createMiner(needs: MinerNeeds): Processor<"pages", "posts" | "re
         headers,
         compression,
         body,
-        ...{ status, rendered, revisit, ...surveySettings(needs.settings()) },
+        ...{ status, rendered, revisit, ...signalSettings(needs.settings()) },
         settings: miningSettings(needs.settings()),
       });
-      const { pageKind, threadId, title, posts, links, refusal, images, survey, withheld } = result;
+      const { pageKind, threadId, title, posts, links, refusal, images, signals, withheld } = result;
       report(site, url, result);
       const subject = { site, url, fetchedAt, generation: delivery.generation };
       return {
-        posts: survey.keepsEarlier ? [] : [{ ...subject, threadId, title, posts, signedIn: delivery.value.signedIn }],
+        posts: signals.keepsEarlier ? [] : [{ ...subject, threadId, title, posts, signedIn: delivery.value.signedIn }],
         rejections: [
           ...(refusal ? [{ kind: "page" as const, ...subject, ...refusal }] : []),
           ...withheld.map((image) => ({ kind: "image" as const, ...subject, ...image })),
         ],
-        "crawl-events": minedEvents(delivery, { pageKind, keptPosts: posts.length, links, images, ...survey }),
+        "crawl-events": minedEvents(delivery, { pageKind, keptPosts: posts.length, links, images, ...signals }),
       };
     }),
     abandon: (delivery) => ({
@@ -60,7 +60,7 @@ function minedEvents({ value, replayed }: Delivery<"pages">, found: Omit<Mined, 
 }
 
 /** Counts what became of each page, and warns once for each site whose recipe misses posts that another way finds. */
-function reporter({ count, warn }: MinerNeeds): (site: string, url: string, result: MineResult) => void {
+function reporter({ count, warn }: MinerNeeds): (site: string, url: string, result: MinedPage) => void {
   const warned = new Set<string>();
   return (site, url, { pageKind, trials, unfollowed }) => {
     count("page-kind", pageKind);

@@ -1,12 +1,12 @@
+import { type MiningSettings, minePage, type PageDetails } from "../../extraction/mine.ts";
+import { decodeHtml, decompress } from "../../extraction/text/decode.ts";
 import type { Page } from "../../schemas/records/pages.ts";
-import { decodeHtml, decompress } from "./decode.ts";
-import { type MiningSettings, minePage, type Reading } from "./mine.ts";
-import { type Circumstances, type Surveyed, surveyed } from "./survey/survey.ts";
+import { type FetchContext, type SignalledPage, withCrawlSignals } from "./crawl-signals/signals.ts";
 
-export type MineResult = Surveyed;
+export type MinedPage = SignalledPage;
 
 /** What crosses to a worker thread. */
-export interface MineTask extends Circumstances {
+export interface MineTask extends FetchContext {
   url: string;
   fetchedAt: number;
   compression: Page["compression"];
@@ -15,12 +15,12 @@ export interface MineTask extends Circumstances {
 }
 
 /** All the CPU work on one stored page. */
-export async function mineStored(task: MineTask): Promise<MineResult> {
+export async function mineStored(task: MineTask): Promise<MinedPage> {
   const { url, fetchedAt, headers, compression, body, settings } = task;
   const html = decodeHtml(decompress(body, compression), headers["content-type"]);
-  let reading: Reading | undefined;
+  let details: PageDetails | undefined;
   const mined = await minePage({ url, html, fetchedAt }, settings, [], (read) => {
-    reading = read;
+    details = read;
   });
-  return surveyed(mined, reading, task);
+  return withCrawlSignals(mined, details, task);
 }

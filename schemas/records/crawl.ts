@@ -12,7 +12,7 @@ import {
   withDefault,
   word,
 } from "../avro.ts";
-import { REASON_NAMES } from "../reasons/index.ts";
+import { REASON_NAMES } from "../reasons.ts";
 import { Mined } from "./links.ts";
 
 /** Limits that a seed sets for its own site. Null leaves the project's setting in force. */

@@ -1,8 +1,8 @@
 import { array, boolean, type Infer, int, long, nullable, record, string, timestamp, withDefault } from "../avro.ts";
 
 /** The ways of finding posts, in the order in which their evidence counts. */
-export const WAYS = ["module", "recipe", "json-ld", "microdata", "engine", "induction", "article"] as const;
-export type Way = (typeof WAYS)[number];
+export const STRATEGIES = ["module", "recipe", "json-ld", "microdata", "engine", "induction", "article"] as const;
+export type Strategy = (typeof STRATEGIES)[number];
 
 export const PostImage = record("PostImage", {
   url: string,

@@ -1,5 +1,5 @@
 import { bytes, type Infer, int, long, nullable, record, string, timestamp, word } from "../avro.ts";
-import { REASON_NAMES } from "../reasons/index.ts";
+import { REASON_NAMES } from "../reasons.ts";
 
 /** A `seed` is a seed that could not be read, so its `url` is whatever was given. No post shows a `seeded-image`. */
 const subjectKind = word(["seed", "page", "image", "seeded-image"]);

@@ -1,5 +1,5 @@
 import { array, type Infer, long, nullable, record, string, timestamp, word } from "../avro.ts";
-import { REASON_NAMES } from "../reasons/index.ts";
+import { REASON_NAMES } from "../reasons.ts";
 
 /** A site has nothing left to fetch or mine, so all its records are in `posts` and `images`. */
 export const SiteEnding = record("SiteEnding", {

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { givenSettings } from "../../cli/given.ts";
+import { loadSettings } from "../../cli/input/settings.ts";
 import { startForum } from "../support/forum.ts";
 import { embeddedProject } from "../support/gleaner.ts";
 import { scratch } from "../support/scratch.ts";
@@ -13,7 +13,7 @@ function file(name, content, folder = scratch()) {
 
 test("a flag wins over a variable, which wins over the config file, and nothing else is given", async () => {
   const config = file("gleaner.yaml", "rate: 1\ndepth: 1\nmax-pages: 1\nmaxPosts: none\n");
-  const given = await givenSettings(
+  const given = await loadSettings(
     { config, rate: "3" },
     { GLEANER_RATE: "2", GLEANER_DEPTH: "2", GLEANER_MAX_IMAGES: "" },
   );
@@ -25,7 +25,7 @@ test("paths in a config file are relative to it, and a keyword file may be saved
   mkdirSync(join(folder, "models"));
   file("words.txt", Buffer.from("\ufeff# mine\r\nC#\r\n\r\nblood sugar  # a phrase\r\n", "utf16le"), folder);
   const config = file("gleaner.json", '{"models": "models", "keywords-file": "words.txt"}', folder);
-  expect(await givenSettings({ config }, {})).toEqual({
+  expect(await loadSettings({ config }, {})).toEqual({
     models: join(folder, "models"),
     keywords: ["C#", "blood sugar"],
   });
@@ -38,7 +38,7 @@ test.each([
   ["- depth", /must hold settings by name/],
   ["s3: http://key:secret@host/bucket", /^(?!.*secret@).*expected s3:/],
 ])("the config %j is refused", async (content, message) => {
-  await expect(givenSettings({ config: file("gleaner.yaml", content) }, {})).rejects.toThrow(message);
+  await expect(loadSettings({ config: file("gleaner.yaml", content) }, {})).rejects.toThrow(message);
 });
 
 test("a setting left out keeps its stored value, and a change names the replay that applies it", async () => {

@@ -1,14 +1,14 @@
 import { join } from "node:path";
 import { expect, inject, onTestFinished, vi } from "vitest";
-import { givenSettings } from "../../cli/given.ts";
+import { loadSettings } from "../../cli/input/settings.ts";
 import { folderBlobs } from "../../connectors/blobs/folder.ts";
 import { s3Blobs } from "../../connectors/blobs/s3.ts";
 import { createLogger } from "../../connectors/logger.ts";
-import { sweep } from "../../runtime/lag.ts";
+import { withProject } from "../../project/open.ts";
+import { anythingToFetch } from "../../project/site-status.ts";
+import { measureLag } from "../../runtime/flow/lag.ts";
 import { urlId } from "../../schemas/ids.ts";
-import { withProject } from "../../topology/project.ts";
-import { anythingToFetch } from "../../topology/sites.ts";
-import { REQUIRED_STAGES } from "../../topology/watch.ts";
+import { REQUIRED_STAGES } from "../../worker/lag-monitor.ts";
 import { startForum } from "../support/forum.ts";
 import { embeddedProject, PATIENTLY, serverProject } from "../support/gleaner.ts";
 import { scratch } from "../support/scratch.ts";
@@ -123,9 +123,9 @@ export function startCluster(variables = {}, servers = inject("servers")) {
 
   /** Waits for the crawl's end as `crawl` does, but runs no processor and writes nothing. */
   async function finished() {
-    const given = await givenSettings({}, { ...shared, GLEANER_DATA: scratch() });
+    const given = await loadSettings({}, { ...shared, GLEANER_DATA: scratch() });
     await withProject(given, "read", createLogger("error", console.log), async (project) => {
-      const look = () => sweep(REQUIRED_STAGES, { journal: project.journal, settings: project.settings.state });
+      const look = () => measureLag(REQUIRED_STAGES, { topics: project.topics, settings: project.settings.state });
       const isOver = async () => {
         const [first, isCrawling, second] = [await look(), await anythingToFetch(project), await look()];
         const isLevel = [...first.lags, ...second.lags].every(({ records }) => records === 0);

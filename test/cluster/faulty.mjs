@@ -1,9 +1,9 @@
 // Runs a crawl in which the work on some pages and pictures throws, or kills the process.
-import { givenSettings } from "../../dist/cli/given.js";
+import { loadSettings } from "../../dist/cli/input/settings.js";
 import { createLogger } from "../../dist/connectors/logger.js";
-import { runDataflow } from "../../dist/topology/dataflow.js";
-import { withProject } from "../../dist/topology/project.js";
-import { REQUIRED_STAGES } from "../../dist/topology/watch.js";
+import { withProject } from "../../dist/project/open.js";
+import { REQUIRED_STAGES } from "../../dist/worker/lag-monitor.js";
+import { runWorker } from "../../dist/worker/run.js";
 
 const [fault, mark] = process.argv.slice(2);
 
@@ -22,6 +22,6 @@ const stages = REQUIRED_STAGES.map((stage) => ({
 }));
 
 const logger = createLogger("warn", (line) => process.stderr.write(line));
-await withProject(await givenSettings({}), "write", logger, (project) =>
-  runDataflow(project, { stages, until: stages, stopping: new AbortController().signal }),
+await withProject(await loadSettings({}), "write", logger, (project) =>
+  runWorker(project, { stages, until: stages, stopping: new AbortController().signal }),
 );

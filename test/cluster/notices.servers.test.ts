@@ -1,7 +1,7 @@
 import { text } from "node:stream/consumers";
 import { expect, inject, onTestFinished, test } from "vitest";
 import { KafkaLog } from "../../connectors/log/kafka/kafka-log.ts";
-import { Journal } from "../../runtime/journal.ts";
+import { TopicClient } from "../../runtime/topic-client.ts";
 import { startForum } from "../support/forum.ts";
 import { embeddedProject } from "../support/gleaner.ts";
 import { readTopic } from "../support/runtime.ts";
@@ -21,9 +21,9 @@ test("a site's ending is announced once its last page is mined, and not again by
     { host: "127.0.0.2" },
   );
   const cluster = startCluster({ GLEANER_WEBHOOK: hook.url });
-  const journal = new Journal(new KafkaLog([inject("servers").kafka]), cluster.prefix);
-  onTestFinished(() => journal.log.close());
-  const endings = () => readTopic(journal, "site-endings");
+  const topics = new TopicClient(new KafkaLog([inject("servers").kafka]), cluster.prefix);
+  onTestFinished(() => topics.log.close());
+  const endings = () => readTopic(topics, "site-endings");
   await cluster.seed([forum.url(), refusing.url()]);
   const first = await cluster.worker(["intake", "frontier", "fetcher"]);
   // With no miner, the forum has nothing to fetch after its first page.
@@ -38,7 +38,7 @@ test("a site's ending is announced once its last page is mined, and not again by
   await first.end("SIGTERM");
   await cluster.worker(["intake", "frontier", "fetcher"]);
   const other = await startForum({ threads: 1, host: "127.0.0.3" });
-  await journal.log.append([{ topic: journal.name("seeds"), key: "k", value: Buffer.from("{") }]);
+  await topics.log.append([{ topic: topics.name("seeds"), key: "k", value: Buffer.from("{") }]);
   await cluster.seed([other.url()]);
   const told = () =>
     hook.notices.flatMap(({ event, sites = [{}] }) => sites.map(({ site = "" }) => `${event} ${site}`));

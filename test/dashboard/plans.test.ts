@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { IN_MEMORY, openDatabase } from "../../connectors/sqlite.ts";
-import { CATALOG_VIEW } from "../../dataset/catalog.ts";
+import { CATALOG_VIEW } from "../../dataset/catalog/catalog.ts";
 
 test("finding the post that shows an image goes through no table, which would make every count quadratic", () => {
   const database = openDatabase(IN_MEMORY).exec(CATALOG_VIEW.tables);

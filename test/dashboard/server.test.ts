@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { contentKey } from "../../connectors/blobs/content.ts";
+import { contentKey } from "../../schemas/blob-keys.ts";
 import { startForum } from "../support/forum.ts";
 import { embeddedProject, fromRoot, PATIENTLY } from "../support/gleaner.ts";
 import { startSite } from "../support/site.ts";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { imagesAmong } from "../../dataset/image-rows.ts";
+import { imagesAmong } from "../../dataset/rows/images.ts";
 import { urlId } from "../../schemas/ids.ts";
 import { at, catalogOf, deadLetter, detection, image, page, post, rejection, rowsOf, verdict } from "./records.ts";
 

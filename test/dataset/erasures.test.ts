@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
-import { marksOf, readOrder } from "../../dataset/forget/order.ts";
-import { spared } from "../../runtime/sparing.ts";
+import { marksOf, readErasureRequest } from "../../operations/forget/request.ts";
+import { redact } from "../../runtime/sparing.ts";
 import { Erasures } from "../../schemas/erasures.ts";
 import { at, page, post } from "./records.ts";
 
-const order = (given) => readOrder({ urls: [], sites: [], authors: [], ...given });
+const order = (given) => readErasureRequest({ urls: [], sites: [], authors: [], ...given });
 
 function erasing(given) {
   const erasures = new Erasures();
@@ -28,7 +28,7 @@ test.each([
   [{ authors: ["Ann"], sites: ["b.test"] }, "ab"],
 ])("forgetting %j leaves the posts %j", (given, ids) => {
   expect(
-    spared("posts", thread, erasing(given))
+    redact("posts", thread, erasing(given))
       ?.posts.map(({ id }) => id)
       .join(""),
   ).toBe(ids);
@@ -43,7 +43,7 @@ test("the vectors of the other posts of a page keep their own numbers", () => {
     ["c", 1],
   ].map(([postId, chunks]) => ({ postId, chunks }));
   expect(
-    spared("vectors", { site: "a.test", url: at("p"), items, floats: Buffer.from("aabbbbcc") }, erasures),
+    redact("vectors", { site: "a.test", url: at("p"), items, floats: Buffer.from("aabbbbcc") }, erasures),
   ).toMatchObject({
     items: [items[0], items[2]],
     floats: Buffer.from("aacc"),

@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { spansOf } from "../../dataset/chunk-rows.ts";
-import { planExport } from "../../dataset/export-plan.ts";
-import { cell } from "../../dataset/formats/csv.ts";
-import { markdownThreads } from "../../dataset/formats/markdown.ts";
-import { byThread, threadRow } from "../../dataset/thread-rows.ts";
+import { cell } from "../../dataset/export/formats/csv.ts";
+import { markdownThreads } from "../../dataset/export/formats/markdown.ts";
+import { planExport } from "../../dataset/export/plan.ts";
+import { spansOf } from "../../dataset/rows/chunks.ts";
+import { byThread, threadRow } from "../../dataset/rows/threads.ts";
 import { at, page, post, rowsOf } from "./records.ts";
 
 test.each([

@@ -1,9 +1,9 @@
 import Sqlite from "better-sqlite3";
-import { CATALOG_VIEW } from "../../dataset/catalog.ts";
-import { imageRows } from "../../dataset/image-rows.ts";
-import { postRows } from "../../dataset/post-rows.ts";
-import { rejectionRows } from "../../dataset/rejection-rows.ts";
-import { ProjectSettings } from "../../runtime/settings-view.ts";
+import { CATALOG_VIEW } from "../../dataset/catalog/catalog.ts";
+import { imageRows } from "../../dataset/rows/images.ts";
+import { postRows } from "../../dataset/rows/posts.ts";
+import { rejectionRows } from "../../dataset/rows/rejections.ts";
+import { ProjectSettings } from "../../runtime/state/settings.ts";
 
 const site = "a.test";
 export const at = (path) => `https://${site}/${path}`;

@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { planExport } from "../../dataset/export-plan.ts";
-import { Selection } from "../../dataset/selection.ts";
-import { AuthorNames } from "../../dataset/share/names.ts";
-import { Sharing } from "../../dataset/share/rows.ts";
-import { scrub } from "../../dataset/share/text.ts";
+import { planExport } from "../../dataset/export/plan.ts";
+import { Selection } from "../../dataset/export/selection.ts";
+import { AuthorNames } from "../../dataset/export/share/names.ts";
+import { Sharing } from "../../dataset/export/share/rows.ts";
+import { scrub } from "../../dataset/export/share/text.ts";
 import { catalogOf, detection, image, page, post, verdict } from "./records.ts";
 
 const authors = (...names) => names.map((author) => post(author, { author }));

@@ -1,10 +1,10 @@
 // Runs the dataflow with every detection slowed, and prints the detector's lag and the live memory at each sweep.
 import { setTimeout as sleep } from "node:timers/promises";
-import { givenSettings } from "../../dist/cli/given.js";
+import { loadSettings } from "../../dist/cli/input/settings.js";
 import { createLogger } from "../../dist/connectors/logger.js";
-import { runDataflow } from "../../dist/topology/dataflow.js";
-import { withProject } from "../../dist/topology/project.js";
-import { REQUIRED_STAGES } from "../../dist/topology/watch.js";
+import { withProject } from "../../dist/project/open.js";
+import { REQUIRED_STAGES } from "../../dist/worker/lag-monitor.js";
+import { runWorker } from "../../dist/worker/run.js";
 
 // The detector stands still until back-pressure first holds, so that it does on a machine of any speed.
 let release = null;
@@ -26,7 +26,7 @@ const stages = REQUIRED_STAGES.map((stage) =>
 );
 
 const samples = [];
-async function onSweep({ lags, held }) {
+async function onLag({ lags, held }) {
   if (held.includes("image-requests")) release();
   if (samples.length % 5 === 0) globalThis.gc();
   const { heapUsed, arrayBuffers } = process.memoryUsage();
@@ -38,7 +38,7 @@ async function onSweep({ lags, held }) {
 }
 
 const logger = createLogger("warn", (line) => process.stderr.write(line));
-await withProject({ ...(await givenSettings({})), workers: 2 }, "write", logger, (project) =>
-  runDataflow(project, { stages, until: stages, stopping: new AbortController().signal, onSweep }),
+await withProject({ ...(await loadSettings({})), workers: 2 }, "write", logger, (project) =>
+  runWorker(project, { stages, until: stages, stopping: new AbortController().signal, onLag }),
 );
 console.log(JSON.stringify(samples));

@@ -1,7 +1,7 @@
 import { expect, inject, onTestFinished, test } from "vitest";
-import { contentKey } from "../../connectors/blobs/content.ts";
 import { s3Blobs } from "../../connectors/blobs/s3.ts";
 import { KafkaLog } from "../../connectors/log/kafka/kafka-log.ts";
+import { contentKey } from "../../schemas/blob-keys.ts";
 import { sha256, urlId } from "../../schemas/ids.ts";
 import { TOPIC_NAMES } from "../../schemas/topics.ts";
 import { readAll } from "../log/contract.ts";

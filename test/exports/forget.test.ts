@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { contentKey } from "../../connectors/blobs/content.ts";
+import { contentKey } from "../../schemas/blob-keys.ts";
 import { sha256, urlId } from "../../schemas/ids.ts";
 import { projectWithModels } from "../search/models.ts";
 import { picture } from "../support/forum.ts";

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { FIELDS } from "../../dataset/fields.ts";
+import { FIELDS } from "../../dataset/rows/fields.ts";
 import { embeddedProject, fromRoot, launch } from "../support/gleaner.ts";
 import { pythonWith } from "../support/tools.ts";
 import { CRAWL_FLAGS, startClub } from "./club.ts";

@@ -1,9 +1,9 @@
 import { IN_MEMORY, openDatabase } from "../../connectors/sqlite.ts";
-import { Scheduler } from "../../processors/frontier/scheduler.ts";
-import { isCrawling, standingOf } from "../../processors/frontier/standing.ts";
-import { FRONTIER_VIEW } from "../../processors/frontier/view.ts";
-import { account } from "../../runtime/visitor/accounts.ts";
-import { judgeAnswer, judgeRefusal } from "../../runtime/visitor/findings.ts";
+import { classifyRefusal, classifyResponse } from "../../fetching/classify.ts";
+import { outcomeRecords } from "../../fetching/outcomes.ts";
+import { FRONTIER_VIEW } from "../../processors/frontier/fold/view.ts";
+import { Scheduler } from "../../processors/frontier/schedule/scheduler.ts";
+import { isCrawling, siteStatusOf } from "../../processors/frontier/status/site-status.ts";
 import { crawlEvent } from "../../schemas/records/crawl.ts";
 import { NOTHING_MINED } from "../../schemas/records/links.ts";
 import { plainSeed } from "../../schemas/seed.ts";
@@ -96,7 +96,7 @@ export class Simulation {
   }
 
   standing(site = "a.test") {
-    return standingOf(this.frontier, this.frontier.site(this.frontier.siteId(site)), this.settings);
+    return siteStatusOf(this.frontier, this.frontier.site(this.frontier.siteId(site)), this.settings);
   }
 
   #deliver() {
@@ -124,8 +124,10 @@ export class Simulation {
     this.requests.push({ ...request, at: this.now, endedAt: at });
     if (lost) return;
     const finding = fault
-      ? judgeRefusal(request, { reason: fault, detail: fault })
-      : (judgeAnswer(request, { status, headers, body: Buffer.from(body), fetchedAt: at }) ?? { result: "fetched" });
+      ? classifyRefusal(request, { reason: fault, detail: fault })
+      : (classifyResponse(request, { status, headers, body: Buffer.from(body), fetchedAt: at }) ?? {
+          result: "fetched",
+        });
     const { site, kind, subject, step } = request;
     if (lists)
       this.#arrivals.push({
@@ -133,7 +135,7 @@ export class Simulation {
         outputs: { "crawl-events": [crawlEvent(site, { listed: { kind, subject, step, urls: lists } })] },
       });
     const version = { etag: null, lastModified: null, digest: "" };
-    this.#arrivals.push({ at, outputs: account(request, { ...finding, version, latencyMs: ms }, this.now, at) });
+    this.#arrivals.push({ at, outputs: outcomeRecords(request, { ...finding, version, latencyMs: ms }, this.now, at) });
     if (finding.result !== "fetched" || request.kind !== "page") return;
     this.#arrivals.push({ at, outputs: { "crawl-events": [minedEvent(request.url, page)] } });
   }

@@ -3,8 +3,8 @@ import { createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { faultOf } from "../../connectors/http/faults.ts";
-import { Guest } from "../../processors/miner/guest.ts";
+import { toFetchError } from "../../connectors/http/errors.ts";
+import { Guest } from "../../fetching/polite-client.ts";
 import { UserError } from "../../schemas/errors.ts";
 import { reply, startSite } from "../support/site.ts";
 import { listen } from "../support/sockets.ts";
@@ -107,7 +107,7 @@ test("a server that speaks no TLS, and a bad certificate, are TLS failures", asy
   const site = await startSite();
   await expect(testHttp().get(`https://${site.site}/`, options)).rejects.toMatchObject({ reason: "tls-failure" });
   for (const code of ["CERT_HAS_EXPIRED", "DEPTH_ZERO_SELF_SIGNED_CERT", "UNABLE_TO_VERIFY_LEAF_SIGNATURE"]) {
-    expect(faultOf(Object.assign(new Error(code), { code })).reason).toBe("tls-failure");
+    expect(toFetchError(Object.assign(new Error(code), { code })).reason).toBe("tls-failure");
   }
 });
 

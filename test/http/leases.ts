@@ -1,9 +1,9 @@
 import { onTestFinished } from "vitest";
 import { folderBlobs } from "../../connectors/blobs/folder.ts";
 import { createHttp } from "../../connectors/http/client.ts";
+import { LeaseFetcher } from "../../fetching/lease-fetcher.ts";
 import { createFetcher } from "../../processors/fetcher/processor.ts";
-import { allowManyListeners } from "../../runtime/signals.ts";
-import { Visitor } from "../../runtime/visitor.ts";
+import { allowManyListeners } from "../../runtime/async.ts";
 import { DEFAULT_SETTINGS } from "../../schemas/settings/index.ts";
 import { siteOf } from "../../schemas/url.ts";
 import { scratch } from "../support/scratch.ts";
@@ -40,7 +40,7 @@ export function testHttp(resolve = resolveTestNames) {
 
 /** A fetcher on real HTTP. `fetch` serves one lease, and lifts the first record of each topic out of the outputs. */
 export function testFetcher({ settings = {}, blobs = folderBlobs(scratch()), ...options } = {}) {
-  const visitor = new Visitor({
+  const leaseFetcher = new LeaseFetcher({
     http: testHttp(),
     settings: () => ({ ...DEFAULT_SETTINGS, ...settings }),
     mayBePrivate: async () => true,
@@ -48,7 +48,7 @@ export function testFetcher({ settings = {}, blobs = folderBlobs(scratch()), ...
     networkIsUp: () => true,
     ...options,
   });
-  const fetcher = createFetcher({ visitor, blobs, settings: () => DEFAULT_SETTINGS, follows: () => true });
+  const fetcher = createFetcher({ leaseFetcher, blobs, settings: () => DEFAULT_SETTINGS, follows: () => true });
   const stopping = new AbortController();
   allowManyListeners(stopping.signal);
   const fetch = async (url, members = {}) => {
@@ -56,5 +56,5 @@ export function testFetcher({ settings = {}, blobs = folderBlobs(scratch()), ...
     const [outcome] = (outputs["crawl-events"] ?? []).map((event) => event.outcome);
     return { outputs, outcome, rejection: outputs.rejections?.[0], page: outputs.pages?.[0] };
   };
-  return { visitor, fetcher, blobs, fetch, stopping };
+  return { leaseFetcher, fetcher, blobs, fetch, stopping };
 }

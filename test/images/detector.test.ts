@@ -6,7 +6,7 @@ import { describe, expect, test, vi } from "vitest";
 import { getContent, putContent } from "../../connectors/blobs/content.ts";
 import { folderBlobs } from "../../connectors/blobs/folder.ts";
 import { decode, workingCopy } from "../../connectors/images/codec.ts";
-import { Handover } from "../../connectors/images/handover.ts";
+import { DecodedImageCache } from "../../connectors/images/decoded-cache.ts";
 import { infer } from "../../connectors/models/session.ts";
 import { poseOf } from "../../processors/detector/pose.ts";
 import { createDetector } from "../../processors/detector/processor.ts";
@@ -23,9 +23,9 @@ import { picture } from "./pictures.ts";
 const astronaut = () => photoBytes("skimage/astronaut.png");
 
 function testDetector(settings = {}, parts = {}) {
-  const [blobs, handover, count, warn] = [folderBlobs(scratch()), new Handover(), vi.fn(), vi.fn()];
+  const [blobs, decodedImages, count, warn] = [folderBlobs(scratch()), new DecodedImageCache(), vi.fn(), vi.fn()];
   const all = { ...DEFAULT_SETTINGS, models: shared("models"), device: "cpu", ...settings };
-  const needs = { settings: () => all, blobs, handover, detect, cache: scratch(), threads: 1, count, warn };
+  const needs = { settings: () => all, blobs, decodedImages, detect, cache: scratch(), threads: 1, count, warn };
   const detector = createDetector({ ...needs, ...parts });
   async function examine(...files) {
     const deliveries = files.map(async (bytes) => {
@@ -34,7 +34,7 @@ function testDetector(settings = {}, parts = {}) {
     });
     return (await detector.process(await Promise.all(deliveries), new AbortController().signal)).detections;
   }
-  return { examine, blobs, handover, count, warn };
+  return { examine, blobs, decodedImages, count, warn };
 }
 
 const facesIn = async (bytes, settings) => (await testDetector(settings).examine(bytes))[0].faces;
@@ -54,24 +54,24 @@ describe("faces", () => {
 
   test("a copy that the downloader hands over gives the same faces as the stored file, and is used once", async (context) => {
     needShared(context);
-    const { examine, handover } = testDetector();
+    const { examine, decodedImages } = testDetector();
     const bytes = photoBytes("variants/cmyk.jpg");
-    handover.offer(sha256(bytes), await workingCopy(bytes));
+    decodedImages.offer(sha256(bytes), await workingCopy(bytes));
     const handed = await examine(bytes);
-    expect(handover.take(sha256(bytes))).toBeUndefined();
+    expect(decodedImages.take(sha256(bytes))).toBeUndefined();
     expect(handed[0].faces).toHaveLength(1);
     expect(await examine(bytes)).toEqual(handed);
   });
 
   test("the handover lends only so many slots, and has one again when its copy is replaced", () => {
-    const handover = new Handover();
-    const slots = Array.from({ length: 100 }, () => handover.lend()).filter(Boolean);
+    const decodedImages = new DecodedImageCache();
+    const slots = Array.from({ length: 100 }, () => decodedImages.lend()).filter(Boolean);
     expect(slots).toHaveLength(80);
     for (const slot of slots.slice(0, 2))
-      handover.offer("a", { width: 1, height: 1, data: new Uint8Array(slot, 0, 3) });
-    expect(handover.take("a").data.buffer).toBe(slots[1]);
-    expect(handover.lend()).toBe(slots[0]);
-    expect(handover.lend()).toBeNull();
+      decodedImages.offer("a", { width: 1, height: 1, data: new Uint8Array(slot, 0, 3) });
+    expect(decodedImages.take("a").data.buffer).toBe(slots[1]);
+    expect(decodedImages.lend()).toBe(slots[0]);
+    expect(decodedImages.lend()).toBeNull();
   });
 
   test("a batch of several, as a GPU gets it, gives what single images give", async (context) => {

@@ -2,11 +2,11 @@ import fc from "fast-check";
 import sharp from "sharp";
 import { describe, expect, test } from "vitest";
 import { getContent } from "../../connectors/blobs/content.ts";
-import { Handover } from "../../connectors/images/handover.ts";
-import { thumbnailKey } from "../../connectors/images/thumbnails.ts";
+import { DecodedImageCache } from "../../connectors/images/decoded-cache.ts";
 import { hammingDistance } from "../../processors/dedup/hamming.ts";
 import { createDownloader } from "../../processors/downloader/processor.ts";
 import { inspect } from "../../processors/downloader/task.ts";
+import { thumbnailKey } from "../../schemas/blob-keys.ts";
 import { DEFAULT_SETTINGS } from "../../schemas/settings/index.ts";
 import { lease, testFetcher } from "../http/leases.ts";
 import { reply, startSite } from "../support/site.ts";
@@ -16,14 +16,14 @@ import { picture, svg } from "./pictures.ts";
 /** Serves the bytes as HTML at `path`. With `asked`, the lease is the last hop of a redirect from there. */
 async function download(bytes, { settings = {}, path = "/a.txt", asked = path } = {}) {
   const site = await startSite({ [path]: reply(200, {}, bytes) });
-  const { visitor, blobs } = testFetcher();
+  const { leaseFetcher, blobs } = testFetcher();
   const parts = {
     settings: () => ({ ...DEFAULT_SETTINGS, ...settings }),
     blobs,
-    visitor,
+    leaseFetcher,
     inspect,
     threads: 1,
-    handover: new Handover(),
+    decodedImages: new DecodedImageCache(),
   };
   const value = lease(site.url(path), { kind: "image", subject: site.url(asked) });
   const outputs = await createDownloader(parts).process([{ value }], new AbortController().signal);

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { findDate, machineDate } from "../../processors/miner/dates.ts";
+import { findDate, machineDate } from "../../extraction/text/dates.ts";
 import { FETCHED_AT, mine, QUICK, thread } from "./pages.ts";
 
 const read = (text, dayFirst = false) => findDate(text, { now: FETCHED_AT, dayFirst })?.iso ?? null;

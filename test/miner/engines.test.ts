@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { ENGINES } from "../../processors/miner/tables/engines.ts";
+import { ENGINES } from "../../extraction/tables/engines.ts";
 import { document, essentials, mine, POSTS, shown } from "./pages.ts";
 
 const time = (date, more = "") => `<time datetime="${date}:00Z" ${more}>${shown(date)}</time>`;

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { listedLines } from "../../cli/given.ts";
-import { keywordMatcher } from "../../processors/miner/keywords.ts";
+import { listedLines } from "../../cli/input/settings.ts";
+import { keywordMatcher } from "../../extraction/text/keywords.ts";
 import { SETTINGS } from "../../schemas/settings/index.ts";
 import { mine, QUICK, thread } from "./pages.ts";
 

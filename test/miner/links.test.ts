@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { ParsedPage } from "../../processors/miner/page.ts";
+import { ParsedPage } from "../../extraction/page.ts";
 import { cleanUrl } from "../../schemas/url.ts";
 import { article, mine, ORIGIN, POSTS, QUICK, thread } from "./pages.ts";
 

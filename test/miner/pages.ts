@@ -1,4 +1,4 @@
-import { minePage } from "../../processors/miner/mine.ts";
+import { minePage } from "../../extraction/mine.ts";
 import { DEFAULT_SETTINGS } from "../../schemas/settings/index.ts";
 
 export const FETCHED_AT = Date.parse("2024-06-15T12:00:00Z");

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { Metrics } from "../../connectors/metrics.ts";
-import { BackPressure } from "../../runtime/back-pressure.ts";
-import { requestPaths } from "../../topology/watch.ts";
+import { BackPressure } from "../../runtime/flow/back-pressure.ts";
+import { requestPaths } from "../../worker/lag-monitor.ts";
 
 const lagOn = (topic, records) => ({ processor: "any", topic, records });
 

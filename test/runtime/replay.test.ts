@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { sinceOf } from "../../cli/commands/replay-choice.ts";
-import { Replay } from "../../runtime/replay.ts";
+import { sinceOf } from "../../cli/input/time.ts";
+import { Replay } from "../../runtime/state/replay.ts";
 
 const PLACE = { topic: "pages", partition: 0 };
 const OFFSETS = [...Array(12).keys()];

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { sweep } from "../../runtime/lag.ts";
-import { Progress } from "../../runtime/progress.ts";
+import { Progress } from "../../runtime/consumer/offsets.ts";
+import { measureLag } from "../../runtime/flow/lag.ts";
 import { Outage, UserError } from "../../schemas/errors.ts";
 import { crawlEvent } from "../../schemas/records/crawl.ts";
 import { settingsChange } from "../../schemas/records/settings.ts";
@@ -11,7 +11,7 @@ import { ECHO, echo, echoed, SOON, seeds, untilAborted } from "./echo.ts";
 
 async function runtimeWith(...names) {
   const runtime = await testRuntime();
-  await runtime.journal.append(seeds(...names));
+  await runtime.topics.append(seeds(...names));
   return runtime;
 }
 
@@ -73,8 +73,8 @@ test("one bad record in a batch becomes a dead letter, and the others go through
 
 test("bytes that cannot be decoded become a dead letter that keeps them", async () => {
   const runtime = await testRuntime();
-  await runtime.journal.log.append([{ topic: "test.seeds", key: "k", value: Buffer.from('{"url": ') }]);
-  await runtime.journal.append(seeds("next"));
+  await runtime.topics.log.append([{ topic: "test.seeds", key: "k", value: Buffer.from('{"url": ') }]);
+  await runtime.topics.append(seeds("next"));
   runtime.start(ECHO, echo());
   await reaches(runtime, 2);
   expect(await echoed(runtime)).toEqual(["next"]);
@@ -164,9 +164,9 @@ test("a replay starts a running processor again, marks what it had done, and cou
   await reaches(runtime, 2);
   const replay = { processor: "echo", reached: { "seeds/0": 1 }, part: null };
   runtime.settings.fold({ value: settingsChange({ replay }), offset: 7 });
-  const lag = async () => (await sweep([ECHO], runtime)).lags[0].records;
+  const lag = async () => (await measureLag([ECHO], runtime)).lags[0].records;
   expect(await lag()).toBe(2);
-  runtime.settingsChanged.ring();
+  runtime.settingsChanged.notifyAll();
   await expect.poll(lag, SOON).toBe(0);
   expect(seen).toEqual([
     ["a", 0, false],

@@ -1,7 +1,7 @@
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { Views } from "../../runtime/views.ts";
+import { ViewRegistry } from "../../runtime/state/view-registry.ts";
 import { testRuntime } from "../support/runtime.ts";
 import { scratch } from "../support/scratch.ts";
 import { seeds } from "./echo.ts";
@@ -27,7 +27,7 @@ const names = (changes = {}) => ({
 });
 
 async function open(runtime, folder, definition = names()) {
-  const views = new Views(runtime.journal, runtime.logger, folder, "project");
+  const views = new ViewRegistry(runtime.topics, runtime.logger, folder, "project");
   onTestFinished(() => views.close());
   return views.open(definition);
 }
@@ -40,14 +40,14 @@ async function caughtUp(...given) {
 
 async function withCache(...first) {
   const [folder, runtime] = [scratch(), await testRuntime()];
-  await runtime.journal.append(seeds(...first));
+  await runtime.topics.append(seeds(...first));
   (await caughtUp(runtime, folder)).close();
   return { runtime, folder };
 }
 
 test("a cache is taken up where it stopped", async () => {
   const { runtime, folder } = await withCache("a", "b");
-  await runtime.journal.append(seeds("c"));
+  await runtime.topics.append(seeds("c"));
   const { state } = await caughtUp(runtime, folder);
   expect([state.all(), state.folds]).toEqual([["a", "b", "c"], 1]);
 });
@@ -55,7 +55,7 @@ test("a cache is taken up where it stopped", async () => {
 test("two users of one cache fold each record once between them", async () => {
   const { runtime, folder } = await withCache();
   const [first, second] = [await open(runtime, folder), await open(runtime, folder)];
-  await runtime.journal.append(seeds(...Array.from({ length: 2500 }, (_, at) => `${at}`)));
+  await runtime.topics.append(seeds(...Array.from({ length: 2500 }, (_, at) => `${at}`)));
   await Promise.all([first.catchUp(), second.catchUp()]);
   expect([first.state.all().length, first.state.folds + second.state.folds]).toEqual([2500, 2500]);
 });
@@ -75,21 +75,21 @@ test("a damaged cache is built again", async () => {
 test("a cache that is ahead of its log is built again", async () => {
   const { folder } = await withCache("a", "lost");
   const shorter = await testRuntime();
-  await shorter.journal.append(seeds("a"));
+  await shorter.topics.append(seeds("a"));
   expect((await caughtUp(shorter, folder)).state.all()).toEqual(["a"]);
 });
 
 test("a record that cannot be decoded is named and passed over", async () => {
   const { runtime, folder } = await withCache("a");
-  await runtime.journal.log.append([{ topic: "test.seeds", key: "k", value: Buffer.from([0xc3, 1, 2]) }]);
-  await runtime.journal.append(seeds("b"));
+  await runtime.topics.log.append([{ topic: "test.seeds", key: "k", value: Buffer.from([0xc3, 1, 2]) }]);
+  await runtime.topics.append(seeds("b"));
   expect((await caughtUp(runtime, folder)).state.all()).toEqual(["a", "b"]);
   expect(runtime.logged).toEqual([expect.stringContaining("test.seeds/0@1")]);
 });
 
 test("a fold that fails stops the view, and leaves nothing half folded", async () => {
   const { runtime, folder } = await withCache("a");
-  await runtime.journal.append(seeds("b", "bug"));
+  await runtime.topics.append(seeds("b", "bug"));
   const view = await open(runtime, folder);
   await expect(view.catchUp()).rejects.toThrow(/test.seeds\/0@2: a slip/);
   expect([view.state.all(), view.next({ topic: "seeds", partition: 0 })]).toEqual([["a"], 1]);

@@ -3,14 +3,14 @@ import { expect, onTestFinished, test } from "vitest";
 import { cacheFolder } from "../../connectors/cache-folder.ts";
 import { IN_MEMORY, openDatabase } from "../../connectors/sqlite.ts";
 import { embeddedVectors } from "../../connectors/vectors/embedded.ts";
-import { similarity } from "../../processors/embedder/about.ts";
-import { CHUNK_TOKENS, chunksOf } from "../../processors/embedder/chunks.ts";
-import { EMBEDDED_VIEW, earlierVectors } from "../../processors/embedder/earlier.ts";
+import { CHUNK_TOKENS, chunksOf } from "../../embedding/chunks.ts";
+import { embedPassages } from "../../embedding/task.ts";
 import { createEmbedder } from "../../processors/embedder/processor.ts";
-import { embedPassages } from "../../processors/embedder/task.ts";
-import { VECTOR_LEDGER } from "../../processors/sinks/qdrant-ledger.ts";
-import { createQdrantSink } from "../../processors/sinks/qdrant-sink.ts";
-import { CachedView } from "../../runtime/cached-view.ts";
+import { EMBEDDED_VIEW, earlierVectors } from "../../processors/embedder/stored-vectors.ts";
+import { similarity } from "../../processors/miner/about.ts";
+import { VECTOR_LEDGER } from "../../processors/qdrant-sink/ledger.ts";
+import { createQdrantSink } from "../../processors/qdrant-sink/processor.ts";
+import { CachedView } from "../../runtime/state/cached-view.ts";
 import { DEFAULT_SETTINGS } from "../../schemas/settings/index.ts";
 import { page, post } from "../dataset/records.ts";
 import { testRuntime } from "../support/runtime.ts";
@@ -83,8 +83,8 @@ test("of a page that is written again, only new texts are embedded, unless its t
 test("the sink writes each chunk, and neither a redelivery nor a stale worker undoes a newer record", async () => {
   const index = embeddedVectors(scratch());
   onTestFinished(() => index.close());
-  const { journal, logger, mirror } = await testRuntime();
-  const ledger = new CachedView(VECTOR_LEDGER, { journal, logger, file: IN_MEMORY });
+  const { topics, logger, mirror } = await testRuntime();
+  const ledger = new CachedView(VECTOR_LEDGER, { topics, logger, file: IN_MEMORY });
   const sink = createQdrantSink(index, ledger, mirror);
   const space = { collection: "posts", model: "m" };
   let offset = 0;
@@ -102,7 +102,7 @@ test("the sink writes each chunk, and neither a redelivery nor a stale worker un
       generation,
     };
     const delivery = { topic: "vectors", partition: 0, value, offset: offset++ };
-    await journal.append({ vectors: [value] });
+    await topics.append({ vectors: [value] });
     await sink.process([delivery]);
     return delivery;
   }
@@ -114,5 +114,5 @@ test("the sink writes each chunk, and neither a redelivery nor a stale worker un
     { payload: { postId: "new", chunk: 1, date: "2024-05-01T00:00:00.000Z" }, similarity: 1 },
     { payload: { postId: "new", chunk: 0 }, similarity: 0 },
   ]);
-  expect(ledger.state.tallies()).toEqual([{ ...space, items: 1, points: 2 }]);
+  expect(ledger.state.collectionStats()).toEqual([{ ...space, items: 1, points: 2 }]);
 });

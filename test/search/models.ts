@@ -1,7 +1,7 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { cacheFolder } from "../../connectors/cache-folder.ts";
-import { obtainTextModel } from "../../processors/embedder/models.ts";
+import { obtainTextModel } from "../../embedding/models.ts";
 import { embeddedProject } from "../support/gleaner.ts";
 import { scratch } from "../support/scratch.ts";
 import { hasShared, shared } from "../support/shared.ts";

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { IN_MEMORY, openDatabase } from "../../connectors/sqlite.ts";
-import { readQuery } from "../../dataset/search-query.ts";
-import { blend } from "../../dataset/search-ranks.ts";
-import { termsOf, WORD_INDEX } from "../../dataset/search-words.ts";
+import { fuseRankings } from "../../dataset/search/rank-fusion.ts";
+import { readQuery } from "../../dataset/search/search.ts";
+import { termsOf, WORD_INDEX } from "../../dataset/search/words.ts";
 import { UserError } from "../../schemas/errors.ts";
 import { urlId } from "../../schemas/ids.ts";
 
@@ -101,7 +101,7 @@ test.each([
 });
 
 test("what both rankings have comes before the best of either, and a repeat counts once", () => {
-  expect(blend({ keyword: ["a", "both"], meaning: ["b", "b", "b", "both"] })).toMatchObject([
+  expect(fuseRankings({ keyword: ["a", "both"], meaning: ["b", "b", "b", "both"] })).toMatchObject([
     { key: "both", matchedBy: ["keyword", "meaning"] },
     { key: "a" },
     { key: "b", matchedBy: ["meaning"] },

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { folderBlobs } from "../../connectors/blobs/folder.ts";
-import { LATEST_VIEW } from "../../processors/sinks/latest.ts";
-import { createS3Sink } from "../../processors/sinks/s3-sink.ts";
-import { Views } from "../../runtime/views.ts";
+import { createS3Sink } from "../../processors/s3-sink/processor.ts";
+import { LATEST_VIEW } from "../../runtime/state/newest.ts";
+import { ViewRegistry } from "../../runtime/state/view-registry.ts";
 import { compile } from "../../schemas/codec.ts";
 import { Outage } from "../../schemas/errors.ts";
 import { urlId } from "../../schemas/ids.ts";
@@ -16,7 +16,7 @@ const [page, post] = [PagePosts, Post].map(({ json }) => compile(json).random())
 
 async function project() {
   const runtime = await testRuntime();
-  const { journal, logger, folder, mirror } = runtime;
+  const { topics, logger, folder, mirror } = runtime;
   const blobs = folderBlobs(join(folder, "blobs"));
   let offset = 0;
   return {
@@ -24,13 +24,13 @@ async function project() {
     blobs,
     /** A sink on a machine of its own. */
     async sink(machine, store = blobs) {
-      const views = new Views(journal, logger, join(folder, machine), "project");
+      const views = new ViewRegistry(topics, logger, join(folder, machine), "project");
       onTestFinished(() => views.close());
       return createS3Sink(store, await views.open(LATEST_VIEW), mirror);
     },
     async append(fetchedAt, generation, ...texts) {
       const value = { ...page, url, fetchedAt, generation, posts: texts.map((text) => ({ ...post, text })) };
-      await journal.append({ posts: [value] });
+      await topics.append({ posts: [value] });
       return { topic: "posts", partition: 0, offset: offset++, value };
     },
     stored: async () => JSON.parse(await blobs.get(`posts/${urlId(url)}.json`))?.posts[0].text,
@@ -87,7 +87,7 @@ test("a sink that freezes in a write does not bring back a page that was forgott
   const { frozen, thaw, store } = freezing(blobs);
   const late = (await sink("frozen", store)).process([await append(100, 0, "private")]);
   await frozen;
-  const { erasures } = runtime.journal;
+  const { erasures } = runtime.topics;
   erasures.marks.add(erasures.urlMark(url));
   thaw();
   await late;

@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { launchChromium } from "../../connectors/browser/chromium.ts";
 import { BrowserPool } from "../../connectors/browser/pool.ts";
 import { picture } from "../support/forum.ts";
@@ -79,7 +79,7 @@ test("one browser serves page after page, a script's redirect is reported, and a
     launched.push(await launchChromium(program));
     return launched.at(-1);
   });
-  context.onTestFinished(() => pool.close());
+  onTestFinished(() => pool.close());
   const job = {
     url: "http://a.test/",
     userAgent: "gleaner",

@@ -5,16 +5,16 @@ import { isLocked, openDatabase, scrub, tryLock } from "../../sqlite.ts";
 import { GroupWriter } from "../group-writer.ts";
 import {
   type Bounds,
+  type CommittedOffset,
   type Log,
   type Member,
   type Message,
   type NewTopic,
   type Offsets,
-  type Place,
-  type Position,
   type Reader,
   refuseOversized,
   type TopicDescription,
+  type TopicPartition,
 } from "../log.ts";
 import { type Commit, type LogTables, logTables } from "./tables.ts";
 
@@ -58,7 +58,7 @@ export class EmbeddedLog implements Log {
     scrub(this.#database);
   }
 
-  reader({ topic }: Place): Reader {
+  reader({ topic }: TopicPartition): Reader {
     let closed = false;
     let wake = (): void => {};
     const more = (): Promise<void> =>
@@ -96,7 +96,7 @@ export class EmbeddedLog implements Log {
     return this.#tables.topics(topics).map(({ topic, partition, start, end }) => ({ topic, partition, start, end }));
   }
 
-  async committed(group: string, topics: string[]): Promise<Position[]> {
+  async committed(group: string, topics: string[]): Promise<CommittedOffset[]> {
     return this.#tables.committed(group).filter(({ topic }) => topics.includes(topic));
   }
 

@@ -1,6 +1,6 @@
 import type { Database } from "better-sqlite3";
 import { UserError } from "../../../schemas/errors.ts";
-import type { Bounds, Message, NewTopic, Offsets, Position } from "../log.ts";
+import type { Bounds, CommittedOffset, Message, NewTopic, Offsets } from "../log.ts";
 
 /** Stored as SQLite's `user_version`. */
 const FORMAT = 1;
@@ -26,7 +26,7 @@ export interface StoredTopic extends Bounds {
   forever: number;
 }
 
-export interface Commit extends Position {
+export interface Commit extends CommittedOffset {
   group: string;
 }
 
@@ -36,7 +36,7 @@ export interface LogTables {
   write(messages: Message[], commits: Commit[]): void;
   read(topic: string, offset: number): { offset: number; value: Buffer }[];
   erase(records: Offsets[]): void;
-  committed(group: string): Position[];
+  committed(group: string): CommittedOffset[];
 }
 
 export function logTables(database: Database): LogTables {
@@ -55,7 +55,7 @@ export function logTables(database: Database): LogTables {
   const erase = database.prepare(
     "DELETE FROM records WHERE topic = (SELECT id FROM topics WHERE name = ?) AND offset = ?",
   );
-  const committed = database.prepare<[string], Position>(
+  const committed = database.prepare<[string], CommittedOffset>(
     "SELECT topic, 0 AS partition, offset, generation FROM commits WHERE consumer = ?",
   );
 

@@ -4,17 +4,17 @@ import { Outage } from "../../../schemas/errors.ts";
 import { GroupWriter } from "../group-writer.ts";
 import {
   type Bounds,
+  type CommittedOffset,
   type Log,
   type Member,
   type Message,
   type NewTopic,
   type Offsets,
-  type Place,
-  type Position,
-  placeKey,
+  partitionKey,
   type Reader,
   refuseOversized,
   type TopicDescription,
+  type TopicPartition,
 } from "../log.ts";
 import type { KafkaAccess } from "./access.ts";
 import { registerCodecs } from "./codecs.ts";
@@ -86,26 +86,26 @@ export class KafkaLog implements Log {
     return eraseRecords({ admin: this.#admin, producer: this.#producer, cluster: this.#offsets }, records);
   }
 
-  reader(place: Place): Reader {
+  reader(place: TopicPartition): Reader {
     return kafkaReader(this.#newConnection(), place);
   }
 
   bounds(topics: string[]): Promise<Bounds[]> {
     return this.#offsets.use(async (cluster) => {
       const all = await partitionsOf(cluster, topics);
-      const edge = async (fromBeginning: boolean): Promise<(Place & { offset: number })[]> =>
+      const edge = async (fromBeginning: boolean): Promise<(TopicPartition & { offset: number })[]> =>
         (await cluster.fetchTopicsOffset(all.map((each) => ({ ...each, fromBeginning })))).flatMap(
           ({ topic, partitions }) => partitions.map(({ partition, offset }) => ({ topic, partition, offset: +offset })),
         );
       const [starts, ends] = await Promise.all([edge(true), edge(false)]);
-      const startOf = new Map(starts.map((start) => [placeKey(start), start.offset]));
+      const startOf = new Map(starts.map((start) => [partitionKey(start), start.offset]));
       return ends
-        .map(({ offset, ...place }) => ({ ...place, start: startOf.get(placeKey(place)) ?? 0, end: offset }))
+        .map(({ offset, ...place }) => ({ ...place, start: startOf.get(partitionKey(place)) ?? 0, end: offset }))
         .sort((a, b) => topics.indexOf(a.topic) - topics.indexOf(b.topic) || a.partition - b.partition);
     });
   }
 
-  committed(groupId: string, topics: string[]): Promise<Position[]> {
+  committed(groupId: string, topics: string[]): Promise<CommittedOffset[]> {
     return this.#offsets.use(async (cluster) => {
       const all = await partitionsOf(cluster, topics);
       const known = this.#coordinators.get(cluster) ?? new Map<string, Coordinator>();

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import kafkajs, { type Cluster } from "kafkajs";
-import type { Claim, Member, Place, Position } from "../log.ts";
+import type { Assignment, CommittedOffset, Member, TopicPartition } from "../log.ts";
 import { type Connection, errorType } from "./connection.ts";
 import { type Coordinator, findCoordinator } from "./internals.ts";
 import { toMetadata } from "./metadata.ts";
@@ -33,7 +33,7 @@ export class KafkaMember implements Member {
     this.#topics = topics;
   }
 
-  async claim(): Promise<Claim> {
+  async claim(): Promise<Assignment> {
     this.#beating.abort();
     const beating = new AbortController();
     this.#beating = beating;
@@ -84,7 +84,10 @@ export class KafkaMember implements Member {
     });
   }
 
-  async #join(coordinator: Coordinator, cluster: Cluster): Promise<{ generationId: number; partitions: Place[] }> {
+  async #join(
+    coordinator: Coordinator,
+    cluster: Cluster,
+  ): Promise<{ generationId: number; partitions: TopicPartition[] }> {
     const groupId = this.#groupId;
     const metadata = MemberMetadata.encode({ version: 0, topics: this.#topics, userData: Buffer.alloc(0) });
     const { generationId, leaderId, memberId, members } = await coordinator.joinGroup({
@@ -139,7 +142,7 @@ export class KafkaMember implements Member {
   }
 }
 
-function byTopic(positions: Position[]): Parameters<Coordinator["offsetCommit"]>[0]["topics"] {
+function byTopic(positions: CommittedOffset[]): Parameters<Coordinator["offsetCommit"]>[0]["topics"] {
   return [...new Set(positions.map(({ topic }) => topic))].map((topic) => ({
     topic,
     partitions: positions

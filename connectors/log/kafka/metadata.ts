@@ -1,6 +1,6 @@
-import type { Position } from "../log.ts";
+import type { CommittedOffset } from "../log.ts";
 
-type Notes = Pick<Position, "generation" | "open">;
+type Notes = Pick<CommittedOffset, "generation" | "open">;
 
 /** What a position holds besides its offset travels in the commit's metadata, as `generation` or `generation:open`. */
 export function toMetadata({ generation, open }: Notes): string {

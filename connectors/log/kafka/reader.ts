@@ -1,5 +1,5 @@
 import type { Cluster, KafkaMessage } from "kafkajs";
-import type { Place, Read, Reader } from "../log.ts";
+import type { Read, Reader, TopicPartition } from "../log.ts";
 import { type Connection, errorType } from "./connection.ts";
 import { Batch } from "./internals.ts";
 
@@ -9,7 +9,7 @@ const WAIT_MS = 2000;
 const FETCH_BYTES = 1024 * 1024;
 
 /** Each reader has its own connection, because a broker answers the requests of one connection in turn. */
-export function kafkaReader(connection: Connection<Cluster>, place: Place): Reader {
+export function kafkaReader(connection: Connection<Cluster>, place: TopicPartition): Reader {
   let closed = false;
   let interrupt = (): void => {};
   return {
@@ -27,14 +27,14 @@ export function kafkaReader(connection: Connection<Cluster>, place: Place): Read
   };
 }
 
-async function fetchFrom(cluster: Cluster, place: Place, from: number): Promise<Read> {
+async function fetchFrom(cluster: Cluster, place: TopicPartition, from: number): Promise<Read> {
   const { messages, next } = await fetchMessages(cluster, place, from);
   return { records: messages.flatMap(({ offset, value }) => (value ? { offset: Number(offset), value } : [])), next };
 }
 
 export async function fetchMessages(
   cluster: Cluster,
-  { topic, partition }: Place,
+  { topic, partition }: TopicPartition,
   offset: number,
 ): Promise<{ messages: KafkaMessage[]; next: number }> {
   await cluster.addMultipleTargetTopics([topic]);

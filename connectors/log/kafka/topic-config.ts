@@ -1,4 +1,4 @@
-import { BRIEF_RETENTION_MS, MAX_MESSAGE_BYTES, type NewTopic } from "../log.ts";
+import { MAX_MESSAGE_BYTES, type NewTopic, SHORT_RETENTION_MS } from "../log.ts";
 
 /** A batch may hold one message of the largest size after a run of smaller ones. */
 const MAX_BATCH_BYTES = MAX_MESSAGE_BYTES + 2 * 1024 * 1024;
@@ -9,7 +9,7 @@ export const USUAL_REPLICATION = 3;
 export function topicConfig({ forever }: NewTopic, copies: number): Record<string, string> {
   return {
     "cleanup.policy": "delete",
-    "retention.ms": `${forever ? -1 : BRIEF_RETENTION_MS}`,
+    "retention.ms": `${forever ? -1 : SHORT_RETENTION_MS}`,
     "retention.bytes": "-1",
     "max.message.bytes": `${MAX_BATCH_BYTES}`,
     // With three copies, a write is on two brokers before it counts, and one broker may be away.

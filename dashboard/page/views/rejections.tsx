@@ -6,10 +6,10 @@ import { Empty, Heading, ListEnd, Outward, Pending } from "../parts.tsx";
 import { useListed, useLoaded, withQuery } from "../requests.ts";
 import { linkTo } from "../route.ts";
 import { figure } from "../wording.ts";
-import { type Shown, TALLY_MS } from "./view.ts";
+import { type Shown, STATS_MS } from "./view.ts";
 
 export function Rejections({ parameters: { site, reason } }: Shown): JSX.Element {
-  const loaded = useLoaded<ReasonCount[]>(withQuery("reasons", { site }), TALLY_MS);
+  const loaded = useLoaded<ReasonCount[]>(withQuery("reasons", { site }), STATS_MS);
   const reasons = loaded.value ?? [];
   const chosen = reasons.find((each) => each.reason === reason) ?? reasons[0];
   return (

@@ -6,10 +6,10 @@ import { Empty, Heading, Pending } from "../parts.tsx";
 import { useLoaded, withQuery } from "../requests.ts";
 import { linkTo } from "../route.ts";
 import { counted, figure } from "../wording.ts";
-import { type Shown, TALLY_MS } from "./view.ts";
+import { type Shown, STATS_MS } from "./view.ts";
 
 export function Sites({ parameters: { q, only, after }, status }: Shown): JSX.Element {
-  const sites = useLoaded<Slice<Site>>(withQuery("sites", { q, only, after }), TALLY_MS);
+  const sites = useLoaded<Slice<Site>>(withQuery("sites", { q, only, after }), STATS_MS);
   const { rows = [], next } = sites.value ?? {};
   return (
     <>

@@ -10,4 +10,4 @@ export interface Shown {
 }
 
 /** How often figures that are counted over the whole project are asked for. */
-export const TALLY_MS = 2000;
+export const STATS_MS = 2000;

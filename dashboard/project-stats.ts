@@ -1,0 +1,89 @@
+import type { SiteSummary, Summary } from "../dataset/catalog/summary.ts";
+import type { Project } from "../project/open.ts";
+import type { SiteStatus } from "../project/site-status.ts";
+import { sumOf } from "../runtime/flow/lag.ts";
+import { REASONS, type Reason } from "../schemas/reasons.ts";
+import { TOPIC_NAMES } from "../schemas/topics.ts";
+import type { ReasonCount, Site, Slice, Totals } from "./api.ts";
+import { CachedValue } from "./cached-value.ts";
+import type { QueryPools } from "./query-pools.ts";
+
+const SITES_A_SLICE = 100;
+
+const UNCOUNTED = { posts: 0, images: 0, duplicates: 0, faces: 0, rejections: {} };
+
+/**
+ * Whatever is counted over the whole project, once for every view and open tab. How the sites stand is quick to learn,
+ * so it is kept fresher than the summary of their results.
+ */
+export class ProjectStats {
+  readonly #summary: CachedValue<Summary>;
+  readonly #siteStatuses: CachedValue<SiteStatus[]>;
+
+  constructor({ topics }: Project, queries: QueryPools) {
+    const appended = async (): Promise<number> => sumOf(await topics.bounds(TOPIC_NAMES), ({ end }) => end);
+    this.#summary = new CachedValue(async () => (await queries.ask("summary")).value, appended);
+    this.#siteStatuses = new CachedValue(async () => (await queries.ask("siteStatuses")).value, appended);
+  }
+
+  refreshSiteStatuses(): Promise<void> {
+    return this.#siteStatuses.refresh();
+  }
+
+  async knows(name: string): Promise<boolean> {
+    return (await this.#siteStatuses.get()).some(({ site }) => site === name);
+  }
+
+  async #sites(): Promise<SiteSummary[]> {
+    const [{ sites }, siteStatuses] = await Promise.all([this.#summary.get(), this.#siteStatuses.get()]);
+    const counted = new Map(sites.map((site) => [site.site, site]));
+    for (const status of siteStatuses) {
+      const last = counted.get(status.site);
+      // The frontier knows nothing of imported pages.
+      const pages = Math.max(status.pages, last?.pages ?? 0);
+      counted.set(status.site, { ...UNCOUNTED, ...last, ...status, pages });
+    }
+    return [...counted.values()].sort((a, b) => (a.site < b.site ? -1 : 1));
+  }
+
+  async totals(): Promise<Totals> {
+    const [sites, { unexamined }, reasons] = await Promise.all([this.#sites(), this.#summary.get(), this.reasons()]);
+    const sum = (name: "pages" | "posts" | "images" | "duplicates" | "faces"): number =>
+      sumOf(sites, (site) => site[name]);
+    const deadLetters = reasons.find(({ reason }) => reason === "dead-letter")?.count ?? 0;
+    return {
+      sites: sites.length,
+      pages: sum("pages"),
+      posts: sum("posts"),
+      images: sum("images"),
+      duplicates: sum("duplicates"),
+      faces: sum("faces"),
+      rejections: sumOf(reasons, ({ count }) => count) - deadLetters,
+      deadLetters,
+      unfinished: sites.filter(({ state, parked, paused }) => !paused && (state === "crawling" || parked > 0)).length,
+      unexamined,
+    };
+  }
+
+  async sites({ q = "", only, after = "" }: Partial<Record<"q" | "only" | "after", string>>): Promise<Slice<Site>> {
+    const found = (await this.#sites()).filter(
+      ({ site, trouble, failed }) =>
+        site > after && site.includes(q.trim().toLowerCase()) && (only !== "trouble" || trouble || failed > 0),
+    );
+    const rows = found.slice(0, SITES_A_SLICE);
+    return { rows, next: found.length > rows.length ? (rows.at(-1)?.site ?? null) : null };
+  }
+
+  /** The commonest first. */
+  async reasons(only?: string): Promise<ReasonCount[]> {
+    const { sites, rejections } = await this.#summary.get();
+    const parts = [{ site: "", rejections }, ...sites].filter(({ site }) => !only || site === only);
+    const counts = new Map<string, number>();
+    for (const [reason, count] of parts.flatMap((part) => Object.entries(part.rejections))) {
+      counts.set(reason, count + (counts.get(reason) ?? 0));
+    }
+    return [...counts]
+      .map(([reason, count]) => ({ reason, count, meaning: REASONS[reason as Reason] ?? "" }))
+      .sort((a, b) => b.count - a.count);
+  }
+}

@@ -1,0 +1,63 @@
+import { Piscina } from "piscina";
+import { UserError } from "../schemas/errors.ts";
+import type { Settings } from "../schemas/settings/index.ts";
+import type { QUERIES, QueryName, QueryParameters, QueryRequest, QueryResult } from "./queries/index.ts";
+
+type Given<N extends QueryName> = { value: Awaited<ReturnType<(typeof QUERIES)[N]>>; isPartial: boolean };
+
+/** A thread each, so that no count, search or long list keeps a thread of posts from opening. */
+const THREAD_OF_QUERY = {
+  summary: "count",
+  rejections: "sift",
+  siteStatuses: "sift",
+  searchPosts: "search",
+  searchPictures: "search",
+  threads: "browse",
+  thread: "browse",
+  pictures: "browse",
+  copies: "browse",
+} satisfies Record<QueryName, string>;
+
+/** Ending a thread in the middle of an inference aborts the process, so a query gets this long to finish. */
+const CLOSE_MS = 3000;
+
+/** SQLite blocks the thread that asks it, so every query runs off the one that a crawl in this process needs. */
+export class QueryPools {
+  readonly #overrides: Partial<Settings>;
+  readonly #pools = new Map<string, Piscina>();
+
+  constructor(overrides: Partial<Settings>) {
+    this.#overrides = overrides;
+  }
+
+  async ask<N extends QueryName>(name: N, asked: QueryParameters = {}): Promise<Given<N>> {
+    const answer: QueryResult = await this.#poolFor(THREAD_OF_QUERY[name]).run({
+      name,
+      asked,
+      isHurried: THREAD_OF_QUERY[name] === "browse" || name === "siteStatuses",
+    } satisfies QueryRequest);
+    if ("refusal" in answer) throw new UserError(answer.refusal);
+    return answer as Given<N>;
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.#pools.values()].map((pool) => pool.close({ force: true })));
+  }
+
+  #poolFor(lane: string): Piscina {
+    const pool =
+      this.#pools.get(lane) ??
+      new Piscina({
+        filename: new URL("./queries/index.js", import.meta.url).href,
+        workerData: { overrides: this.#overrides },
+        minThreads: 1,
+        maxThreads: 1,
+        // An idle thread must still answer its brokers.
+        atomics: "disabled",
+        closeTimeout: CLOSE_MS,
+        // The pool replaces a thread that fails, and the query that was on it gets the error.
+      }).on("error", () => {});
+    this.#pools.set(lane, pool);
+    return pool;
+  }
+}

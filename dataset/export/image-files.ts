@@ -1,0 +1,28 @@
+import sharp, { type Sharp } from "sharp";
+
+export interface ImageFile {
+  bytes: Buffer;
+  format: string;
+}
+
+/** Upright. The downloader has already applied the limit on pixels. */
+export function openImage(bytes: Buffer): Sharp {
+  return sharp(bytes, { autoOrient: true, limitInputPixels: false, failOn: "error" });
+}
+
+/** The file itself where its readers will take it. They ignore EXIF, so one that lies on its side is turned. */
+export async function asAccepted(
+  bytes: Buffer,
+  { format }: { format: string },
+  accepted: string[],
+): Promise<ImageFile> {
+  const isUsable = accepted.includes(format) && ((await openImage(bytes).metadata()).orientation ?? 1) === 1;
+  return isUsable ? { bytes, format } : encode(openImage(bytes), format, accepted);
+}
+
+/** A new file with no metadata: PNG for what was lossless, if that is accepted, and else JPEG. */
+export async function encode(picture: Sharp, was: string, accepted: string[]): Promise<ImageFile> {
+  const format = ["png", "gif"].includes(was) && accepted.includes("png") ? "png" : "jpeg";
+  const encoder = format === "png" ? picture.png() : picture.flatten({ background: "white" }).jpeg({ quality: 95 });
+  return { bytes: await encoder.toBuffer(), format };
+}

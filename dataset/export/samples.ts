@@ -1,0 +1,79 @@
+import { getContent } from "../../connectors/blobs/content.ts";
+import { sha256 } from "../../schemas/ids.ts";
+import type { ImageRow } from "../rows/images.ts";
+import { asAccepted } from "./image-files.ts";
+import type { ImageUse, Selection } from "./selection.ts";
+import { openBlurring } from "./share/blur.ts";
+import { ExportStats } from "./stats.ts";
+
+/** One image file for training. */
+export interface Sample {
+  /** Unique within the export, and safe as a file name. */
+  key: string;
+  extension: string;
+  bytes: Buffer;
+  /** On one line: the caption, else the alt text, else the page's title. */
+  text: string;
+  /** `sha256`, `format` and `bytes` are those of the file. */
+  row: Record<string, string | number | boolean>;
+}
+
+/** Files that are read and converted at once. */
+const AHEAD = 8;
+
+/** Each picture of a selection once, in a format of those that are `accepted`. */
+export async function* samples(selection: Selection, accepted: string[]): AsyncGenerator<Sample> {
+  const { project, sharing, stats } = selection;
+  const blobs = await project.blobs();
+  const blurring = sharing && openBlurring(project);
+
+  async function sampleOf({ image, post }: ImageUse): Promise<Sample> {
+    const stored = await getContent(blobs, image.sha256);
+    const file = await (blurring ? blurring.blur(stored, image, accepted) : asAccepted(stored, image, accepted));
+    const { blobKey: _b, thumbnailKey: _t, ...row } = sharing?.image(image, post) ?? image;
+    const title = post ? (sharing?.post(post) ?? post).title : null;
+    return {
+      key: row.sha256.slice(0, 32),
+      extension: file.format === "jpeg" ? "jpg" : file.format,
+      bytes: file.bytes,
+      text: (row.caption || row.alt || title || "").replace(/\s+/g, " ").trim(),
+      row: flat({ ...row, title, sha256: sha256(file.bytes), format: file.format, bytes: file.bytes.length }),
+    };
+  }
+
+  const coming: Promise<Sample>[] = [];
+  try {
+    for (const showing of distinct(selection)) {
+      stats.count(showing.image.site, showing.post && [showing.post]);
+      const sample = sampleOf(showing);
+      // It fails when its turn comes.
+      sample.catch(() => {});
+      if (coming.push(sample) === AHEAD) yield await (coming.shift() as Promise<Sample>);
+    }
+    for (const sample of coming) yield await sample;
+  } finally {
+    await Promise.allSettled(coming);
+    await blurring?.close();
+  }
+}
+
+/** `datasets` infers types from the first rows, and fails on a later one if those held only nulls or empty lists. */
+function flat(row: Partial<ImageRow> & { title: string | null }): Sample["row"] {
+  const values = Object.entries({ ...row, faces: JSON.stringify(row.faces) });
+  return Object.fromEntries(values.map(([name, value]) => [name, value ?? ""]));
+}
+
+/** A near copy stands in for its original only where the selection lacks that. */
+function* distinct(selection: Selection): Generator<ImageUse> {
+  const { plan, stats } = selection;
+  const originals = new Set<string>();
+  for (const { image } of selection.showings(new ExportStats())) if (!image.duplicateOf) originals.add(image.sha256);
+  const taken = new Set<string>();
+  for (const showing of selection.showings(stats)) {
+    const original = plan.keepDuplicates ? null : showing.image.duplicateOf;
+    const group = original ?? showing.image.sha256;
+    if (!stats.keeps(taken.has(group) || (original && originals.has(original)) ? "duplicate" : null)) continue;
+    taken.add(group);
+    yield showing;
+  }
+}

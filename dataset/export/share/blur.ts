@@ -1,0 +1,79 @@
+import { availableParallelism } from "node:os";
+import sharp, { type Sharp } from "sharp";
+import type { Size } from "../../../connectors/images/pixels.ts";
+import { modelSource } from "../../../operations/build-index.ts";
+import { cropRegion, type FaceRules } from "../../../processors/detector/faces.ts";
+import { type FaceModel, obtainFaceModel } from "../../../processors/detector/model.ts";
+import type { Box } from "../../../processors/detector/yunet.ts";
+import type { Project } from "../../../project/open.ts";
+import { UserError } from "../../../schemas/errors.ts";
+import { DEFAULT_SETTINGS } from "../../../schemas/settings/index.ts";
+import { TaskPool } from "../../../worker/thread-pool.ts";
+import type { ImageRow } from "../../rows/images.ts";
+import { encode, type ImageFile, openImage } from "../image-files.ts";
+
+/** A face that is missed costs more than a smudge too many, so none of the project's face settings applies. */
+const EVERY_FACE: FaceRules = {
+  ...DEFAULT_SETTINGS,
+  minFaceScore: 0.3,
+  minFaceSide: 0,
+  maxFaceYaw: 180,
+  maxFacePitch: 180,
+  faceCrops: false,
+};
+/** Added on each side of a face, as a share of its size, to take in the hair, the ears and the chin. */
+const MARGIN = 0.3;
+/** A face is reduced to this many colours a side. Unlike a Gaussian blur, that cannot be undone. */
+const CELLS = 4;
+
+export interface Blurring {
+  blur(bytes: Buffer, image: ImageRow, accepted: string[]): Promise<ImageFile>;
+  close(): Promise<void>;
+}
+
+/** Looks at each file again, since a duplicate has no faces of its own and the stored ones may be filtered. */
+export function openBlurring(project: Project): Blurring {
+  const pool = new TaskPool(project.settings.state.current.workers ?? availableParallelism());
+  let model: Promise<FaceModel> | undefined;
+  const explain = (error: unknown): never => {
+    throw error instanceof UserError ? new UserError(`--share needs the face model to blur. ${error.message}`) : error;
+  };
+  return {
+    async blur(bytes, image, accepted) {
+      model ??= obtainFaceModel(modelSource(project)).catch(explain);
+      const images = [{ bytes, width: image.width, height: image.height }];
+      const job = { images, model: await model, device: "cpu", rules: EVERY_FACE } as const;
+      const [findings = []] = await pool.task("detect")(job);
+      return blurred(bytes, image, [...findings.map(({ face }) => face), ...(image.faces ?? [])], accepted);
+    },
+    close: () => pool.close(),
+  };
+}
+
+/** The first frame, upright, with no metadata and nothing left of what the boxes hold. */
+export async function blurred(
+  bytes: Buffer,
+  image: Size & { format: string },
+  boxes: Box[],
+  accepted: string[],
+): Promise<ImageFile> {
+  const { data, info } = await openImage(bytes)
+    .flatten({ background: "white" })
+    .raw()
+    .toBuffer({ resolveWithObject: true });
+  const raw = { width: info.width, height: info.height, channels: info.channels };
+  const whole = (): Sharp => sharp(data, { raw, limitInputPixels: false });
+  const patches = [];
+  for (const box of boxes) {
+    const { left, top, width, height } = cropRegion(box, MARGIN, raw);
+    if (width === 0 || height === 0) continue;
+    const cells = await whole()
+      .extract({ left, top, width, height })
+      .resize(CELLS, CELLS, { fit: "fill" })
+      .png()
+      .toBuffer();
+    const input = await sharp(cells).resize(width, height, { fit: "fill", kernel: "cubic" }).png().toBuffer();
+    patches.push({ input, left, top });
+  }
+  return encode(whole().composite(patches).removeAlpha(), image.format, accepted);
+}

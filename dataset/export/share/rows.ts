@@ -1,0 +1,128 @@
+import { createHmac, createSecretKey, type KeyObject, randomBytes } from "node:crypto";
+import { LRUCache } from "lru-cache";
+import type { Project } from "../../../project/open.ts";
+import { personKey } from "../../../schemas/erasures.ts";
+import { settingsChange } from "../../../schemas/records/settings.ts";
+import { cleanUrl, urlKey } from "../../../schemas/url.ts";
+import type { Catalog } from "../../catalog/catalog.ts";
+import type { ImageRow } from "../../rows/images.ts";
+import type { PostRow } from "../../rows/posts.ts";
+import type { RejectionRow } from "../../rows/rejections.ts";
+import { AuthorNames } from "./names.ts";
+import { type Prose, scrub } from "./text.ts";
+
+/** The key is made on first use. Should two processes make one at once, both take the first in the log. */
+export async function openSharing({ topics, settings }: Project, catalog: Catalog): Promise<Sharing> {
+  if (!settings.state.sharingKey) {
+    await topics.append({ settings: [settingsChange({ sharingKey: randomBytes(32).toString("hex") })] });
+    await settings.catchUp();
+  }
+  return new Sharing(settings.state.sharingKey as string, new AuthorNames(catalog));
+}
+
+/** Makes rows fit to leave the team. It names every field, so a new one cannot get out before someone has judged it. */
+export class Sharing {
+  readonly #key: KeyObject;
+  readonly #names: Pick<AuthorNames, "find">;
+  /** Sites, threads, pages and authors repeat from row to row. */
+  readonly #recent = new LRUCache<string, string>({ max: 20_000 });
+
+  constructor(key: string, names: Pick<AuthorNames, "find">) {
+    this.#key = createSecretKey(key, "hex");
+    this.#names = names;
+  }
+
+  post(row: PostRow): PostRow {
+    const { site, threadId, position, date, keywords, foundBy, signedIn, fetchedAt } = row;
+    const { text, quotes } = this.#prose(row, row);
+    return {
+      id: this.#hash("id", row.id, 32),
+      url: this.#url(row.url),
+      site: this.site(site),
+      threadId: this.#repeated("id", threadId, () => this.#hash("id", threadId, 32)),
+      title: this.#repeated(`title ${threadId}`, row.title ?? "", () => this.#line(row.title, row) ?? "") || null,
+      position,
+      text,
+      quotes,
+      author: row.author && this.#person(site, row.author),
+      authorUrl: row.authorUrl && this.#url(row.authorUrl),
+      date,
+      dateText: this.#line(row.dateText, row),
+      permalink: row.permalink && `url-${this.#hash("permalink", row.permalink, 20)}`,
+      imageUrls: row.imageUrls.map((url) => this.#url(url)),
+      media: row.media.map((url) => this.#url(url)),
+      contentHash: this.#hash("bytes", row.contentHash, 64),
+      keywords,
+      foundBy,
+      signedIn,
+      fetchedAt,
+    };
+  }
+
+  image(row: ImageRow, post: PostRow | undefined): ImageRow {
+    const { site, bytes, format, width, height, signedIn } = row;
+    const place = { site, threadId: post?.threadId ?? "" };
+    return {
+      url: this.#url(row.url),
+      site: this.site(site),
+      pageUrl: row.pageUrl && this.#url(row.pageUrl),
+      postId: row.postId && this.#hash("id", row.postId, 32),
+      alt: this.#line(row.alt, place),
+      caption: this.#line(row.caption, place),
+      sha256: this.#hash("bytes", row.sha256, 64),
+      ...{ bytes, format, width, height, signedIn },
+      phash: this.#hash("phash", row.phash, 16),
+      blobKey: "",
+      thumbnailKey: "",
+      duplicateOf: row.duplicateOf && this.#hash("bytes", row.duplicateOf, 64),
+      faces: row.faces?.map((face) => ({ ...face, landmarks: [], crop: null })) ?? null,
+    };
+  }
+
+  /** A detail may quote a URL or a server's words. */
+  rejection({ url, reason, site, kind }: RejectionRow): RejectionRow {
+    return { url: this.#url(url), reason, detail: "", site: this.site(site), kind };
+  }
+
+  site(site: string): string {
+    return site && `site-${this.#repeated("site", site, () => this.#hash("site", site, 12))}`;
+  }
+
+  /** One name on two sites gets two hashes, so that a person cannot be followed from one to the other. */
+  #person(site: string, name: string): string {
+    return this.#repeated(
+      `person ${site}`,
+      name,
+      () => `user-${this.#hash("person", `${site}\0${personKey(name)}`, 12)}`,
+    );
+  }
+
+  #url(url: string): string {
+    return this.#repeated("url", url, () => {
+      const clean = cleanUrl(url);
+      return `url-${this.#hash("url", clean ? urlKey(clean) : url, 20)}`;
+    });
+  }
+
+  #prose(prose: Prose, { site, threadId }: Pick<PostRow, "site" | "threadId">): Prose {
+    const disguises = { person: (name: string) => this.#person(site, name), url: (url: string) => this.#url(url) };
+    return scrub(prose, this.#names.find(prose.text, site, threadId), disguises);
+  }
+
+  #line(text: string | null, place: Pick<PostRow, "site" | "threadId">): string | null {
+    return text && this.#prose({ text, quotes: [] }, place).text;
+  }
+
+  #repeated(kind: string, value: string, make: () => string): string {
+    const key = `${kind}\0${value}`;
+    const known = this.#recent.get(key);
+    if (known !== undefined) return known;
+    const made = make();
+    this.#recent.set(key, made);
+    return made;
+  }
+
+  #hash(kind: string, value: string, digits: number): string {
+    return createHmac("sha256", this.#key).update(`${kind}\0${value}`).digest("hex").slice(0, digits);
+  }
+}

@@ -1,0 +1,93 @@
+import type { Quote } from "../../../schemas/records/posts.ts";
+import type { NameFound } from "./names.ts";
+import * as patterns from "./patterns.ts";
+
+/** What stands in for each kind of thing. */
+export interface Disguises {
+  person(name: string): string;
+  url(url: string): string;
+}
+
+interface Edit {
+  start: number;
+  end: number;
+  text: string;
+}
+
+export interface Prose {
+  text: string;
+  quotes: Quote[];
+}
+
+/** The text without its names, addresses and numbers, and its quotations where they now lie. */
+export function scrub({ text, quotes }: Prose, known: NameFound[], disguises: Disguises): Prose {
+  const names = [...known, ...namesIn(text, quotes, known)];
+  const found = [
+    ...matches(text, patterns.EMAILS, /[@＠]|at[\])}]| dot /i, () => "[email]"),
+    ...matches(text, patterns.URLS, /\/|www\./i, disguises.url),
+    ...matches(text, [patterns.DIGIT_RUN], /\d\d/, (run, at) => (isPhone(run, text, at) ? "[phone]" : run)),
+    ...names.map(({ start, end, name }) => ({ start, end, text: disguises.person(name) })),
+  ];
+  if (found.length === 0) return { text, quotes };
+  const edits = merged(found);
+  let [scrubbed, from] = ["", 0];
+  for (const edit of edits) {
+    scrubbed += text.slice(from, edit.start) + edit.text;
+    from = edit.end;
+  }
+  const moved = (place: number): number =>
+    edits
+      .filter(({ start }) => start < place)
+      .reduce((at, { start, end, text }) => at + text.length - (Math.min(end, place) - start), place);
+  return {
+    text: scrubbed + text.slice(from),
+    quotes: quotes.map(({ start, end }) => ({ start: moved(start), end: moved(end) })),
+  };
+}
+
+/** Most texts fail the cheap `hint`, and are spared the patterns. */
+function matches(text: string, all: RegExp[], hint: RegExp, replace: (match: string, at: number) => string): Edit[] {
+  if (!hint.test(text)) return [];
+  return all.flatMap((pattern) =>
+    [...text.matchAll(pattern)].flatMap(({ 0: match, index: start }) => {
+      const replacement = replace(match, start);
+      return replacement === match ? [] : { start, end: start + match.length, text: replacement };
+    }),
+  );
+}
+
+function isPhone(run: string, text: string, at: number): boolean {
+  if (patterns.DATE_SHAPE.test(run)) return false;
+  const before = text.slice(Math.max(0, at - 40), at);
+  return patterns.PHONE_SHAPES.some((shape) => shape.test(run)) || patterns.PHONE_CUE.test(before);
+}
+
+/** The names that the text itself marks as such. */
+function namesIn(text: string, quotes: Quote[], known: NameFound[]): NameFound[] {
+  const named = (match: RegExpExecArray | null, shift = 0): NameFound[] => {
+    const [start, end] = match?.indices?.[1] ?? [0, 0];
+    return match?.[1] ? [{ start: start + shift, end: end + shift, name: match[1] }] : [];
+  };
+  const everywhere = [
+    ...(/[@＠]/.test(text) ? [patterns.MENTION] : []),
+    ...(/[:=]| (?:by|from|von|de) /.test(text) ? patterns.ATTRIBUTIONS : []),
+  ];
+  return [
+    ...everywhere.flatMap((pattern) => [...text.matchAll(pattern)].flatMap((match) => named(match))),
+    ...quotes.flatMap(({ start, end }) =>
+      patterns.QUOTE_OPENINGS.flatMap((pattern) => named(pattern.exec(text.slice(start, end)), start)),
+    ),
+    // Where the words are an author's name, that author's own spelling gives the hash.
+  ].filter(({ start, end }) => !known.some((name) => name.start === start && name.end === end));
+}
+
+/** In order. Where edits overlap, the one that starts first, or else the longest, takes the place of them all. */
+function merged(edits: Edit[]): Edit[] {
+  const apart: Edit[] = [];
+  for (const edit of edits.toSorted((a, b) => a.start - b.start || b.end - a.end)) {
+    const last = apart.at(-1);
+    if (last && edit.start < last.end) last.end = Math.max(last.end, edit.end);
+    else apart.push(edit);
+  }
+  return apart;
+}

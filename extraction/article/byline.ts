@@ -1,0 +1,168 @@
+import { type Author, authorIn, bareName, isProfileLink } from "../fields/author.ts";
+import { best, textBefore } from "../fields/columns.ts";
+import { type Dated, dateCandidates, UNDATED } from "../fields/date.ts";
+import { Hint } from "../html/hints.ts";
+import { oneLine } from "../html/text.ts";
+import type { Node } from "../html/tree.ts";
+import { ARTICLE_TYPE, authorsOf, type Item, isOfType, stringIn, THREAD_TYPE } from "../json-ld.ts";
+import type { ParsedPage } from "../page.ts";
+import { AUTHOR_META, DATE_META } from "../tables/metadata.ts";
+import { BYLINE_LEAD, NOT_A_NAME, OTHER_ROLE, PERSONAL_NAME } from "../tables/people.ts";
+import { findDate, machineDate } from "../text/dates.ts";
+import { showsDate } from "../thread/marks.ts";
+
+/** Where an article lies, as indexes of nodes. */
+export interface Extent {
+  /** Its title, or its first words when no heading shows the title. */
+  head: number;
+  start: number;
+  end: number;
+  /** Where the replies to it begin, or the page ends. */
+  before: number;
+}
+
+/** How many nodes away from the title, or from the end of the text, a byline is still sought. */
+const REACH = 150;
+const ELSEWHERE = Hint.comment | Hint.related | Hint.navigation | Hint.caption;
+
+/** The objects that describe the page's own text, the most specific first. */
+export function ownItems(page: ParsedPage): Item[] {
+  return [ARTICLE_TYPE, THREAD_TYPE, /Page$/].flatMap((type) => page.items.filter((item) => isOfType(item, type)));
+}
+
+/** Highest between the title and the text, and falling with the distance from there. */
+function nearness({ index }: Node, { head, start, end }: Extent): number {
+  if (index < head) return 1.5 - (head - index) / 20;
+  if (index < start + 10) return 2 - Math.min(1.5, (index - head) / 100);
+  // The text may begin with a summary that stands above the byline.
+  if (index < head + 70) return 1.5 - (index - head) / 50;
+  return index < end - 10 ? -0.5 - Math.min(2, (index - start) / 50) : -Math.abs(index - end) / REACH;
+}
+
+const isElsewhere = (node: Node, { head }: Extent): boolean =>
+  node.closest(
+    (around) =>
+      (around.hints & ELSEWHERE || around.tag === "nav") && around.chars > 60
+        ? around.index > head || around.end <= head
+        : false,
+    6,
+  ) !== undefined;
+
+/** Cuts a name out of a line such as "By Ann Lee | 3 May 2020". */
+function nameIn(page: ParsedPage, line: string): string {
+  const text = bareName(line.replace(/^[^\p{L}]+/u, "").replace(/^.*\d.*?\s(?=by\s)/i, ""));
+  const [name = ""] = text
+    .slice(0, findDate(text, page.dates)?.start)
+    .split(/\s*[|•·/(]|\s[–—-](?:\s|$)|\s(?:on|in|at|am|le|el|updated|published|posted|last)\b/i);
+  return name.replace(/[\s,:;-]+$/, "");
+}
+
+/** Two or three capitalised words under the title, with a date next to them. */
+function isBareByline(page: ParsedPage, run: Node, { head, start }: Extent): boolean {
+  if (run.index <= head + 1 || run.index > Math.min(start + 10, head + 50) || !PERSONAL_NAME.test(run.text))
+    return false;
+  if (
+    run.closest(
+      ({ tag, hints }) => tag === "h1" || (tag === "a" && !(hints & Hint.person)) || (hints & Hint.navigation) !== 0,
+      2,
+    )
+  )
+    return false;
+  return page.tree.nodes.slice(run.index + 1, run.index + 10).some((node) => showsDate(page, node));
+}
+
+function shownAuthor(page: ParsedPage, extent: Extent, declared: string): (Author & { score: number }) | undefined {
+  const { nodes } = page.tree;
+  const found = nodes
+    .slice(Math.max(0, extent.head - REACH), Math.min(extent.before, extent.end + REACH))
+    .flatMap((run) => {
+      if (run.tag || run.chars < 3 || run.chars > 100) return [];
+      const before = textBefore(run);
+      const isLedIn =
+        BYLINE_LEAD.test(run.text.replace(/^[^\p{L}]+|^.*\d.*?\s(?=by\s)/iu, "")) ||
+        /(^|\s)(by|author|von|par|por):?$/i.test(before);
+      const hinted = run.closest(({ hints, chars }) => (hints & Hint.author) !== 0 && chars < 600, 4);
+      const link = run.closest((node) => isProfileLink(node) || (node.tag === "a" && node.attr("rel") === "author"), 3);
+      const isBare = isBareByline(page, run, extent);
+      if (!isLedIn && !hinted && !link && !isBare && run.text !== declared) return [];
+      const name = nameIn(page, oneLine(run.text));
+      const words = name.split(" ");
+      if (NOT_A_NAME.test(name) || words.length > 8 || /\d{2}|[?!]/.test(name)) return [];
+      const isCapitalised = words.length >= 2 && words.slice(0, 2).every((word) => /^\p{Lu}/u.test(word));
+      const score =
+        nearness(run, extent) +
+        (isLedIn ? 2 : 0) +
+        (hinted ? 2 - 0.2 * (run.depth - hinted.depth) : 0) +
+        (link ? 1.5 : 0) +
+        (isBare ? 0.5 : 0) +
+        (name === declared ? 2 : 0) +
+        (isCapitalised ? 1 : words.length > 1 ? -2 : 0) -
+        (OTHER_ROLE.test(`${before} ${run.text.slice(0, 12)}`) ? 3 : 0) -
+        (run.closest(({ hints }) => (hints & (Hint.rank | Hint.date)) !== 0, 1) ? 1 : 0) -
+        (isElsewhere(run, extent) ? 3 : 0);
+      return [{ run, name, score }];
+    });
+  const winner = best(found);
+  return winner && { ...authorIn(page, winner.run), author: winner.name, score: winner.score };
+}
+
+export function articleAuthor(page: ParsedPage, extent: Extent): Author {
+  const authors =
+    ownItems(page)
+      .map((item) => authorsOf(item, page.items))
+      .find((names) => names.length > 0) ?? [];
+  const tagged = AUTHOR_META.map((name) => page.meta.get(name)).find((name) => name && !NOT_A_NAME.test(name));
+  const declared = bareName([...new Set(authors.map(({ name }) => name))].join(", ") || (tagged ?? ""));
+  const shown = shownAuthor(page, extent, declared);
+  // Metadata often holds the site's name or a login, where the byline has the person.
+  const isPersonal = declared.includes(" ") && declared !== page.meta.get("og:site_name");
+  const toBeat = !declared ? 2.5 : !isPersonal ? 3.4 : authors.length > 0 ? 6.5 : 4.5;
+  if (shown && shown.score >= toBeat && (authors.length < 2 || !declared.includes(shown.author ?? "")))
+    return { author: shown.author, authorUrl: shown.authorUrl };
+  return { author: declared || null, authorUrl: page.resolve(authors[0]?.url) };
+}
+
+export function articleDate(page: ParsedPage, extent: Extent): Dated {
+  const from = Math.max(0, extent.head - REACH);
+  const to = Math.min(extent.before, extent.end + REACH);
+  const shown = best(
+    dateCandidates(page, from, to, page.dates).map(({ node, value, score }) => ({
+      value,
+      score:
+        Math.min(score, 2) / 2 +
+        nearness(node, extent) -
+        (isElsewhere(node, extent) ? 3 : 0) -
+        (value.date && value.date.length < 10 ? 2 : 0),
+    })),
+  );
+  const dated = shown && shown.score > -1 ? shown.value : UNDATED;
+  const declared = [
+    ...ownItems(page).map((item) => stringIn(item.datePublished ?? item.dateCreated)),
+    ...DATE_META.map((name) => page.meta.get(name)),
+  ]
+    .map((value) => value && machineDate(value, page.dates))
+    .find(Boolean);
+  // A site may declare the day of its last rebuild, and nothing is published after the date under its title.
+  const isShownEarlier =
+    shown &&
+    shown.score > 1.5 &&
+    dated.date &&
+    declared &&
+    Date.parse(dated.date.slice(0, 10)) < Date.parse(declared.slice(0, 10)) - 2 * 86_400_000;
+  if (declared && !isShownEarlier)
+    return {
+      date: declared,
+      dateText: dated.date?.slice(0, 10) === declared.slice(0, 10) ? dated.dateText : null,
+      dateIsRelative: false,
+    };
+  if (dated.date) return dated;
+  const [time] = page.tree.tagged("time").length <= 2 ? page.tree.tagged("time") : [];
+  const guess =
+    /\/(20\d\d[/-]\d\d[/-]\d\d)[/-]/.exec(page.url)?.[1] ??
+    time?.attr("datetime") ??
+    page.firstMeta(["article:modified_time", "og:updated_time"]) ??
+    ownItems(page)
+      .map((item) => stringIn(item.dateModified))
+      .find(Boolean);
+  return { ...UNDATED, date: guess ? machineDate(guess, page.dates) : null };
+}

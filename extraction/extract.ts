@@ -1,0 +1,156 @@
+import type { Recipe } from "../schemas/recipe.ts";
+import type { PageKind } from "../schemas/records/links.ts";
+import { STRATEGIES, type Strategy } from "../schemas/records/posts.ts";
+import { articleAuthor, articleDate } from "./article/byline.ts";
+import { declaresArticle, declaresThread } from "./article/read.ts";
+import { type Attempt, type Draft, nothing, type Region } from "./draft.ts";
+import type { Title } from "./fields/title.ts";
+import type { Node } from "./html/tree.ts";
+import type { Teasers } from "./listing.ts";
+import type { ParsedPage } from "./page.ts";
+import { byInduction } from "./strategies/induction.ts";
+import { byJsonLd } from "./strategies/json-ld.ts";
+import { byMainText } from "./strategies/main-text.ts";
+import { preloadedPosts } from "./strategies/preloaded.ts";
+import { byEngine, byMicrodata, byRecipe, engineListing } from "./strategies/selectors.ts";
+import { readRegions } from "./thread/read.ts";
+
+export type ExtractedPost = Draft & { foundBy: Strategy };
+
+/** What one way made of a page. */
+export interface StrategyTrace {
+  way: Strategy;
+  found: boolean;
+  note: string;
+}
+
+export interface Extraction {
+  kind: PageKind;
+  posts: ExtractedPost[];
+  /** Where the posts lie, if they were found in repeated markup. */
+  regions: Region[];
+  /** The element around the article or opening post, if that was found as main text. */
+  mainText?: Node;
+  trials: StrategyTrace[];
+}
+
+export interface Evidence {
+  title: Title;
+  teasers: () => Teasers;
+  /** What the user's module returned, if there is one. */
+  custom?: Attempt<Draft[]> | undefined;
+  recipe?: Recipe | undefined;
+  /** Ways to leave out, to see what the others can do. */
+  without: Strategy[];
+}
+
+const by = (foundBy: Strategy, drafts: Draft[]): ExtractedPost[] => drafts.map((draft) => ({ ...draft, foundBy }));
+
+/** Tries each way of finding posts in turn, and decides what kind of page it is. */
+export function extract(page: ParsedPage, evidence: Evidence): Extraction {
+  const trials: StrategyTrace[] = [];
+  const attempt = <A extends Attempt<unknown>>(way: Strategy, run: () => A): A | undefined => {
+    if (evidence.without.includes(way)) return undefined;
+    const result = run();
+    trials.push({ way, found: result.found !== null, note: result.note });
+    return result;
+  };
+  const finish = (kind: PageKind, posts: ExtractedPost[], regions: Region[] = []): Extraction => {
+    const used = new Set(posts.map(({ foundBy }) => foundBy));
+    for (const trial of trials.filter(({ way, found }) => found && !used.has(way))) {
+      Object.assign(trial, { found: false, note: `${trial.note}, set aside for other evidence` });
+    }
+    return {
+      kind,
+      posts,
+      regions,
+      trials: trials.sort((a, b) => STRATEGIES.indexOf(a.way) - STRATEGIES.indexOf(b.way)),
+    };
+  };
+  const kindOf = (): PageKind => (declaresArticle(page) ? "article" : "thread");
+
+  const { custom, recipe } = evidence;
+  const own = custom && attempt("module", () => custom)?.found;
+  if (own) return finish(kindOf(), by("module", own));
+  const named = recipe && attempt("recipe", () => byRecipe(page, recipe))?.found;
+  const cooked = named ? readRegions(page, named) : [];
+  if (named && cooked.length > 0) {
+    const [first, ...rest] = cooked as [Draft];
+    const signed = withByline(page, first, named, evidence.title.node);
+    return finish(kindOf(), by("recipe", [signed, ...rest]), named);
+  }
+
+  const shown = fromMarkup(page, evidence, attempt);
+  const declared = shown.kind === "listing" ? undefined : attempt("json-ld", () => byJsonLd(page, shown.posts));
+  if (declared?.found) return finish(declared.isThread ? "thread" : "article", by("json-ld", declared.found));
+  return { ...shown, ...finish(shown.kind, shown.posts, shown.regions) };
+}
+
+/** An article's author and date are in its byline or metadata, unless the recipe has found them. */
+function withByline(page: ParsedPage, draft: Draft, regions: Region[], heading: Node | undefined): Draft {
+  const [{ body, author, date }, reply] = regions as [Region, Region?];
+  if (!declaresArticle(page)) return draft;
+  const extent = {
+    head: heading?.index ?? body.index,
+    start: body.index,
+    end: body.end,
+    before: reply?.start ?? page.tree.nodes.length,
+  };
+  return { ...draft, ...(!author && articleAuthor(page, extent)), ...(!date && articleDate(page, extent)) };
+}
+
+type Attempter = <A extends Attempt<unknown>>(way: Strategy, run: () => A) => A | undefined;
+type Shown = Omit<Extraction, "trials">;
+
+function fromMarkup(page: ParsedPage, evidence: Evidence, attempt: Attempter): Shown {
+  const known = evidence.without.includes("engine") ? undefined : byEngine(page);
+  const isForum = known?.found && !known.engine?.comments;
+  const marked = attempt("microdata", () => byMicrodata(page, isForum ? known.found : null))?.found;
+  if (marked)
+    return isForum ? thread(page, "microdata", marked) : withOpening(page, evidence, attempt, "microdata", marked);
+  if (known?.found) {
+    attempt("engine", () => known);
+    return isForum ? thread(page, "engine", known.found) : withOpening(page, evidence, attempt, "engine", known.found);
+  }
+  if (known) {
+    const preloaded = preloadedPosts(page);
+    const listing = preloaded.length === 0 && !declaresArticle(page) && !declaresThread(page) && engineListing(page);
+    const note = listing ? `a list of threads or boards of ${listing.name}` : known.note;
+    attempt("engine", () =>
+      preloaded.length > 0 ? { found: preloaded, note: "Discourse, preloaded posts" } : nothing(note),
+    );
+    if (preloaded.length > 0) return { kind: "thread", posts: by("engine", preloaded), regions: [] };
+    if (listing) return { kind: "listing", posts: [], regions: [] };
+  }
+  const induced = attempt("induction", () => byInduction(page, evidence.teasers(), evidence.title.node))?.found;
+  return withOpening(page, evidence, attempt, "induction", induced ?? []);
+}
+
+function thread(page: ParsedPage, way: Strategy, regions: Region[]): Shown {
+  return { kind: "thread", posts: by(way, readRegions(page, regions)), regions };
+}
+
+/** Repeated posts may answer an article, or an opening post with markup of its own. Without any, that is all there is. */
+function withOpening(
+  page: ParsedPage,
+  evidence: Evidence,
+  attempt: Attempter,
+  way: Strategy,
+  regions: Region[],
+): Shown {
+  const replies = thread(page, way, regions);
+  const main = attempt("article", () =>
+    byMainText(page, evidence.title.node, evidence.teasers, {
+      regions,
+      drafts: replies.posts,
+      isSure: way !== "induction",
+    }),
+  );
+  if (!main?.found)
+    return replies.posts.length > 0 ? replies : { kind: main?.isListing ? "listing" : "other", posts: [], regions: [] };
+  const { opening, body, kind, keepsReplies } = main.found;
+  const first = by("article", [opening]);
+  return keepsReplies
+    ? { kind, posts: [...first, ...replies.posts], regions, mainText: body }
+    : { kind, posts: first, regions: [], mainText: body };
+}

@@ -1,0 +1,91 @@
+import { idOf, sha256 } from "../schemas/ids.ts";
+import { pathOf, siteOf, urlKey } from "../schemas/url.ts";
+import type { Draft } from "./draft.ts";
+import { type Title, wordsOf } from "./fields/title.ts";
+import { lineOf } from "./html/text.ts";
+import type { ParsedPage } from "./page.ts";
+import { NUMBERED_THREAD, PAGE_MARKERS, THREAD_URL, UNFOLLOWED } from "./tables/urls.ts";
+
+/** The same for every page of one thread or listing, where the URL says which page it is. */
+export function seriesKey(url: string): string {
+  const key = urlKey(url);
+  const numbered = numberedKey(key);
+  if (numbered) return numbered;
+  return PAGE_MARKERS.reduce((rest, marker) => rest.replace(marker, ""), key)
+    .replace(/[?&]/, "?")
+    .replace(/\/(?=\?|$)/, "");
+}
+
+function numberedKey(key: string): string | undefined {
+  for (const pattern of NUMBERED_THREAD) {
+    const match = pattern.exec(key);
+    if (match) return `${match[1]}#${match[2]}`;
+  }
+  return undefined;
+}
+
+/** Which page of its series a URL is, as a page number or an offset. The first page has the least. */
+export function pageNumber(url: string): number {
+  const path = pathOf(url);
+  return Number(PAGE_MARKERS.map((marker) => marker.exec(path)?.[1]).find(Boolean) ?? 0);
+}
+
+/**
+ * Names the thread that a page belongs to. Some sites give every page one canonical URL, so that is believed only
+ * when it holds a thread's number or words of the title, or is the page's own thread address without its query.
+ */
+export function threadIdOf(page: ParsedPage, title: Title): string {
+  const titleLink = UNFOLLOWED.jump.test(page.url)
+    ? title.node?.find(({ tag }) => tag === "a")?.attr("href")
+    : undefined;
+  const declared = [page.linked("canonical"), page.resolve(titleLink)].filter(
+    (url) => url && siteOf(url) === siteOf(page.url),
+  ) as string[];
+  const titleWords = new Set(wordsOf(title.text ?? ""));
+  const spellsTitle = (url: string): boolean =>
+    wordsOf(pathOf(url)).filter((word) => titleWords.has(word)).length >= Math.max(2, titleWords.size / 2);
+  const url =
+    [page.url, ...declared].find((each) => numberedKey(urlKey(each))) ??
+    firstPageOf(page) ??
+    declared.find(spellsTitle) ??
+    declared.find((each) => page.url.startsWith(`${each}?`) && THREAD_URL.test(each)) ??
+    page.url;
+  return idOf(seriesKey(url));
+}
+
+/** For `/a-thread-3.html`, the link "1" to `/a-thread.html`: a way of numbering pages that no table foresees. */
+function firstPageOf(page: ParsedPage): string | undefined {
+  const stem = /^(.*[^/])[-/_,.]p?\d{1,4}(\.html?|\/)?$/.exec(page.url)?.[1];
+  if (!stem) return undefined;
+  const ones = page.tree.tagged("a").filter((link) => link.chars === 1 && lineOf(link) === "1");
+  return ones
+    .flatMap((link) => page.resolve(link.attr("href")) ?? [])
+    .find((url) => url.startsWith(stem) && /^([-/_,.]p?1)?(\.html?|\/)?$/.test(url.slice(stem.length)));
+}
+
+/** A number this short may only count the posts of one page, so by itself it could name two posts of a thread. */
+const SHORT_NUMBER = /^\d\d?$/;
+
+/** Gives each post an id, and drops a post that the page shows twice, such as a pinned answer. */
+export function identified<D extends Draft>(
+  threadId: string,
+  drafts: D[],
+): (D & { id: string; contentHash: string })[] {
+  const byId = new Map<string, D & { id: string; contentHash: string }>();
+  for (const draft of drafts) {
+    const { nativeId, text, images, media } = draft;
+    const contentHash = sha256(text || [...images.map(({ url }) => url), ...media].join("\n"));
+    const signed = [draft.author ?? "", draft.dateIsRelative ? "" : (draft.date ?? "")];
+    let id = idOf(
+      threadId,
+      ...(nativeId === null
+        ? [...signed, contentHash]
+        : SHORT_NUMBER.test(nativeId)
+          ? [nativeId, ...signed]
+          : [nativeId]),
+    );
+    if (byId.has(id) && byId.get(id)?.contentHash !== contentHash) id = idOf(id, contentHash);
+    if (!byId.has(id)) byId.set(id, { ...draft, id, contentHash });
+  }
+  return [...byId.values()];
+}

@@ -1,0 +1,52 @@
+import { redact } from "../../runtime/sparing.ts";
+import type { TopicClient } from "../../runtime/topic-client.ts";
+import { scan } from "../../runtime/topic-client.ts";
+import type { Erasures } from "../../schemas/erasures.ts";
+import { urlId } from "../../schemas/ids.ts";
+
+export interface Trace {
+  postIds: Set<string>;
+  /** The pages that lose some posts and stay stored. */
+  thinned: Set<string>;
+  /** The names under which those posts were written. */
+  names: Set<string>;
+  /** Stored pages of the threads that lose a whole page. */
+  siblings: Set<string>;
+}
+
+/**
+ * Follows erasures through every stored version of the posts, and adds the marks that they imply: of an author's posts,
+ * which vectors know only by id, and of the images that nothing else shows.
+ */
+export async function trace(topics: TopicClient, erasures: Erasures): Promise<Trace> {
+  const found: Trace = { postIds: new Set(), thinned: new Set(), names: new Set(), siblings: new Set() };
+  const partitions = await topics.bounds(["posts"]);
+  const orphans = new Map<string, string>();
+  const threads = new Set<string>();
+  for await (const { value: page } of scan(topics, partitions)) {
+    const left = redact("posts", page, erasures);
+    if (left === page) continue;
+    // Everything of a site names that site, so it needs no further marks.
+    const isOfSite = erasures.hasSite(page.site);
+    if (left) found.thinned.add(page.url);
+    else if (!isOfSite) threads.add(page.threadId);
+    for (const { id, author, images } of page.posts.filter((post) => !left?.posts.includes(post))) {
+      found.postIds.add(id);
+      if (left) erasures.marks.add(erasures.postMark(id));
+      if (left && author) found.names.add(author);
+      if (!isOfSite) for (const { url } of images) orphans.set(urlId(url), url);
+    }
+  }
+  if (orphans.size + threads.size === 0) return found;
+
+  for await (const { value } of scan(topics, partitions)) {
+    const page = redact("posts", value, erasures);
+    if (page && threads.has(page.threadId)) found.siblings.add(page.url);
+    for (const { images } of page?.posts ?? []) for (const { url } of images) orphans.delete(urlId(url));
+  }
+  for await (const { value } of scan(topics, await topics.bounds(["images"]))) {
+    if (value.seeded) orphans.delete(urlId(value.url));
+  }
+  for (const url of orphans.values()) erasures.marks.add(erasures.urlMark(url));
+  return found;
+}

@@ -1,0 +1,27 @@
+import type { ParsedPage } from "../../../extraction/page.ts";
+import { sha256 } from "../../../schemas/ids.ts";
+import type { PageKind } from "../../../schemas/records/links.ts";
+import { pathOf } from "../../../schemas/url.ts";
+
+const CALENDAR_URL = /calendar|[?&;/](year|month|week|day|date)[=/-]\d|[/=]\d{4}[/-]\d\d?([/-]\d\d?)?\/?(&|$)/i;
+/** What changes from one page of a calendar, or of any other counter, to the next. */
+const COUNTERS =
+  /\d+|\b(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|nov(ember)?|dec(ember)?|(mon|tues|wednes|thurs|fri|satur|sun)day)\b|\s/gi;
+const SHORTEST_ARTICLE = 200;
+
+/**
+ * A digest of what a page says, by which the frontier knows a trap. Posts count word for word, since real ones may
+ * differ by a number alone. Any other page counts without its numbers and the names of months and days.
+ */
+export function contentDigest(
+  page: ParsedPage,
+  kind: PageKind,
+  posts: { text: string; author: string | null }[],
+): string {
+  const said = posts.map(({ text }) => text).join("\n");
+  const isArticle = kind === "article" && !CALENDAR_URL.test(pathOf(page.url));
+  const isWritten = kind === "thread" || (isArticle && (said.length >= SHORTEST_ARTICLE || !!posts[0]?.author));
+  let words = said;
+  if (!isWritten) for (const { tag, chars, text } of page.tree.nodes) if (!tag && chars > 0) words += ` ${text}`;
+  return sha256(isWritten ? words : words.replace(COUNTERS, "")).slice(0, 16);
+}

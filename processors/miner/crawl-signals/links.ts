@@ -1,0 +1,52 @@
+import type { Node } from "../../../extraction/html/tree.ts";
+import { whyUnfollowed } from "../../../extraction/links.ts";
+import { isChrome } from "../../../extraction/listing.ts";
+import type { ParsedPage } from "../../../extraction/page.ts";
+import type { Link } from "../../../schemas/records/links.ts";
+import { pathOf, siteOf } from "../../../schemas/url.ts";
+
+const MOST_FEEDS = 4;
+
+/** The site's own RSS and Atom feeds that the head names. */
+export function feedsOf(page: ParsedPage): string[] {
+  return page.tree
+    .tagged("link")
+    .filter((link) => /(rss|atom)\+xml/i.test(link.attr("type") ?? ""))
+    .flatMap((link) => page.resolve(link.attr("href")) ?? [])
+    .filter((url) => siteOf(url) === siteOf(page.url))
+    .slice(0, MOST_FEEDS);
+}
+
+/** Where a `<meta http-equiv="refresh">` sends the reader. A fallback for browsers without scripts is left alone. */
+export function refreshTarget(page: ParsedPage): string | null {
+  const meta = page.tree.tagged("meta").find((node) => node.attr("http-equiv")?.toLowerCase() === "refresh");
+  return followable(page, page.resolve(/url\s*=\s*['"]?([^'"]+)/i.exec(meta?.attr("content") ?? "")?.[1]));
+}
+
+export function canonicalOf(page: ParsedPage): string | null {
+  return followable(page, page.linked("canonical"));
+}
+
+function followable(page: ParsedPage, url: string | null): string | null {
+  return url && url !== page.url && siteOf(url) === siteOf(page.url) && !whyUnfollowed(pathOf(url)) ? url : null;
+}
+
+/**
+ * The positions of the links that a board lists as its own: the titles of its rows, and any link to a thread, but none
+ * in a menu or in a side bar of the latest threads from everywhere.
+ */
+export function listedLinks(page: ParsedPage, links: Link[], titles: Node[]): number[] {
+  const urlOf = (anchor: Node): string | null => page.resolve(anchor.attr("href"));
+  const titled = new Set(titles.map(urlOf));
+  const anchors = page.tree.tagged("a").filter((anchor) => !anchor.closest(isChrome));
+  const central = new Set(anchors.map(urlOf));
+  const where = (test: (link: Link) => boolean): number[] =>
+    links.flatMap((link, at) => (central.has(link.url) && test(link) ? at : []));
+  const listed = where(({ url, target, nextPage }) => !nextPage && (target === "thread" || titled.has(url)));
+  // With no rows to go by, any link in the middle of the page may be a thread, unless it leads up or to a board.
+  return listed.length > 0 ? listed : where(({ url, target }) => target === "other" && !leadsUp(url, page.url));
+}
+
+function leadsUp(url: string, from: string): boolean {
+  return pathOf(from).startsWith(pathOf(url).replace(/(index|default)\.\w+$/, ""));
+}

@@ -1,0 +1,38 @@
+import type { Node } from "../../../extraction/html/tree.ts";
+import type { ParsedPage } from "../../../extraction/page.ts";
+import type { PageKind } from "../../../schemas/records/links.ts";
+
+/** With less text than this, a page with scripts has not shown its content. */
+const BARE_CHARS = 200;
+/** An application's frame may have a menu and a footer around its empty middle. */
+const FRAME_CHARS = 1500;
+const MOUNT = /^(root|app|application|main|content|__next|__nuxt|___gatsby|svelte|react-root|forum|threads?|posts)$/i;
+const LOADING = /^\s*(loading|please wait|lädt|chargement|cargando)\b/i;
+const RUNNABLE = /^(|module|(text|application)\/(java|ecma)script)$/i;
+
+const ASKS_FOR_LOGIN =
+  /\b(must|need to|have to|requires? you to) (be )?(registered and )?(log|sign)(ged|ed)?[ -]?in|\b(log|sign) ?in (is required|to (view|see|read|continue|access))/i;
+const LOGIN_TITLE = /\b(log|sign)[ -]?(in|on)\b|anmeld|connexion|iniciar sesión/i;
+const LONGEST_LOGIN_NOTICE = 600;
+
+const isRunnable = (script: Node): boolean => RUNNABLE.test(script.attr("type") ?? "");
+
+function isEmptyMount(node: Node): boolean {
+  const isMount = MOUNT.test(node.id) || node.tag === "main" || node.tag === "app-root";
+  return isMount && (node.chars === 0 || (node.chars < 40 && !!node.find(({ text }) => LOADING.test(text))));
+}
+
+/** Whether a page is waiting for its scripts. `links` counts those that a crawl would follow. */
+export function isShell({ tree }: ParsedPage, kind: PageKind, links: number): boolean {
+  if (kind === "thread" || kind === "listing") return false;
+  const chars = tree.tagged("noscript").reduce((left, { chars }) => left - chars, tree.root.chars);
+  if (chars > FRAME_CHARS || !tree.tagged("script").some(isRunnable)) return false;
+  return (chars < BARE_CHARS && links === 0) || tree.nodes.some(isEmptyMount);
+}
+
+/** Open pages have a login box too, so the page must say that it wants one, and have little else to say. */
+export function isLoginForm({ tree }: ParsedPage, kind: PageKind, title: string | null, postChars: number): boolean {
+  if (kind === "thread" || kind === "listing" || postChars > LONGEST_LOGIN_NOTICE) return false;
+  if (!tree.tagged("input").some((input) => input.attr("type")?.toLowerCase() === "password")) return false;
+  return LOGIN_TITLE.test(title ?? "") || tree.nodes.some(({ tag, text }) => !tag && ASKS_FOR_LOGIN.test(text));
+}
