@@ -7,7 +7,7 @@ import { createServer } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { freePorts } from "../dist/infra/stack/ports.js";
-import { REQUIRED_STAGES } from "../dist/worker/lag-monitor.js";
+import { REQUIRED_STAGES } from "../dist/topology/graph.js";
 import { fromRoot, GLEANER, inScratch, machine, rounded } from "./support/measure.mjs";
 import { withWeb } from "./support/web.mjs";
 

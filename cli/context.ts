@@ -1,45 +1,68 @@
+// What a command that works on a project gets: the open project, the terminal, and a way to run stages that shows
+// progress and stops at Ctrl-C.
+
+import type { OperationContext } from "../operations/context.ts";
 import { type Access, type Project, withProject } from "../project/open.ts";
 import type { Settings } from "../schemas/settings/index.ts";
-import type { RunPlan } from "../worker/lag-monitor.ts";
-import { runWorker } from "../worker/run.ts";
+import type { RunPlan } from "../worker/run.ts";
 import { tuneCompiler } from "./compiler.ts";
 import { EXIT } from "./exit.ts";
 import { type Flags, loadSettings } from "./input/settings.ts";
-import { progressReporter } from "./output/progress.ts";
 import { Terminal } from "./output/terminal.ts";
 
-/** What a command that works on a project has in hand. */
-export interface CommandContext {
-  project: Project;
-  overrides: Partial<Settings>;
+/** Work that has not drained by then waits for a service that is unavailable. It is not committed, so nothing is lost. */
+const DRAIN_MS = 8000;
+
+export interface CommandContext extends OperationContext {
   terminal: Terminal;
   json: boolean;
 }
 
 export interface OpenOptions {
   access: Access;
-  /** What this command assumes where the user gave nothing. */
-  assumed?: Partial<Settings>;
+  /** This command's own defaults. */
+  defaults?: Partial<Settings>;
+  /** The exit status when the user stops the stages. */
+  whenStopped?: number;
 }
+
+class Stopped extends Error {}
 
 export async function inProject(
   flags: Flags,
-  { access, assumed }: OpenOptions,
+  { access, defaults, whenStopped = EXIT.interrupted }: OpenOptions,
   work: (context: CommandContext) => Promise<void>,
 ): Promise<void> {
-  const overrides = { ...assumed, ...(await loadSettings(flags)) };
+  const overrides = { ...defaults, ...(await loadSettings(flags)) };
   const terminal = new Terminal(overrides.logLevel);
   try {
-    await withProject(overrides, access, terminal.logger, (project) =>
-      work({ project, overrides, terminal, json: flags.json === true }),
-    );
+    await withProject(overrides, access, terminal.logger, (project) => {
+      const run = (plan: RunPlan): Promise<void> => runWithProgress(project, terminal, plan);
+      return work({ project, overrides, run, terminal, json: flags.json === true });
+    });
+  } catch (error) {
+    if (!(error instanceof Stopped)) throw error;
+    process.exitCode = whenStopped;
   } finally {
     terminal.showProgress("");
   }
 }
 
-/** Work that has not drained by then hangs on something that is away. It is not committed, so nothing is lost. */
-const DRAIN_MS = 8000;
+async function runWithProgress(project: Project, terminal: Terminal, plan: RunPlan): Promise<void> {
+  // Loaded here, so that a command which only reads starts sooner.
+  const [{ runUnlessAborted }, { progressReporter }] = await Promise.all([
+    import("../operations/context.ts"),
+    import("./output/progress.ts"),
+  ]);
+  tuneCompiler();
+  const { stopping, unlisten } = listenForInterrupt(terminal);
+  try {
+    await runUnlessAborted(project, stopping)({ ...plan, onLag: plan.onLag ?? progressReporter(project, terminal) });
+  } finally {
+    unlisten();
+    terminal.showProgress("");
+  }
+}
 
 /** The first Ctrl-C aborts the signal and lets the work in flight finish, and the second exits at once. */
 export function listenForInterrupt({ logger }: Terminal): { stopping: AbortSignal; unlisten(): void } {
@@ -47,7 +70,7 @@ export function listenForInterrupt({ logger }: Terminal): { stopping: AbortSigna
   const stop = (): void => {
     if (stopping.signal.aborted) process.exit(EXIT.interrupted);
     logger.info("Stopping. The same command goes on from here.");
-    stopping.abort();
+    stopping.abort(new Stopped());
     setTimeout(() => {
       logger.warn("Some work did not finish in time. The next run does it again.");
       process.exit(EXIT.interrupted);
@@ -55,24 +78,4 @@ export function listenForInterrupt({ logger }: Terminal): { stopping: AbortSigna
   };
   process.on("SIGINT", stop).on("SIGTERM", stop);
   return { stopping: stopping.signal, unlisten: () => void process.off("SIGINT", stop).off("SIGTERM", stop) };
-}
-
-/** Runs processors with progress, until they are done or interrupted. */
-export async function runUntilStopped(context: CommandContext, watching: RunPlan): Promise<"done" | "stopped"> {
-  tuneCompiler();
-  const { stopping, unlisten } = listenForInterrupt(context.terminal);
-  try {
-    const onLag = watching.onLag ?? progressReporter(context);
-    return await runWorker(context.project, { ...watching, stopping, onLag });
-  } finally {
-    unlisten();
-    context.terminal.showProgress("");
-  }
-}
-
-/** For work that has an end. False, with the exit status set, when it was interrupted before then. */
-export async function runToEnd(context: CommandContext, watching: RunPlan): Promise<boolean> {
-  const isDone = (await runUntilStopped(context, watching)) === "done";
-  if (!isDone) process.exitCode = EXIT.interrupted;
-  return isDone;
 }

@@ -34,7 +34,7 @@ export async function createProgram(args: string[]): Promise<Command> {
     .addOption(seedFiles())
     .addOption(json())
     .addOption(ui())
-    .action(async (urls, flags) => (await import("./commands/crawl.ts")).crawl(urls, flags));
+    .action(async (urls, flags) => (await import("./commands/crawl.ts")).crawlCommand(urls, flags));
 
   command("demo", "Crawl a small forum served on loopback, into gleaner-demo", ["all"])
     .addOption(json())

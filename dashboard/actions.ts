@@ -1,22 +1,16 @@
 import { z } from "zod";
 import { parseSeedFile, type SeedFile } from "../connectors/seed-file.ts";
-import { crawlingStages } from "../operations/build-index.ts";
-import { pauseSites } from "../operations/control.ts";
-import { beginCrawl } from "../operations/crawl.ts";
-import { beginReplay, EVERYTHING, replayDeadLetters, replayedStages } from "../operations/replay.ts";
+import { addUntrustedSeeds, pauseSites } from "../operations/control.ts";
+import { continueCrawl, crawl } from "../operations/crawl.ts";
+import { finishReplay, replayTarget, startReplay } from "../operations/replay.ts";
 import type { Project } from "../project/open.ts";
+import { usesKafka } from "../project/open.ts";
 import { UserError } from "../schemas/errors.ts";
 import { withoutCredentials } from "../schemas/seed.ts";
-import { siteOf } from "../schemas/url.ts";
-import { REQUIRED_STAGES } from "../worker/lag-monitor.ts";
+import { counted } from "../schemas/wording.ts";
 import { planDownload } from "./download.ts";
 import type { Job, JobRunner } from "./job-runner.ts";
 import type { ProjectStats } from "./project-stats.ts";
-
-const CRAWL: Job = {
-  name: "crawl",
-  plan: async (project) => ({ stages: crawlingStages(project), until: REQUIRED_STAGES }),
-};
 
 type Action = (body: unknown) => Promise<string>;
 
@@ -31,17 +25,16 @@ function action<Body>(shape: z.ZodType<Body>, act: (body: Body) => Promise<strin
 /** Everything that the page can change. Each returns a sentence that says what happens now. */
 export function createActions(project: Project, jobs: JobRunner, stats: ProjectStats): Record<string, Action> {
   const crawlOn = async (): Promise<string> =>
-    (await jobs.take(CRAWL)) ? "The crawl has started here." : "The processors that are running take it from here.";
+    (await jobs.addUnlessOthersRun({ name: "crawl", run: continueCrawl }))
+      ? "The crawl has started here."
+      : "The processors that are running take it from here.";
 
   return {
-    // Through the public door, so unlike `gleaner seed` this trusts no site with a private address.
     seeds: action(z.object({ text: z.string() }), async ({ text }) => {
       const { seeds, cdns } = readSeeds(text);
-      const sites = new Set(seeds.map(({ url }) => siteOf(url)));
-      await pauseSites(project, [...sites], false);
-      await project.topics.append({ seeds });
-      const passedOver = cdns.length > 0 ? " Only a terminal can trust the hosts marked [CDN]." : "";
-      return `Added ${seeds.length === 1 ? "1 seed" : `${seeds.length} seeds`}. ${await crawlOn()}${passedOver}`;
+      await addUntrustedSeeds(project, seeds);
+      const note = cdns.length > 0 ? " Only a terminal can trust the hosts marked [CDN]." : "";
+      return `Added ${counted(seeds.length, "seed")}. ${await crawlOn()}${note}`;
     }),
 
     pause: action(z.object({ site: z.string(), paused: z.boolean() }), async ({ site, paused }) => {
@@ -55,20 +48,20 @@ export function createActions(project: Project, jobs: JobRunner, stats: ProjectS
     }),
 
     crawl: async () => {
-      const plan: Job["plan"] = (own) => beginCrawl(own, {}, []).then(() => CRAWL.plan(own));
-      if (await jobs.take({ ...CRAWL, plan })) return "The crawl has started here.";
+      const job: Job = { name: "crawl", run: (context) => crawl(context, { seeds: [] }) };
+      if (await jobs.addUnlessOthersRun(job)) return "The crawl has started here.";
       throw new UserError("Another process is already running the processors.");
     },
 
     replay: action(z.object({ processor: z.string() }), async ({ processor }) => {
-      const ofLetters = processor === "dead-letters";
-      const replayed = ofLetters ? await replayDeadLetters(project, EVERYTHING) : [processor];
-      const until = [...new Set(replayed.flatMap(replayedStages))];
-      if (until.length === 0) {
+      const started = await startReplay({ project, overrides: {} }, replayTarget(processor));
+      if (started.until.length === 0) {
         throw new UserError("No dead letter can be replayed. What failed while fetching needs another crawl.");
       }
-      if (!ofLetters) await beginReplay(project, processor);
-      const isHere = await jobs.take({ name: `replay of ${processor}`, plan: async () => ({ stages: until, until }) });
+      const job: Job = { name: `replay of ${processor}`, run: (context) => finishReplay(context, started) };
+      const isHere = await jobs.addUnlessOthersRun(job);
+      // On Kafka the other workers may run only some of the stages.
+      if (!isHere && usesKafka(project)) jobs.add(job);
       return `Replaying ${processor} ${isHere ? "here" : "in the processors that are running"}.`;
     }),
 
@@ -82,7 +75,7 @@ export function createActions(project: Project, jobs: JobRunner, stats: ProjectS
   };
 }
 
-/** Read as a seed file, but all or nothing, so that the text can be mended and sent again. */
+/** Read as a seed file, but all or nothing, so that the text can be fixed and sent again. */
 function readSeeds(text: string): SeedFile {
   const file = parseSeedFile(text);
   const [[bad], [ignored]] = [file.bad, file.ignored];

@@ -1,8 +1,8 @@
-import { pausedTopics, releasedSoFar } from "../operations/status.ts";
+import { pausedTopics, releasedSoFar, stageStatuses } from "../operations/status.ts";
 import type { Project } from "../project/open.ts";
-import { lagOf, measureLag, sumOf } from "../runtime/flow/lag.ts";
+import { lagOf, sumOf } from "../runtime/flow/lag.ts";
 import type { TopicName } from "../schemas/topics.ts";
-import { TOPOLOGY } from "../topology/index.ts";
+import { FEEDBACK_TOPIC, STAGES } from "../topology/index.ts";
 import type { Flow } from "./api.ts";
 
 /** A rate is that of about this long. */
@@ -15,17 +15,17 @@ interface Sample {
   released: Map<TopicName, number>;
 }
 
-/** Reads the graph's state from offsets alone, so it is the same wherever the processors run. */
-export function flowMeter({ topics, settings }: Project): () => Promise<Flow> {
-  const { stages, feedback } = TOPOLOGY;
+/** Returns a function that gives each stage's lag, workers and recent rate. */
+export function flowMeter(project: Project): () => Promise<Flow> {
+  const { topics, settings } = project;
   let history: Sample[] = [];
 
   async function sample(): Promise<Sample> {
-    const committed = await Promise.all(stages.map(({ name, inputs }) => topics.committed(name, inputs)));
+    const committed = await Promise.all(STAGES.map(({ name, inputs }) => topics.committed(name, inputs)));
     const released = await releasedSoFar(topics);
     return {
       at: Date.now(),
-      done: stages.map(({ name }, at) =>
+      done: STAGES.map(({ name }, at) =>
         sumOf(committed[at] ?? [], ({ offset, generation }) =>
           generation < settings.state.generation(name) ? 0 : offset,
         ),
@@ -36,26 +36,22 @@ export function flowMeter({ topics, settings }: Project): () => Promise<Flow> {
 
   return async () => {
     await settings.catchUp();
-    const [now, { lags }, workers] = await Promise.all([
-      sample(),
-      measureLag(stages, { topics, settings: settings.state }),
-      topics.members(stages),
-    ]);
+    const [now, { lags, processors }] = await Promise.all([sample(), stageStatuses(project, STAGES)]);
     const earlier = history.filter(({ at }) => now.at - at < WINDOW_MS);
     history = [...earlier, now];
     const [first = now] = earlier;
     const seconds = Math.max(0.5, (now.at - first.at) / 1000);
     const isStill = (topic: TopicName): boolean => earlier.at(-1)?.released.get(topic) === now.released.get(topic);
     return {
-      feedback,
+      feedback: FEEDBACK_TOPIC,
       held: pausedTopics(lags, settings.state.current.maxLag, isStill),
-      stages: stages.map(({ name, inputs, outputs, background, replayable }, at) => ({
+      stages: STAGES.map(({ name, inputs, outputs, background, replayable }, at) => ({
         name,
         inputs,
         outputs,
         background: background === true,
         replayable: replayable === true,
-        workers: workers[at] ?? 0,
+        workers: processors[at]?.workers ?? 0,
         lag: lagOf(name, lags),
         done: now.done[at] ?? 0,
         rate: Math.max(0, (now.done[at] ?? 0) - (first.done[at] ?? 0)) / seconds,

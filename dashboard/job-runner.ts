@@ -1,20 +1,18 @@
-import { reserveLog } from "../operations/crawl.ts";
+// Runs the crawls and replays that the page asks for, one at a time. Each job opens the project for itself, so the
+// embedded log is free for a command again as soon as the job ends.
+
+import type { OperationContext } from "../operations/context.ts";
+import { reserveLog, runUnlessAborted } from "../operations/context.ts";
 import { type Project, withProject } from "../project/open.ts";
 import { messageOf } from "../schemas/errors.ts";
 import type { Settings } from "../schemas/settings/index.ts";
-import { REQUIRED_STAGES, type RunPlan } from "../worker/lag-monitor.ts";
-import { runWorker } from "../worker/run.ts";
+import { REQUIRED_STAGES } from "../topology/graph.ts";
 
 export interface Job {
   name: string;
-  /** Makes ready, and says what to run and until when. */
-  plan(project: Project): Promise<RunPlan>;
+  run(context: OperationContext): Promise<unknown>;
 }
 
-/**
- * Runs what the page asks for when no other process would. Each job opens the project for itself, so the embedded log
- * is free for a command again as soon as the job ends.
- */
 export class JobRunner {
   failure: string | null = null;
   readonly #project: Project;
@@ -32,15 +30,18 @@ export class JobRunner {
     return this.#jobs[0]?.name ?? null;
   }
 
-  /** False when another process runs processors, which leaves the work to that one. */
-  async take(job: Job): Promise<boolean> {
-    const { topics } = this.#project;
+  /** Queues the job, unless another process runs stages and so will do the work. False in that case. */
+  async addUnlessOthersRun(job: Job): Promise<boolean> {
     if (this.#stopping.signal.aborted) await this.#working;
-    const workers = await topics.members(REQUIRED_STAGES);
+    const workers = await this.#project.topics.members(REQUIRED_STAGES);
     if (this.job === null && workers.some(Boolean)) return false;
-    // The job under way may be about to end, so it cannot be counted on for the new work.
-    if (this.#jobs.push(job) === 1) this.#working = this.#work();
+    this.add(job);
     return true;
+  }
+
+  /** It is queued even behind a job of the same kind, since that one may be about to end. */
+  add(job: Job): void {
+    if (this.#jobs.push(job) === 1) this.#working = this.#work();
   }
 
   async stop(): Promise<void> {
@@ -55,15 +56,16 @@ export class JobRunner {
     const { logger } = this.#project;
     try {
       for (let job = this.#jobs[0]; job && !stopping.aborted; this.#jobs.shift(), job = this.#jobs[0]) {
-        const { plan } = job;
+        const { run } = job;
         await withProject(this.#overrides, "write", logger, async (project) => {
           reserveLog(project);
-          await runWorker(project, { ...(await plan(project)), stopping });
+          // The overrides were stored when the dashboard started.
+          await run({ project, overrides: {}, run: runUnlessAborted(project, stopping) });
         });
       }
     } catch (error) {
-      this.failure = `The ${this.job} stopped: ${messageOf(error)}`;
-      logger.error(this.failure);
+      this.failure = error === stopping.reason ? null : `The ${this.job} stopped: ${messageOf(error)}`;
+      if (this.failure) logger.error(this.failure);
     }
     this.#jobs = [];
   }

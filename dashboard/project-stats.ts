@@ -1,6 +1,6 @@
 import type { SiteSummary, Summary } from "../dataset/catalog/summary.ts";
+import type { SiteStatus } from "../processors/frontier/status/site-status.ts";
 import type { Project } from "../project/open.ts";
-import type { SiteStatus } from "../project/site-status.ts";
 import { sumOf } from "../runtime/flow/lag.ts";
 import { REASONS, type Reason } from "../schemas/reasons.ts";
 import { TOPIC_NAMES } from "../schemas/topics.ts";

@@ -1,20 +1,18 @@
+// What an HTTP response or error means for a lease: fetched, redirected, to be retried, or given up. It does no I/O.
+
 import { challengeIn, isLoginUrl } from "../connectors/http/challenges.ts";
 import { isSuccess, statusRefusal } from "../connectors/http/errors.ts";
 import { OTHER_KINDS } from "../connectors/http/html.ts";
-import type { HttpResponse, RequestSpec } from "../connectors/http/http.ts";
+import type { HttpResponse } from "../connectors/http/http.ts";
 import { tdmRulesIn } from "../connectors/http/opt-outs.ts";
 import { isRedirect, redirectTarget } from "../connectors/http/redirects.ts";
+import type { RobotsRules } from "../connectors/http/robots.ts";
+import { MAX_DELAY_MS } from "../connectors/http/robots.ts";
 import type { Reason, Refusal } from "../schemas/reasons.ts";
 import type { Request } from "../schemas/records/crawl.ts";
 import { siteOf, urlKey } from "../schemas/url.ts";
 import type { FetchResult } from "./outcomes.ts";
-
-/** The least that RFC 9309 lets a crawler read. */
-const MAX_ROBOTS_BYTES = 500 * 1024;
-
-export const ROBOTS: RequestSpec = { accept: "text/plain,*/*;q=0.1", maxBytes: MAX_ROBOTS_BYTES, truncate: true };
-
-export const TDMREP: RequestSpec = { accept: "application/json,*/*;q=0.1", maxBytes: 256 * 1024 };
+import { ROBOTS } from "./request-kinds.ts";
 
 const HOST_FAULTS: Reason[] = ["connection-failed", "dns-failure", "timeout", "rate-limited"];
 const HOST_FAULT_STATUSES = [502, 503, 504];
@@ -23,17 +21,17 @@ const UNTIL_NEXT_CRAWL: Reason[] = ["private-address", "tls-failure", "challenge
 
 export function classifyRefusal(request: Request, { reason, detail }: Refusal): FetchResult {
   if (reason === "not-html" && OTHER_KINDS.includes(detail)) return { result: "other-kind", detail };
-  // Many sites answer a guess with an error or not at all, which says nothing of their pages.
+  // Many sites answer a guessed URL with an error or not at all, which says nothing of their pages.
   if (request.guessed && reason !== "rate-limited") return { result: "rejected", reason, detail };
   if (UNTIL_NEXT_CRAWL.includes(reason)) return { result: "failed", reason, detail };
   const hostFault = HOST_FAULTS.includes(reason);
-  // A robots.txt that cannot be read may forbid anything, so it is never written off.
-  const passing = hostFault || reason === "server-error" || reason === "render-failed" || request.kind === "robots";
-  if (!passing) return { result: "rejected", reason, detail };
+  // A robots.txt that cannot be read may forbid anything, so it is always retried.
+  const isTransient = hostFault || reason === "server-error" || reason === "render-failed" || request.kind === "robots";
+  if (!isTransient) return { result: "rejected", reason, detail };
   return { result: request.retriesLeft > 0 ? "retry" : "failed", reason, detail, hostFault };
 }
 
-/** Null when the answer is to be kept: the thing itself, or word that a stored page is gone. */
+/** Null when the response is to be stored: it has the content, or confirms that a stored page is gone. */
 export function classifyResponse(request: Request, response: HttpResponse): FetchResult | null {
   const { status } = response;
   const challenge = challengeIn(response);
@@ -45,10 +43,8 @@ export function classifyResponse(request: Request, response: HttpResponse): Fetc
     const rules = tdmRulesIn(new TextDecoder().decode(response.body));
     return { result: "fetched", tdmRules: rules.length > 0 ? JSON.stringify(rules) : null };
   }
-  if (request.kind === "robots") {
-    if (isSuccess(status)) return { result: "fetched", robotsTxt: robotsText(response.body) };
-    if (status >= 400 && status < 500 && status !== 429) return { result: "fetched", robotsTxt: "" };
-  }
+  const robotsTxt = request.kind === "robots" ? robotsTextOf(response) : null;
+  if (robotsTxt !== null) return { result: "fetched", robotsTxt };
   const refusal = statusRefusal(status);
   if (!refusal) return null;
   if (refusal.reason === "not-found" && request.kind === "page" && request.revisit) {
@@ -81,13 +77,23 @@ export function classifyRedirect(request: Request, response: HttpResponse): Fetc
   return { result: "redirect", reason: "redirected", detail, location };
 }
 
-function robotsText(body: Buffer): string {
+/** Null if the server failed. Any other error status means that there are no rules, as RFC 9309 says. */
+export function robotsTextOf({ status, body }: HttpResponse): string | null {
+  if (!isSuccess(status)) return status >= 400 && status < 500 && status !== 429 ? "" : null;
   // Each byte that is not UTF-8 grows to three, so the limit is applied again to what will be stored.
   const text = Buffer.from(new TextDecoder().decode(body));
-  if (Math.max(body.length, text.length) < MAX_ROBOTS_BYTES) return text.toString();
+  if (Math.max(body.length, text.length) < ROBOTS.maxBytes) return text.toString();
   // Half a rule would allow or forbid more than the whole one.
-  const start = text.subarray(0, MAX_ROBOTS_BYTES);
+  const start = text.subarray(0, ROBOTS.maxBytes);
   return start.toString("utf8", 0, Math.max(start.lastIndexOf("\n"), start.lastIndexOf("\r")) + 1);
+}
+
+/** Why the robots.txt at `robots` rules out a URL, which the detail calls `shownAs`, or null. */
+export function robotsRefusal(rules: RobotsRules, robots: string, url: string, shownAs = url): Refusal | null {
+  const reason = "robots-disallowed";
+  if (!rules.allows(url)) return { reason, detail: `${robots} forbids ${shownAs}` };
+  if (rules.crawlDelayMs <= MAX_DELAY_MS) return null;
+  return { reason, detail: `${robots} asks for ${rules.crawlDelayMs / 1000} s between requests` };
 }
 
 const MAX_RETRY_AFTER_MS = 2 ** 31 - 1;

@@ -1,15 +1,16 @@
+// Conditional GET: the validators to keep from a response, and the headers that send them back on a refresh.
+
 import { crc32 } from "node:zlib";
 import type { HttpResponse } from "../connectors/http/http.ts";
 import { optOutsIn } from "../connectors/http/opt-outs.ts";
 import type { Request, Version } from "../schemas/records/crawl.ts";
+import { KINDS } from "./request-kinds.ts";
 
-const VERSIONED: Request["kind"][] = ["page", "sitemap", "feed"];
-
-/** A validator goes back in a header, so one that could not is dropped. */
+/** A validator is sent back in a header, so one that is not valid there is dropped. */
 const sendable = (value = ""): string | null => (/^[ -~]{1,200}$/.test(value) ? value : null);
 
 export function versionOf({ kind, render }: Request, { headers, body }: HttpResponse): Version | null {
-  if (render || !VERSIONED.includes(kind)) return null;
+  if (render || !KINDS[kind].conditional) return null;
   const optOuts = [...optOutsIn(Object.entries(headers), []).keys()];
   // A change within the second of the last one would leave Last-Modified as it is.
   const isSettled = headers["last-modified"] !== headers.date;

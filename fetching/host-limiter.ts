@@ -1,35 +1,35 @@
+// The rate limiter of each host. It admits requests in order of arrival, within the host's crawl delay and concurrency.
+// The delay runs from the moment that a request is written, or a slow handshake would put two requests side by side at
+// the server.
+
 import { LRUCache } from "lru-cache";
 
-/** Leave to make one request to a host. */
+/** Permission to make one request to a host. */
 export interface Permit {
-  /** The host has been troubled, and its gap starts now. Only the first call counts. */
+  /** The request has reached the host, so the crawl delay starts now. Only the first call counts. */
   sent(): void;
-  /** Frees the slot. A turn that ends unsent costs no gap. */
+  /** Frees the slot. A permit that ends unsent starts no delay. */
   end(): void;
 }
 
 interface Waiter {
   gapMs: number;
-  admit(turn: Permit): void;
+  admit(permit: Permit): void;
 }
 
 interface HostQueue {
   waiting: Set<Waiter>;
   inFlight: number;
-  /** Turns whose requests are still connecting. */
+  /** Permits whose requests are still connecting. */
   unsent: number;
   timer?: NodeJS.Timeout;
 }
 
 const REMEMBERED_HOSTS = 50_000;
 
-/**
- * Gives turns at each host in order of arrival, within its gap and its concurrency. The gap runs from the moment that
- * a request is written, or a slow handshake would put two requests side by side at the server.
- */
 export class HostLimiter {
   readonly #concurrency: () => number;
-  readonly #lines = new Map<string, HostQueue>();
+  readonly #queues = new Map<string, HostQueue>();
   readonly #lastSent = new LRUCache<string, number>({ max: REMEMBERED_HOSTS });
 
   constructor(concurrency: () => number) {
@@ -37,61 +37,61 @@ export class HostLimiter {
   }
 
   /** Null when the signal aborts first. */
-  take(host: string, gapMs: number, signal: AbortSignal): Promise<Permit | null> {
+  acquire(host: string, gapMs: number, signal: AbortSignal): Promise<Permit | null> {
     if (signal.aborted) return Promise.resolve(null);
-    const line = this.#lines.get(host) ?? { waiting: new Set(), inFlight: 0, unsent: 0 };
-    this.#lines.set(host, line);
+    const queue = this.#queues.get(host) ?? { waiting: new Set(), inFlight: 0, unsent: 0 };
+    this.#queues.set(host, queue);
     return new Promise((resolve) => {
       const leave = (): void => {
-        line.waiting.delete(waiter);
+        queue.waiting.delete(waiter);
         resolve(null);
-        this.#advance(host, line);
+        this.#advance(host, queue);
       };
       const waiter: Waiter = {
         gapMs,
-        admit(turn) {
+        admit(permit) {
           signal.removeEventListener("abort", leave);
-          resolve(turn);
+          resolve(permit);
         },
       };
       signal.addEventListener("abort", leave, { once: true });
-      line.waiting.add(waiter);
-      this.#advance(host, line);
+      queue.waiting.add(waiter);
+      this.#advance(host, queue);
     });
   }
 
-  #advance(host: string, line: HostQueue): void {
-    clearTimeout(line.timer);
-    for (const waiter of line.waiting) {
-      if (line.inFlight >= this.#concurrency() || (waiter.gapMs > 0 && line.unsent > 0)) return;
+  #advance(host: string, queue: HostQueue): void {
+    clearTimeout(queue.timer);
+    for (const waiter of queue.waiting) {
+      if (queue.inFlight >= this.#concurrency() || (waiter.gapMs > 0 && queue.unsent > 0)) return;
       const waitMs = (this.#lastSent.get(host) ?? -Infinity) + waiter.gapMs - performance.now();
       if (waitMs > 0) {
-        line.timer = setTimeout(() => this.#advance(host, line), Math.ceil(waitMs));
+        queue.timer = setTimeout(() => this.#advance(host, queue), Math.ceil(waitMs));
         return;
       }
-      line.waiting.delete(waiter);
-      waiter.admit(this.#begin(host, line));
+      queue.waiting.delete(waiter);
+      waiter.admit(this.#begin(host, queue));
     }
-    if (line.inFlight === 0) this.#lines.delete(host);
+    if (queue.inFlight === 0) this.#queues.delete(host);
   }
 
-  #begin(host: string, line: HostQueue): Permit {
+  #begin(host: string, queue: HostQueue): Permit {
     let unsent = true;
-    line.inFlight++;
-    line.unsent++;
+    queue.inFlight++;
+    queue.unsent++;
     return {
       sent: () => {
         if (!unsent) return;
         unsent = false;
-        line.unsent--;
+        queue.unsent--;
         this.#lastSent.set(host, performance.now());
-        this.#advance(host, line);
+        this.#advance(host, queue);
       },
       end: () => {
-        if (unsent) line.unsent--;
+        if (unsent) queue.unsent--;
         unsent = false;
-        line.inFlight--;
-        this.#advance(host, line);
+        queue.inFlight--;
+        this.#advance(host, queue);
       },
     };
   }

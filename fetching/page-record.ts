@@ -8,7 +8,7 @@ import type { Page } from "../schemas/records/pages.ts";
 /** Leaves room for the URL and 64 KiB of headers in Kafka's default message of 1 MiB. */
 const MAX_INLINE_BYTES = 900_000;
 
-/** What a miner or a later visit may need. A header that could name the visitor, such as a cookie, is never added. */
+/** What a miner or a refresh may need. A header that could identify the user, such as a cookie, is never kept. */
 const KEPT_HEADERS = [
   "content-type",
   "content-language",
@@ -22,7 +22,7 @@ const KEPT_HEADERS = [
   "content-signal",
 ];
 
-/** Three times as fast as gzip's fastest level, and about as small. A usual page takes less than a trip to a thread. */
+/** Three times as fast as gzip's fastest level, and about as small. On a usual page it costs less than a hand-off to a thread. */
 const FAST = { chunkSize: 64 * 1024, params: { [constants.BROTLI_PARAM_QUALITY]: 0 } };
 
 /** The record of a fetched page. A body that is too large for it is stored first. */

@@ -1,95 +1,72 @@
-import { setTimeout as sleep } from "node:timers/promises";
+// The one loop that follows redirects under robots.txt, for requests that the frontier does not schedule: those of a
+// page in the browser, and those of `mine` and `learn`. It reads robots.txt by the same rules as a crawl (classify.ts).
+
+import { LRUCache } from "lru-cache";
 import { challengeIn } from "../connectors/http/challenges.ts";
-import { statusRefusal } from "../connectors/http/errors.ts";
-import { HTML, untypedRefusal } from "../connectors/http/html.ts";
-import { FetchError, type Http, type HttpResponse, type RequestSpec } from "../connectors/http/http.ts";
+import { FetchError, type HttpResponse, type RequestSpec } from "../connectors/http/http.ts";
 import { isRedirect, MAX_REDIRECTS, redirectTarget } from "../connectors/http/redirects.ts";
-import { MAX_DELAY_MS, parseRobots, type RobotsRules, robotsUrl } from "../connectors/http/robots.ts";
-import type { PageSource } from "../extraction/page.ts";
-import { decodeHtml } from "../extraction/text/decode.ts";
-import { UserError } from "../schemas/errors.ts";
-import { checkSeed, plainSeed, withoutCredentials } from "../schemas/seed.ts";
-import type { Settings } from "../schemas/settings/index.ts";
-import { originOf, siteOf } from "../schemas/url.ts";
-import { blockedHost } from "../schemas/url-patterns.ts";
-import { ROBOTS } from "./classify.ts";
+import { parseRobots, type RobotsRules, robotsUrl } from "../connectors/http/robots.ts";
+import { originOf } from "../schemas/url.ts";
+import { robotsRefusal, robotsTextOf } from "./classify.ts";
+import { ROBOTS } from "./request-kinds.ts";
 
-/** Fetches a few pages of one site outside any crawl, one at a time, under its robots.txt and at its pace. */
-export class Guest {
-  readonly start: string;
-  readonly #http: Http;
-  readonly #timeoutMs: number;
-  readonly #blocked: string[];
-  readonly #rules = new Map<string, RobotsRules>();
-  #gapMs: number;
-  #lastAt = Number.NEGATIVE_INFINITY;
+const ROBOTS_TTL_MS = 3_600_000;
 
-  constructor(
-    http: Http,
-    given: string,
-    { rate, timeoutSeconds, blockHost }: Pick<Settings, "rate" | "timeoutSeconds" | "blockHost">,
-  ) {
-    const seed = checkSeed(plainSeed(given));
-    if ("problem" in seed) throw new UserError(`Cannot get ${withoutCredentials(given)}: ${seed.problem}`);
-    this.start = seed.url;
-    this.#blocked = blockHost;
-    this.#http = http;
-    this.#timeoutMs = timeoutSeconds * 1000;
-    this.#gapMs = rate > 0 ? 1000 / rate : 0;
-  }
+export interface PoliteRequest {
+  /** The site on whose behalf it is made. Each has its own cache of robots.txt, since access may differ. */
+  site: string;
+  /** Called for each hop, before robots.txt is asked. It may throw a `FetchError` to refuse the URL. */
+  specFor(url: string): RequestSpec;
+  /** Sends one request, at least `crawlDelayMs` after the last one to that host. */
+  send(url: string, spec: RequestSpec, crawlDelayMs: number): Promise<HttpResponse>;
+}
 
-  async page(url: string): Promise<PageSource> {
-    try {
-      const response = await this.#follow(url, HTML, (hop) => this.#obeyRobots(hop));
-      const refusal = challengeIn(response) ?? statusRefusal(response.status) ?? untypedRefusal(response);
+type Followed = HttpResponse & { url: string };
+
+export class PoliteClient {
+  readonly #robots = new LRUCache<string, Promise<RobotsRules>>({ max: 1000, ttl: ROBOTS_TTL_MS });
+
+  /** The response at the end of the redirects, whatever its status. Throws a `FetchError` if there is none. */
+  get(first: string, request: PoliteRequest): Promise<Followed> {
+    return followRedirects(first, async (url) => {
+      const [spec, robots] = [request.specFor(url), robotsUrl(originOf(url))];
+      const rules = await this.#rulesAt(robots, request);
+      const refusal = robotsRefusal(rules, robots, url);
       if (refusal) throw new FetchError(refusal);
-      return {
-        url: response.url,
-        html: decodeHtml(response.body, response.headers["content-type"]),
-        fetchedAt: response.fetchedAt,
-      };
-    } catch (error) {
-      throw error instanceof FetchError ? new UserError(`Cannot get ${url} (${error.reason}): ${error.detail}`) : error;
-    }
+      return request.send(url, spec, rules.crawlDelayMs);
+    });
   }
 
-  async #obeyRobots(url: string): Promise<void> {
-    const origin = originOf(url);
-    let rules = this.#rules.get(origin);
-    if (!rules) {
-      const { status, body } = await this.#follow(robotsUrl(origin), ROBOTS);
-      if (status === 429 || status >= 500)
-        throw new FetchError({ reason: "robots-unreachable", detail: `HTTP ${status}` });
-      rules = parseRobots(body.toString());
-      this.#rules.set(origin, rules);
-    }
-    if (rules.crawlDelayMs > MAX_DELAY_MS) {
-      const detail = `robots.txt asks for ${rules.crawlDelayMs / 1000} s between requests`;
-      throw new FetchError({ reason: "robots-disallowed", detail });
-    }
-    this.#gapMs = Math.max(this.#gapMs, rules.crawlDelayMs);
-    if (!rules.allows(url)) throw new FetchError({ reason: "robots-disallowed", detail: `robots.txt forbids ${url}` });
+  #rulesAt(robots: string, { site, send }: PoliteRequest): Promise<RobotsRules> {
+    const key = `${site} ${robots}`;
+    const cached = this.#robots.get(key);
+    if (cached) return cached;
+    const rules = readRobots(robots, send).then(parseRobots);
+    this.#robots.set(key, rules);
+    // A robots.txt that cannot be read may forbid anything, so that is remembered. An interrupted read is not.
+    rules.catch((error: unknown) => error instanceof FetchError || this.#robots.delete(key));
+    return rules;
   }
+}
 
-  async #follow(
-    first: string,
-    spec: RequestSpec,
-    before?: (url: string) => Promise<void>,
-  ): Promise<HttpResponse & { url: string }> {
-    for (let url = first, redirectsLeft = MAX_REDIRECTS; ; redirectsLeft--) {
-      const blocked = blockedHost(this.#blocked, url);
-      if (blocked) throw new FetchError(blocked);
-      await before?.(url);
-      await sleep(Math.max(0, this.#lastAt + this.#gapMs - performance.now()));
-      const site = siteOf(this.start);
-      const options = { ...spec, site, timeoutMs: this.#timeoutMs, allowPrivate: siteOf(url) === site };
-      const response = await this.#http.get(url, options).finally(() => {
-        this.#lastAt = performance.now();
-      });
-      if (!isRedirect(response.status)) return { ...response, url };
-      const next = redirectTarget(url, response, redirectsLeft);
-      if (typeof next !== "string") throw new FetchError(next);
-      url = next;
-    }
+async function readRobots(robots: string, send: PoliteRequest["send"]): Promise<string> {
+  try {
+    const response = await followRedirects(robots, (url) => send(url, ROBOTS, 0));
+    const [challenge, text] = [challengeIn(response), robotsTextOf(response)];
+    if (!challenge && text !== null) return text;
+    throw new FetchError(challenge ?? { reason: "robots-unreachable", detail: `HTTP ${response.status}` });
+  } catch (error) {
+    if (error instanceof FetchError && error.reason === "bad-redirect") return "";
+    throw error;
+  }
+}
+
+async function followRedirects(first: string, get: (url: string) => Promise<HttpResponse>): Promise<Followed> {
+  for (let url = first, redirectsLeft = MAX_REDIRECTS; ; redirectsLeft--) {
+    const response = await get(url);
+    if (!isRedirect(response.status)) return { ...response, url };
+    const next = redirectTarget(url, response, redirectsLeft);
+    if (typeof next !== "string") throw new FetchError(next);
+    url = next;
   }
 }

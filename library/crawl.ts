@@ -1,13 +1,11 @@
-import { keepingCatalog, type Summary, summarise } from "../dataset/catalog/summary.ts";
-import { buildIndex, crawlingStages } from "../operations/build-index.ts";
-import { beginCrawl } from "../operations/crawl.ts";
+import type { Summary } from "../dataset/catalog/summary.ts";
+import { runUnlessAborted } from "../operations/context.ts";
+import { crawl as crawlProject } from "../operations/crawl.ts";
 import { withProject } from "../project/open.ts";
 import { UserError } from "../schemas/errors.ts";
 import type { Seed } from "../schemas/records/crawl.ts";
 import { checkSeed, plainSeed, withoutCredentials } from "../schemas/seed.ts";
-import { TOPOLOGY } from "../topology/index.ts";
-import { REQUIRED_STAGES, type RunPlan } from "../worker/lag-monitor.ts";
-import { runWorker } from "../worker/run.ts";
+import { STAGES } from "../topology/index.ts";
 import { type ProjectOptions, readOptions } from "./options.ts";
 import type { OwnProcessor } from "./processor.ts";
 
@@ -30,23 +28,27 @@ export async function crawl(asked: CrawlOptions = {}): Promise<Summary> {
   const { overrides, logger } = readOptions(options);
   if (!Array.isArray(seeds)) throw new UserError("The option seeds is wrong: expected a list");
   const checked = seeds.map(readSeed);
-  const names = [...TOPOLOGY.stages, ...processors].map(({ name }) => name);
+  const names = [...STAGES, ...processors].map(({ name }) => name);
   const taken = names.find((name, at) => names.indexOf(name) < at);
   if (taken) throw new UserError(`There is already a processor named "${taken}". Give yours another name.`);
   signal?.throwIfAborted();
 
   return withProject(overrides, checked.length > 0 ? "create" : "write", logger, async (project) => {
-    await beginCrawl(project, overrides, checked, refresh ? "refresh" : undefined);
     // A signal of our own, since the runner raises the listener limit of the one it is given.
-    const stopping = AbortSignal.any(signal ? [signal] : []);
-    const until = [...REQUIRED_STAGES, ...processors];
-    const run = async (watching: RunPlan): Promise<true> => {
-      if ((await runWorker(project, { ...watching, stopping })) === "stopped") throw stopping.reason;
-      return true;
-    };
-    await keepingCatalog(project, run({ stages: [...crawlingStages(project), ...processors], until }));
-    if (project.settings.state.current.qdrant) await buildIndex(project, (stages) => run({ stages, until: stages }));
-    return summarise(project);
+    const run = runUnlessAborted(project, AbortSignal.any(signal ? [signal] : []));
+    let summary: Summary | undefined;
+    const indexError = await crawlProject(
+      { project, overrides, run },
+      {
+        seeds: checked,
+        recrawl: refresh ? "refresh" : undefined,
+        stages: processors,
+        onResult: (result) => (summary = result.summary),
+      },
+    );
+    // A caller may have no logger, so a warning would not reach it.
+    if (indexError) throw indexError;
+    return summary as Summary;
   });
 }
 

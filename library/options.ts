@@ -14,7 +14,7 @@ export interface ProjectOptions extends Partial<Settings> {
 
 const SETTINGS = new Map<string, (typeof SETTING_LIST)[number][1]>(SETTING_LIST);
 
-/** Holds the options to the rules of the flags, since a caller in JavaScript has no types to do it. */
+/** Checks the options as flags are checked, since a caller in JavaScript has no types to do it. */
 export function readOptions({ logger, ...options }: ProjectOptions): {
   overrides: Partial<Settings>;
   logger: ProjectLogger;

@@ -1,9 +1,11 @@
 import { getContent } from "../connectors/blobs/content.ts";
+import type { Services } from "../processors/implement.ts";
+import type { Processor } from "../runtime/processor.ts";
 import { eachRecord } from "../runtime/processor.ts";
 import { UserError } from "../schemas/errors.ts";
 import { plainSeed } from "../schemas/seed.ts";
 import type { RecordOf } from "../schemas/topics.ts";
-import { processor, type StageDefinition } from "../topology/define.ts";
+import { type StageDefinition, stage } from "../topology/define.ts";
 
 const RESULT_TOPICS = ["pages", "posts", "images", "unique-images", "detections", "rejections"] as const;
 export type ResultTopic = (typeof RESULT_TOPICS)[number];
@@ -38,7 +40,7 @@ export function defineProcessor<const Topic extends ResultTopic>(definition: Pro
   if (!Number.isInteger(concurrency) || concurrency < 1) throw wrong("a whole number from 1 as its concurrency");
   if (typeof definition.process !== "function") throw wrong("a function named process");
 
-  return processor<ResultTopic, "seeds">({ name, inputs: [input], outputs: ["seeds"] }, ({ blobs }) => ({
+  const create = ({ blobs }: Services): Processor<ResultTopic, "seeds"> => ({
     concurrency,
     process: eachRecord(async ({ value }, signal) => {
       const urls: string[] = [];
@@ -49,5 +51,6 @@ export function defineProcessor<const Topic extends ResultTopic>(definition: Pro
       });
       return { seeds: urls.map(plainSeed) };
     }),
-  }));
+  });
+  return stage<string, ResultTopic, "seeds">({ name, inputs: [input], outputs: ["seeds"] }, { create });
 }

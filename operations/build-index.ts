@@ -1,47 +1,15 @@
-import { cacheFolder } from "../connectors/cache-folder.ts";
-import type { ModelSource } from "../connectors/models/store.ts";
+// Brings the vector index up to date with the log: embeds what is new, and everything again after a change of model.
+
 import { obtainImageModel, obtainTextModel } from "../embedding/models.ts";
-import { type CollectionStats, VECTOR_LEDGER } from "../processors/qdrant-sink/ledger.ts";
+import type { CollectionStats } from "../processors/qdrant-sink/ledger.ts";
 import type { Project } from "../project/open.ts";
-import { measureLag, sumOf } from "../runtime/flow/lag.ts";
-import { UserError } from "../schemas/errors.ts";
+import { collectionStats, EMBEDDERS, modelSource, VECTOR_SINK } from "../project/vector-index.ts";
+import { Outage, UserError } from "../schemas/errors.ts";
 import { COLLECTIONS, type Collection } from "../schemas/records/vectors.ts";
+import { counted } from "../schemas/wording.ts";
 import type { StageDefinition } from "../topology/define.ts";
-import { TOPOLOGY } from "../topology/index.ts";
-import { REQUIRED_STAGES } from "../worker/lag-monitor.ts";
-import { stageNamed } from "./control.ts";
-import { beginReplay } from "./replay.ts";
-
-const EMBEDDERS = { posts: stageNamed("embedder"), images: stageNamed("image-embedder") };
-const SINK = stageNamed("qdrant-sink");
-
-export function modelSource({ settings }: Project): ModelSource {
-  return { folder: settings.state.current.models, cache: cacheFolder(process.env), env: process.env };
-}
-
-/** With `--qdrant` the background stages run too. One that cannot work says why and stands aside. */
-export function crawlingStages({ settings, logger }: Project): StageDefinition[] {
-  if (!settings.state.current.qdrant) return REQUIRED_STAGES;
-  return TOPOLOGY.stages.map((stage) => {
-    const standAside = (error: unknown): void => {
-      if (!(error instanceof UserError)) throw error;
-      logger.warn({ processor: stage.name }, `The crawl goes on without the ${stage.name}: ${error.message}`);
-    };
-    return stage.background ? { ...stage, run: (...given) => stage.run(...given).catch(standAside) } : stage;
-  });
-}
-
-export async function collectionStats({ views }: Project): Promise<CollectionStats[]> {
-  const ledger = await views.open(VECTOR_LEDGER);
-  await ledger.catchUp();
-  return ledger.state.collectionStats();
-}
-
-/** How many records wait to be embedded for a collection, or to be written. */
-export async function backlog({ topics, settings }: Project, collection: Collection): Promise<number> {
-  const { lags } = await measureLag([EMBEDDERS[collection], SINK], { topics, settings: settings.state });
-  return sumOf(lags, ({ records }) => records);
-}
+import type { OperationContext } from "./context.ts";
+import { beginReplay } from "./generations.ts";
 
 export interface Indexed {
   location: string;
@@ -50,13 +18,10 @@ export interface Indexed {
   skipped: { collection: Collection; cause: string }[];
 }
 
-/** Brings the vector index level with the log. `run` takes stages to their end, and is false when told to stop. */
-export async function buildIndex(
-  project: Project,
-  run: (stages: StageDefinition[]) => Promise<boolean>,
-): Promise<Indexed | null> {
+export async function buildIndex({ project, run }: OperationContext): Promise<Indexed> {
+  const runToEnd = (...stages: StageDefinition[]): Promise<void> => run({ stages, until: stages });
   const index = await project.vectors();
-  const stages = [SINK];
+  const stages = [VECTOR_SINK];
   const skipped: Indexed["skipped"] = [];
   for (const collection of COLLECTIONS) {
     const embedder = EMBEDDERS[collection];
@@ -70,21 +35,47 @@ export async function buildIndex(
     await index.count({ collection, model });
     stages.push(embedder);
     if ((await collectionStats(project)).some((stats) => stats.collection === collection && stats.model !== model)) {
-      // Without the sink, which would make the collection anew for the vectors that are being replaced.
-      await beginReplay(project, embedder.name);
-      if (!(await run([embedder]))) return null;
+      // Without the sink, which would create the collection again for the vectors that are being replaced.
+      await beginReplay(project, embedder);
+      await runToEnd(embedder);
     }
   }
-  if (!(await run(stages))) return null;
+  await runToEnd(...stages);
 
   const collections = await collectionStats(project);
   const counts = await Promise.all(collections.map((stats) => index.count(stats)));
   // An index that was deleted, or is new to the project, is filled from the log with nothing embedded twice.
   if (collections.some(({ points }, at) => points !== counts[at])) {
-    await beginReplay(project, SINK.name);
-    if (!(await run([SINK]))) return null;
+    await beginReplay(project, VECTOR_SINK);
+    await runToEnd(VECTOR_SINK);
   }
   return { location: index.location, collections, skipped };
+}
+
+/** With `--qdrant`, embeds what a finished crawl or replay has left. A failure is logged and returned. */
+export async function finishIndex(context: OperationContext): Promise<Error | null> {
+  const { settings, logger } = context.project;
+  if (!settings.state.current.qdrant) return null;
+  logger.info("Embedding what is left for Qdrant. After Ctrl-C, gleaner index goes on from here.");
+  try {
+    for (const line of describeIndex(await buildIndex(context))) logger.info(line);
+    return null;
+  } catch (error) {
+    if (!(error instanceof Outage || error instanceof UserError)) throw error;
+    logger.warn(`The index is not complete, and gleaner index completes it. ${error.message}`);
+    return error;
+  }
+}
+
+export function describeIndex({ location, collections, skipped }: Indexed): string[] {
+  const lines = [
+    ...collections.map(
+      ({ collection, items, points, model }) =>
+        `${counted(items, collection.slice(0, -1))} as ${counted(points, "vector")} of ${model}, in ${location}`,
+    ),
+    ...skipped.map(({ collection, cause }) => `New ${collection} are not embedded: ${cause}`),
+  ];
+  return lines.length > 0 ? lines : ["There is nothing to embed yet."];
 }
 
 async function modelFor(project: Project, collection: Collection): Promise<string | UserError> {

@@ -1,107 +1,76 @@
-import { partitionKey } from "../connectors/log/log.ts";
+// A replay processes stored records again, with no request to any site. `startReplay` records it in the log, where any
+// running worker takes it up. `finishReplay` waits for its end, and does whatever part no worker does.
+
+import { summarise } from "../dataset/catalog/summary.ts";
 import type { Project } from "../project/open.ts";
-import { downstream } from "../runtime/flow/lag.ts";
-import { matchesFilter, type ReplayFilter } from "../runtime/state/replay.ts";
-import { scan } from "../runtime/topic-client.ts";
+import { usesKafka } from "../project/open.ts";
+import { storeSettings } from "../project/settings.ts";
+import { siteNames } from "../project/site-status.ts";
+import { EVERYTHING } from "../runtime/state/replay.ts";
 import { UserError } from "../schemas/errors.ts";
-import type { DeadLetter } from "../schemas/records/rejections.ts";
-import { topicNamed } from "../schemas/topics.ts";
+import { TOPICS } from "../schemas/topics.ts";
+import { siteNamed } from "../schemas/url.ts";
 import type { StageDefinition } from "../topology/define.ts";
-import { TOPOLOGY } from "../topology/index.ts";
-import { appendSettings, stageNamed } from "./control.ts";
+import { findStage, withDownstream } from "../topology/graph.ts";
+import { STAGES } from "../topology/index.ts";
+import type { RunPlan } from "../worker/run.ts";
+import { finishIndex } from "./build-index.ts";
+import type { OperationContext } from "./context.ts";
+import { beginDeadLetterReplay, beginReplay, isPartial } from "./generations.ts";
 
-export const EVERYTHING: ReplayFilter = { site: null, since: null };
+export interface StartedReplay {
+  /** Empty if there was no dead letter to replay. */
+  replayed: StageDefinition[];
+  /** Those, and the stages downstream of them. */
+  until: StageDefinition[];
+}
 
-/** The processor and everything that its outputs reach, none of which fetches. */
-export function replayedStages(name: string): StageDefinition[] {
-  const first = stageNamed(name);
-  if (!first.replayable) {
-    const names = TOPOLOGY.stages.filter(({ replayable }) => replayable).map((stage) => stage.name);
-    throw new UserError(`Replaying ${name} would send requests to sites. These can be replayed: ${names.join(", ")}`);
+/** Reads what the user wants replayed: a stage, or the dead letters of all stages. */
+export function replayTarget(name: string): StageDefinition | "dead-letters" {
+  if (name === "dead-letters") return name;
+  const stage = findStage(name);
+  if (stage.replayable) return stage;
+  const names = STAGES.filter(({ replayable }) => replayable).map((each) => each.name);
+  throw new UserError(`Replaying ${name} would send requests to sites. These can be replayed: ${names.join(", ")}`);
+}
+
+export async function startReplay(
+  { project, overrides }: Pick<OperationContext, "project" | "overrides">,
+  target: StageDefinition | "dead-letters",
+  filter = EVERYTHING,
+): Promise<StartedReplay> {
+  const stage = target === "dead-letters" ? null : target;
+  if (stage && isPartial(filter) && (stage.cumulative || stage.inputs.some((topic) => !TOPICS[topic].subject))) {
+    throw new UserError(`${stage.name} can only be replayed whole. Leave out --site and --since.`);
   }
-  const outputs = first.outputs.filter((topic) => topic !== TOPOLOGY.feedback);
-  const reached = downstream(TOPOLOGY.stages, outputs, TOPOLOGY.feedback);
-  return TOPOLOGY.stages.filter(
-    (stage) =>
-      stage === first || (stage.background === first.background && stage.inputs.some((topic) => reached.has(topic))),
-  );
+  await storeSettings(project, overrides, stage?.name);
+  if (stage) await beginReplay(project, stage, filter);
+  const replayed = stage ? [stage] : await beginDeadLetterReplay(project, filter);
+  return { replayed, until: [...new Set(replayed.flatMap(withDownstream))] };
 }
 
-function isPart({ site, since }: ReplayFilter): boolean {
-  return site !== null || since !== null;
-}
-
-export function checkChoice(processor: string, choice: ReplayFilter): void {
-  const { cumulative, inputs } = stageNamed(processor);
-  if (isPart(choice) && (cumulative || inputs.some((topic) => !topicNamed(topic).subject))) {
-    throw new UserError(`${processor} can only be replayed whole. Leave out --site and --since.`);
-  }
-}
-
-/** Raises the processor's generation, on which the owners of its partitions start again from the beginning. */
-export async function beginReplay(
-  project: Project,
-  processor: string,
-  choice: ReplayFilter = EVERYTHING,
+/** `onDone` is called before the index is finished, which can take long. */
+export async function finishReplay(
+  context: OperationContext,
+  { until }: StartedReplay,
+  { onLag, onDone }: Pick<RunPlan, "onLag"> & { onDone?(): Promise<void> } = {},
 ): Promise<void> {
-  checkChoice(processor, choice);
-  const { reached, ...standing } = await standingOf(project, processor);
-  const part = isPart(choice) ? { ...standing, ...choice, only: null } : null;
-  await appendSettings(project, { replay: { processor, reached, part } });
+  const { project } = context;
+  // Running workers do the work, since they have the cores and the models.
+  const ifAbsent = usesKafka(project) ? until : [];
+  const stages = !usesKafka(project) && project.topics.log.reserve() ? until : [];
+  if (until.length > 0) await context.run({ stages, ifAbsent, until, onLag });
+  await onDone?.();
+  if (stages.length + ifAbsent.length > 0) await finishIndex(context);
 }
 
-/** Begins a replay of just the dead letters of each processor that can be replayed, and names those processors. */
-export async function replayDeadLetters(project: Project, choice: ReplayFilter): Promise<string[]> {
-  const names = TOPOLOGY.stages.filter(({ replayable }) => replayable).map(({ name }) => name);
-  // Offsets first: a letter that comes after the look at the letters is then of a record that is not yet done.
-  const standings = await Promise.all(
-    names.map(async (processor) => ({ processor, ...(await standingOf(project, processor)) })),
-  );
-  const letters = await unansweredLetters(project, choice);
-  const replayed = [];
-  for (const { processor, reached, ...standing } of standings) {
-    const only: Record<string, number[]> = {};
-    for (const letter of letters.filter((each) => each.processor === processor)) {
-      only[partitionKey(letter)] ??= [];
-      only[partitionKey(letter)]?.push(letter.offset);
-    }
-    if (Object.keys(only).length === 0) continue;
-    for (const offsets of Object.values(only)) offsets.sort((a, b) => a - b);
-    await appendSettings(project, { replay: { processor, reached, part: { ...standing, ...choice, only } } });
-    replayed.push(processor);
-  }
-  return replayed;
-}
-
-/** The chosen dead letters that no replay has taken up since. */
-async function unansweredLetters({ topics, settings }: Project, choice: ReplayFilter): Promise<DeadLetter[]> {
-  const replays = settings.state.replays();
-  const isAnswered = ({ processor, generation, subject }: DeadLetter): boolean =>
-    replays.some(
-      (each) => each.processor === processor && each.generation > generation && matchesFilter(subject, each),
-    );
-  const letters = [];
-  for await (const { value: letter } of scan(topics, await topics.bounds(["dead-letters"]))) {
-    if (matchesFilter(letter.subject, choice) && !isAnswered(letter)) letters.push({ ...letter, excerpt: null });
-  }
-  return letters;
-}
-
-/** How far a processor has come, by partition: under any generation, and under the latest. */
-async function standingOf(
-  { topics, settings }: Project,
-  processor: string,
-): Promise<{ reached: Record<string, number>; done: Record<string, number>; after: number }> {
-  const { inputs } = stageNamed(processor);
-  const latest = settings.state.replayOf(processor);
-  const committed = await topics.committed(processor, inputs);
-  const offsets = new Map(committed.map((at) => [partitionKey(at), at.offset]));
-  const reached = (await topics.bounds(inputs)).map((place) => [
-    partitionKey(place),
-    Math.max(offsets.get(partitionKey(place)) ?? 0, latest.reached(place)),
-  ]);
-  const done = committed
-    .filter(({ generation }) => generation >= latest.generation)
-    .map((at) => [partitionKey(at), at.offset]);
-  return { reached: Object.fromEntries(reached), done: Object.fromEntries(done), after: latest.generation };
+/** Reads a site's name. One that the project lacks is refused, or a typing error would quietly select nothing. */
+export async function knownSite(project: Project, given: string): Promise<string> {
+  const site = siteNamed(given) ?? given;
+  const crawled = await siteNames(project);
+  // Only the catalog knows of sites that were imported, and it may take long to fold.
+  const known = crawled.includes(site) ? crawled : (await summarise(project)).sites.map((each) => each.site);
+  if (known.includes(site)) return site;
+  const some = `${known.slice(0, 10).join(", ")}${known.length > 10 ? " and more" : ""}`;
+  throw new UserError(`This project has no site "${site}". It has: ${some || "none"}`);
 }

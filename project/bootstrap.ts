@@ -1,13 +1,17 @@
+// Creates a project's topics and claims its blob store. Several processes may start on one new project at once, or one may
+// die half-way, so each step can be repeated, and the first identity on the `settings` topic wins.
+
 import { randomUUID } from "node:crypto";
 import type { Blobs } from "../connectors/blobs/blobs.ts";
 import type { NewTopic } from "../connectors/log/log.ts";
 import type { ProjectSettings } from "../runtime/state/settings.ts";
 import type { View } from "../runtime/state/view.ts";
 import type { TopicClient } from "../runtime/topic-client.ts";
+import { topicSpec } from "../runtime/topic-client.ts";
 import { UserError } from "../schemas/errors.ts";
 import { CONFLUENT_MARKER } from "../schemas/framing.ts";
 import { PROJECT_FORMAT, type SettingsChange, settingsChange } from "../schemas/records/settings.ts";
-import { TOPIC_NAMES, TOPICS, type TopicName } from "../schemas/topics.ts";
+import { TOPIC_NAMES, type TopicName } from "../schemas/topics.ts";
 
 export type ProjectIdentity = NonNullable<SettingsChange["founded"]>;
 
@@ -49,9 +53,9 @@ export function checkFormat(founded: ProjectIdentity, { log }: TopicClient): Pro
 
 /** The first record of `settings` shows how all of a project's records are framed. */
 export async function checkFraming(topics: TopicClient): Promise<void> {
-  const [place] = await topics.log.bounds([topics.name("settings")]);
-  if (!place || place.end === 0) return;
-  const reader = topics.log.reader(place);
+  const [first] = await topics.log.bounds([topics.name("settings")]);
+  if (!first || first.end === 0) return;
+  const reader = topics.log.reader(first);
   const marker = (await reader.read(0).finally(reader.close)).records[0]?.value[0];
   if (marker === undefined || marker === topics.framing.marker) return;
   const project = `The project "${topics.prefix}" in ${topics.log.location}`;
@@ -62,11 +66,6 @@ export async function checkFraming(topics: TopicClient): Promise<void> {
   );
 }
 
-export function topicSpec(topic: TopicName, name: string, partitions: number): NewTopic & { door?: true } {
-  const { single, retention, door } = TOPICS[topic];
-  return { name, partitions: single ? 1 : partitions, forever: retention === "forever", door };
-}
-
 async function createMissing(topics: TopicClient, names: TopicName[], partitions: number): Promise<void> {
   const missing = await missingTopics(topics, names, partitions);
   if (missing.length > 0) await topics.log.createTopics(missing);
@@ -74,11 +73,11 @@ async function createMissing(topics: TopicClient, names: TopicName[], partitions
 
 /** Also refuses topics that would lose what replay reads, or send one key to two partitions. */
 export async function missingTopics(topics: TopicClient, names: TopicName[], partitions: number): Promise<NewTopic[]> {
-  const wanted = names.map((topic) => topicSpec(topic, topics.name(topic), partitions));
-  const present = await topics.log.describeTopics(wanted.map(({ name }) => name));
-  for (const { name, partitions, forever, door } of wanted) {
+  const specs = names.map((topic) => topicSpec(topic, topics.name(topic), partitions));
+  const present = await topics.log.describeTopics(specs.map(({ name }) => name));
+  for (const { name, partitions, forever, external } of specs) {
     const actual = present.find((topic) => topic.name === name);
-    if (!actual || door) continue;
+    if (!actual || external) continue;
     if (forever && actual.dropsRecords) {
       throw new UserError(
         `The topic ${name} has ${actual.dropsRecords}, so it would drop records that gleaner reads again. ` +
@@ -92,7 +91,7 @@ export async function missingTopics(topics: TopicClient, names: TopicName[], par
       );
     }
   }
-  return wanted.filter(({ name }) => !present.some((topic) => topic.name === name));
+  return specs.filter(({ name }) => !present.some((topic) => topic.name === name));
 }
 
 export async function ownerOf(blobs: Blobs): Promise<string | null> {
@@ -100,7 +99,7 @@ export async function ownerOf(blobs: Blobs): Promise<string | null> {
   return marker && (/"id":\s*"([^"]+)"/.exec(marker.toString())?.[1] ?? "unknown");
 }
 
-/** A store with no marker is the project's only if the project was founded on it and has crawled nothing yet. */
+/** A store with no marker is the project's only if the project was created on it and has crawled nothing yet. */
 async function claimBlobs(topics: TopicClient, blobs: Blobs, founded: ProjectIdentity): Promise<void> {
   const stored = await topics.bounds(["pages", "images"]);
   if (blobs.location !== founded.blobStore || stored.some(({ end }) => end > 0)) {

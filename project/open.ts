@@ -1,3 +1,6 @@
+// Opens a project: its log, blob store, vector index, settings and views. It checks that the log, the blobs and the data
+// folder belong to one project, since a mix of two would lose data.
+
 import { existsSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import type { Blobs } from "../connectors/blobs/blobs.ts";
@@ -5,6 +8,9 @@ import type { Logger } from "../connectors/logger.ts";
 import { IN_MEMORY } from "../connectors/sqlite.ts";
 import type { VectorIndex } from "../connectors/vectors/vectors.ts";
 import { readStack, type Stack } from "../infra/stack/state.ts";
+import type { LagSample } from "../runtime/flow/lag.ts";
+import { measureLag } from "../runtime/flow/lag.ts";
+import type { Stage } from "../runtime/stage.ts";
 import { CachedView } from "../runtime/state/cached-view.ts";
 import { type ProjectSettings, settingsView } from "../runtime/state/settings.ts";
 import { ViewRegistry } from "../runtime/state/view-registry.ts";
@@ -22,15 +28,20 @@ export interface Project {
   /** Opened on first use, so that reading results needs no credentials. */
   blobs(): Promise<Blobs>;
   vectors(): Promise<VectorIndex>;
-  /** Where the blob store was when the project was founded. */
+  /** Where the blob store was when the project was created. */
   blobStore: string;
   logger: Logger;
+}
+
+export interface OpenProject {
+  project: Project;
+  close(): Promise<void>;
 }
 
 /** `read` a project, `write` to one that exists, or `create` it if need be. */
 export type Access = "read" | "write" | "create";
 
-/** What the data folder adds to the given settings. `local` lacks only those that are stored in the log. */
+/** What the data folder adds to the overrides. `local` is every setting but those that are stored in the log. */
 export function locate(overrides: Partial<Settings>): {
   record: FolderRecord | null;
   stack: Stack | null;
@@ -45,13 +56,7 @@ export function locate(overrides: Partial<Settings>): {
   return { record, stack, remembered, local: { ...DEFAULT_SETTINGS, ...overrides, ...remembered } };
 }
 
-/** Opens the project that the settings name, checks that its parts belong together, and closes it after `work`. */
-export async function withProject<T>(
-  overrides: Partial<Settings>,
-  access: Access,
-  logger: Logger,
-  work: (project: Project) => Promise<T>,
-): Promise<T> {
+export async function openProject(overrides: Partial<Settings>, access: Access, logger: Logger): Promise<OpenProject> {
   const { record, stack, remembered, local } = locate(overrides);
   const { data } = local;
   const isEmbedded = local.kafka.length === 0;
@@ -84,6 +89,14 @@ export async function withProject<T>(
     return founded;
   }
 
+  async function close(): Promise<void> {
+    await views?.close();
+    settings.close();
+    // A store that failed to open has told its caller, and must not keep the log from closing.
+    for (const store of [opening, index]) (await store?.catch(() => null))?.close();
+    await topics.log.close();
+  }
+
   try {
     const { id, blobStore } = await identify().catch((error: unknown) => {
       if (!(error instanceof Outage)) throw error;
@@ -94,14 +107,30 @@ export async function withProject<T>(
     });
     views = new ViewRegistry(topics, logger, dataPaths(data).views, id);
     const vectors = (): Promise<VectorIndex> => (index ??= openVectors(local, id));
-    return await work({ topics, settings, views, blobs, vectors, blobStore, logger });
-  } finally {
-    await views?.close();
-    settings.close();
-    // One that failed to open has told its caller, and must not keep the log from closing.
-    for (const store of [opening, index]) (await store?.catch(() => null))?.close();
-    await topics.log.close();
+    return { project: { topics, settings, views, blobs, vectors, blobStore, logger }, close };
+  } catch (error) {
+    await close();
+    throw error;
   }
+}
+
+/** Opens a project for the length of `work`. */
+export async function withProject<T>(
+  overrides: Partial<Settings>,
+  access: Access,
+  logger: Logger,
+  work: (project: Project) => Promise<T>,
+): Promise<T> {
+  const { project, close } = await openProject(overrides, access, logger);
+  try {
+    return await work(project);
+  } finally {
+    await close();
+  }
+}
+
+export function lagOfStages({ topics, settings }: Project, stages: Stage[]): Promise<LagSample> {
+  return measureLag(stages, { topics, settings: settings.state });
 }
 
 function noProject({ data, kafka, prefix }: Settings, record: FolderRecord | null): UserError {
@@ -114,23 +143,6 @@ function noProject({ data, kafka, prefix }: Settings, record: FolderRecord | nul
   );
 }
 
-export interface OpenProject {
-  project: Project;
-  close(): Promise<void>;
-}
-
-/** For a caller whose work does not fit in one call of `withProject`, such as an iterator. */
-export function openProject(overrides: Partial<Settings>, access: Access, logger: Logger): Promise<OpenProject> {
-  return new Promise((opened, failed) => {
-    const closed: Promise<void> = withProject(overrides, access, logger, (project) => {
-      return new Promise<void>((release) => {
-        const close = (): Promise<void> => {
-          release();
-          return closed;
-        };
-        opened({ project, close });
-      });
-    });
-    closed.catch(failed);
-  });
+export function usesKafka({ settings }: Project): boolean {
+  return settings.state.current.kafka.length > 0;
 }

@@ -1,14 +1,12 @@
 import { FRONTIER_VIEW, type Frontier } from "../processors/frontier/fold/view.ts";
 import { isCrawling, type SiteStatus, siteStatusOf } from "../processors/frontier/status/site-status.ts";
 import { sumOf } from "../runtime/flow/lag.ts";
-import { TOPOLOGY } from "../topology/index.ts";
+import { FEEDBACK_TOPIC } from "../topology/index.ts";
 import type { Project } from "./open.ts";
-
-export type { SiteStatus };
 
 /** Every partition of the frontier, caught up, whichever process schedules it. */
 async function frontiers({ topics, views }: Project): Promise<Frontier[]> {
-  const partitions = await topics.bounds([TOPOLOGY.feedback]);
+  const partitions = await topics.bounds([FEEDBACK_TOPIC]);
   return Promise.all(
     partitions.map(async ({ topic, partition, end }) => {
       const view = await views.open(FRONTIER_VIEW, partition);

@@ -1,3 +1,5 @@
+// Waiting and cancellation, built on `AbortSignal`.
+
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 
@@ -36,7 +38,7 @@ export async function runAll(scope: AbortController, tasks: Promise<unknown>[]):
   if (errors.length > 0) throw errors[0];
 }
 
-/** Lets loops sleep until something that they care about may have changed. */
+/** A condition variable: a loop waits on it until something that it checks may have changed. */
 export class Condition {
   readonly #waiting = new Set<() => void>();
 
@@ -64,7 +66,7 @@ const GRACE_MS = 2000;
 
 const graces = new WeakMap<AbortSignal, AbortSignal>();
 
-/** A signal that aborts a little after `stopping`, so that work in flight can end. All leases share the two. */
+/** A signal that aborts a little after `stopping`, so that work in flight can end. Callers share one for each `stopping`. */
 export function graceAfter(stopping: AbortSignal): AbortSignal {
   const known = graces.get(stopping);
   if (known) return known;

@@ -1,3 +1,5 @@
+// Retries with exponential backoff for as long as a service is unavailable. No record is blamed for an outage.
+
 import type { Logger } from "../connectors/logger.ts";
 import type { Metrics } from "../connectors/metrics.ts";
 import { Outage } from "../schemas/errors.ts";
@@ -5,7 +7,7 @@ import { delay } from "./async.ts";
 
 const FIRST_WAIT_MS = 100;
 const LONGEST_WAIT_MS = 3000;
-/** A blip, such as a leader that moved, is not worth a line in the log. */
+/** A short outage, as when a leader moves, is not worth a line in the log. */
 const REPORT_AFTER_MS = 1000;
 const REPORT_EVERY_MS = 60_000;
 
@@ -23,12 +25,12 @@ export async function unlessInterrupted(work: Promise<unknown>): Promise<void> {
   }
 }
 
-/** Waits out outages, and reports each service once however many callers meet it. */
+/** Logs each outage once, however many callers meet it. */
 export class OutageRetrier {
   readonly #logger: Logger;
   readonly #reportedAt = new Map<string, number>();
   readonly #gauge: Metrics["outage"] | undefined;
-  /** By label: the callers that have waited longer than a blip. */
+  /** By label: the callers that have waited longer than `REPORT_AFTER_MS`. */
   readonly #waiting = new Map<string, Set<symbol>>();
 
   constructor(logger: Logger, metrics?: Metrics) {

@@ -7,27 +7,21 @@ import type { OutageRetrier } from "./outage-retry.ts";
 import type { ProjectSettings } from "./state/settings.ts";
 import type { TopicClient } from "./topic-client.ts";
 
-/** A processor's place in the graph. Its name is also its consumer group's. */
+/** A processor's name and topics. Its name is also its consumer group's. */
 export interface Stage<In extends TopicName = TopicName, Out extends TopicName = TopicName> {
   name: string;
   inputs: In[];
   /** In the order in which they are written. */
   outputs: Out[];
-  /** Its inputs are leases, which are committed on receipt: the frontier alone asks for a URL again. */
-  leases?: true;
-  /** `replay` may start it afresh. That rules out a stage that fetches. */
-  replayable?: true;
   /** Its result for one record depends on those before, so only a whole replay gives its results a new generation. */
   cumulative?: true;
-  /** It may lag without slowing a crawl or holding up its end. */
-  background?: true;
 }
 
 /** What the runner needs of the process around it. */
 export interface Runtime {
   topics: TopicClient;
   settings: ProjectSettings;
-  /** Rings when `settings` has folded a record. */
+  /** Notified when `settings` has folded a record. */
   settingsChanged: Condition;
   metrics: Metrics;
   logger: Logger;

@@ -1,19 +1,22 @@
+// One project's typed access to the log. It adds the project's prefix to the names of topics and groups, and encodes and
+// decodes records.
+
 import type {
   Assignment,
   Bounds,
   CommittedOffset,
   Log,
   Message,
+  NewTopic,
   Reader,
   TopicPartition,
 } from "../connectors/log/log.ts";
 import type { Codec } from "../schemas/codec.ts";
 import { Erasures } from "../schemas/erasures.ts";
 import { type Framing, singleObjectFraming } from "../schemas/framing.ts";
-import { type RecordOf, type TopicName, topicNamed } from "../schemas/topics.ts";
+import { type RecordOf, TOPICS, type TopicName, topicNamed } from "../schemas/topics.ts";
 import type { Entry, Outputs } from "./processor.ts";
 
-/** One project's part of a log: topics and groups by their short names, and records as values rather than bytes. */
 export class TopicClient {
   readonly log: Log;
   readonly prefix: string;
@@ -50,14 +53,14 @@ export class TopicClient {
     }
   }
 
-  /** The topic's codec is ready for whatever it gives. */
-  reader(place: TopicPartition<TopicName>): Reader {
-    const reader = this.log.reader(this.#lengthen(place));
+  /** Each read also fetches the schemas of its records, so that the topic's codec can decode them. */
+  reader(at: TopicPartition<TopicName>): Reader {
+    const reader = this.log.reader(this.#withPrefix(at));
     return {
       read: async (offset) => {
         const read = await reader.read(offset);
         await this.framing.beforeReading(
-          place.topic,
+          at.topic,
           read.records.map(({ value }) => value),
         );
         return read;
@@ -67,11 +70,11 @@ export class TopicClient {
   }
 
   async bounds<N extends TopicName>(topics: N[]): Promise<Bounds<N>[]> {
-    return this.#shorten(await this.log.bounds(this.#names(topics)), topics);
+    return this.#withoutPrefix(await this.log.bounds(this.#names(topics)), topics);
   }
 
   async committed<N extends TopicName>(group: string, topics: N[]): Promise<CommittedOffset<N>[]> {
-    return this.#shorten(await this.log.committed(this.name(group), this.#names(topics)), topics);
+    return this.#withoutPrefix(await this.log.committed(this.name(group), this.#names(topics)), topics);
   }
 
   /** How many workers each group has now. */
@@ -83,11 +86,11 @@ export class TopicClient {
     const member = this.log.member(this.name(group), this.#names(topics));
     return {
       claim: async () => {
-        const claim = await member.claim();
+        const assignment = await member.claim();
         return {
-          partitions: this.#shorten(claim.partitions, topics),
-          revoked: claim.revoked,
-          commit: (positions) => claim.commit(positions.map((position) => this.#lengthen(position))),
+          partitions: this.#withoutPrefix(assignment.partitions, topics),
+          revoked: assignment.revoked,
+          commit: (positions) => assignment.commit(positions.map((position) => this.#withPrefix(position))),
         };
       },
       leave: () => member.leave(),
@@ -98,14 +101,17 @@ export class TopicClient {
     return topics.map((topic) => this.name(topic));
   }
 
-  #lengthen<P extends TopicPartition>(place: P): P {
-    return { ...place, topic: this.name(place.topic) };
+  #withPrefix<P extends TopicPartition>(at: P): P {
+    return { ...at, topic: this.name(at.topic) };
   }
 
-  #shorten<P extends TopicPartition, N extends TopicName>(places: P[], topics: N[]): (P & TopicPartition<N>)[] {
-    return places.flatMap((place) => {
-      const topic = topics.find((short) => this.name(short) === place.topic);
-      return topic ? { ...place, topic } : [];
+  #withoutPrefix<P extends TopicPartition, N extends TopicName>(
+    partitions: P[],
+    topics: N[],
+  ): (P & TopicPartition<N>)[] {
+    return partitions.flatMap((at) => {
+      const topic = topics.find((short) => this.name(short) === at.topic);
+      return topic ? { ...at, topic } : [];
     });
   }
 }
@@ -140,9 +146,7 @@ export async function* scan<N extends TopicName>(
 }
 
 /** Null if `forget` has purged it. */
-export type RecordAt = <N extends TopicName>(
-  place: TopicPartition<N> & { offset: number },
-) => Promise<RecordOf<N> | null>;
+export type RecordAt = <N extends TopicName>(at: TopicPartition<N> & { offset: number }) => Promise<RecordOf<N> | null>;
 
 export function recordsIn(topics: TopicClient): RecordAt {
   return async <N extends TopicName>({ topic, partition, offset: start }: TopicPartition<N> & { offset: number }) => {
@@ -151,4 +155,10 @@ export function recordsIn(topics: TopicClient): RecordAt {
     }
     return null;
   };
+}
+
+/** How a topic is to be created, under its full name, in a project with this many partitions. */
+export function topicSpec(topic: TopicName, name: string, partitions: number): NewTopic & { external?: true } {
+  const { single, shortRetention, external } = TOPICS[topic];
+  return { name, partitions: single ? 1 : partitions, forever: !shortRetention, external };
 }

@@ -1,5 +1,6 @@
 import { idOf } from "./ids.ts";
-import type { Post } from "./records/posts.ts";
+import type { PagePosts, Post } from "./records/posts.ts";
+import { floatsByItem, type Vectors } from "./records/vectors.ts";
 import { cleanUrl, urlKey } from "./url.ts";
 
 /** Stands for the site of an author who is erased from every site. */
@@ -12,11 +13,11 @@ export function personKey(nameOrUrl: string): string {
   return nameOrUrl.normalize("NFKC").toLowerCase().replace(/\s+/g, " ").trim().replace(/^@/, "");
 }
 
-/** What a project must never hold again. It knows each only by a mark: a hash, salted with the project's id. */
+/** What `forget` has erased. Each site, URL, author and post is known only by its mark: a hash, salted with the project's id. */
 export class Erasures {
   salt = "";
-  /** The offset of the latest erasure in `settings`, or 0. A view's cache belongs to one epoch. */
-  epoch = 0;
+  /** The offset of the latest erasure in `settings`, or 0. A view's cache is valid for one revision. */
+  revision = 0;
   readonly marks = new Set<string>();
 
   siteMark(site: string): string {
@@ -52,4 +53,37 @@ export class Erasures {
       !!person && [site, ANY_SITE].some((scope) => this.marks.has(this.authorMark(scope, person)));
     return this.hasPostId(id) || isErased(author) || isErased(authorUrl);
   }
+}
+
+/**
+ * What `forget` does to a topic's records. Either `isErased` says whether a record goes as a whole, or `redact` gives
+ * what stays of it: the same object, a copy with less in it, or null. `forget` appends such a copy to the topic again.
+ */
+export type ErasureRule<T> = (
+  | { isErased(value: T, erasures: Erasures): boolean }
+  | { redact(value: T, erasures: Erasures): T | null }
+) & {
+  /** The blobs that exist for the record's sake. Each is deleted once no remaining record names it. */
+  blobs?(value: T): string[];
+  /** For a result about an image's bytes. It goes when the download that it was made from does, or its original. */
+  madeFrom?(value: T): { sha256: string; url: string; duplicateOf?: string | null };
+  /** An erased record is still written, and is skipped when read. */
+  writtenAnyway?: true;
+};
+
+export function isOfErasedSource({ site, url }: { site?: string; url?: string }, erasures: Erasures): boolean {
+  return (!!site && erasures.hasSite(site)) || (!!url && erasures.hasUrl(url));
+}
+
+export function redactPosts(page: PagePosts, erasures: Erasures): PagePosts | null {
+  if (isOfErasedSource(page, erasures)) return null;
+  const posts = page.posts.filter((post) => !erasures.hasPost(page.site, post));
+  return posts.length === page.posts.length ? page : { ...page, posts, title: posts.length > 0 ? page.title : null };
+}
+
+export function redactVectors(page: Vectors, erasures: Erasures): Vectors | null {
+  if (isOfErasedSource(page, erasures)) return null;
+  const kept = floatsByItem(page).filter(({ item: { postId } }) => !postId || !erasures.hasPostId(postId));
+  if (kept.length === page.items.length) return page;
+  return { ...page, items: kept.map(({ item }) => item), floats: Buffer.concat(kept.map(({ floats }) => floats)) };
 }

@@ -1,10 +1,19 @@
 // Writes the pages of docs/reference from the code. With --check it writes nothing, and fails if one is out of date.
+
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { Metrics } from "../dist/connectors/metrics.js";
+import { CATALOG_VIEW } from "../dist/dataset/catalog/catalog.js";
+import { WORD_INDEX } from "../dist/dataset/search/words.js";
+import { FRONTIER_VIEW } from "../dist/processors/frontier/fold/view.js";
+import { State } from "../dist/processors/frontier/state/tables.js";
+import { TRANSITIONS } from "../dist/processors/frontier/state/url-transitions.js";
+import { ANNOUNCED_VIEW } from "../dist/processors/frontier/status/endings.js";
+import { settingsView } from "../dist/runtime/state/settings.js";
 import { REASONS } from "../dist/schemas/reasons.js";
 import { shownDefault } from "../dist/schemas/settings/define.js";
 import { flagName, SETTING_LIST } from "../dist/schemas/settings/index.js";
-import { TOPOLOGY } from "../dist/topology/index.js";
+import { TOPICS } from "../dist/schemas/topics.js";
+import { STAGES } from "../dist/topology/index.js";
 
 const code = (text) => `\`${text}\``;
 const codes = (texts) => texts.map(code).join(", ");
@@ -44,10 +53,19 @@ function recordsIn(type, found = new Map()) {
   return found;
 }
 
-const { topics, stages } = TOPOLOGY;
-const stagesWith = (side, topic) => stages.filter((stage) => stage[side].includes(topic)).map(({ name }) => name);
+const stageViews = STAGES.flatMap(({ implementation }) => Object.values(implementation.views ?? {}));
+const views = new Set([...stageViews, FRONTIER_VIEW, ANNOUNCED_VIEW, CATALOG_VIEW, WORD_INDEX, settingsView({})]);
+const viewsOf = (topic) => [...views].filter(({ topics }) => topics.includes(topic)).map(({ name }) => name);
+const stagesWith = (side, topic) => STAGES.filter((stage) => stage[side].includes(topic)).map(({ name }) => name);
+const OTHER_WRITERS = {
+  settings: ["commands"],
+  seeds: ["commands", "any producer"],
+  "crawl-events": ["commands"],
+  pages: ["`import`"],
+  "dead-letters": ["every stage"],
+};
 const node = (name) => name.replaceAll("-", "_");
-const edges = stages.flatMap(({ name, inputs, outputs }) => [
+const edges = STAGES.flatMap(({ name, inputs, outputs }) => [
   ...inputs.map((topic) => `  t_${node(topic)}([${topic}]) --> ${node(name)}[${name}]`),
   ...outputs
     .filter((topic) => topic !== "rejections")
@@ -71,27 +89,44 @@ const PAGES = {
   ),
   topics: page(
     "Topics and records",
-    "Boxes are processors. Any of them may also write `rejections` and `dead-letters`, and all read `settings`.",
+    "Boxes are processors. Edges to `rejections` and `dead-letters` are left out, and every worker follows `settings`.",
     ["```mermaid", "flowchart TD", ...edges, "```"].join("\n"),
-    "A topic's full name is `<prefix>.<name>`, and a processor's consumer group is `<prefix>.<processor>`.",
+    "A topic's full name is `<prefix>.<name>`, and a processor's consumer group is `<prefix>.<processor>`.\n" +
+      "Records about one site, page or image share a partition; `schemas/topics.ts` has each topic's key. On Kafka a key\n" +
+      "ends in `#` and a unique suffix, so that `forget` can remove single records by compaction.",
     table(
-      ["Topic", "Record", "Kept", "Partitions", "Written by", "Read by"],
-      Object.entries(topics).map(([name, { schema, retention, single }]) => [
+      ["Topic", "Record", "Kept", "Partitions", "Written by", "Read by", "Views"],
+      Object.entries(TOPICS).map(([name, { schema, shortRetention, single }]) => [
         code(name),
         typeName(schema.json),
-        retention === "forever" ? "for ever" : "an hour",
+        shortRetention ? "an hour" : "for ever",
         single ? 1 : code("--partitions"),
-        stagesWith("outputs", name).join(", "),
+        [...stagesWith("outputs", name), ...(OTHER_WRITERS[name] ?? [])].join(", "),
         stagesWith("inputs", name).join(", "),
+        viewsOf(name).join(", "),
       ]),
     ),
     "## Records",
     "`?` marks a field that may be null. The comments in `schemas/records/` say what each field means.",
     table(
       ["Record", "Fields"],
-      [...Object.values(topics).reduce((found, { schema }) => recordsIn(schema.json, found), new Map())].map(
+      [...Object.values(TOPICS).reduce((found, { schema }) => recordsIn(schema.json, found), new Map())].map(
         ([name, fields]) => [name, fields.map((field) => `${code(field.name)} ${typeName(field.type)}`).join(", ")],
       ),
+    ),
+  ),
+  "url-states": page(
+    "URL states",
+    "The frontier's state machine, from `processors/frontier/state/url-transitions.ts`. A URL starts as `waiting`, or as\n" +
+      "`parked` if a replay found it. Leases are not part of the state, so a URL in flight is still `waiting` or `delayed`.",
+    table(
+      ["Transition", "From", "To", "When"],
+      Object.entries(TRANSITIONS).map(([name, { from, to, when }]) => [
+        name,
+        from.length === Object.keys(State).length ? "any" : codes(from),
+        to ? code(to) : "the same",
+        when,
+      ]),
     ),
   ),
   metrics: page(

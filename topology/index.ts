@@ -1,98 +1,56 @@
-import { HASH_INDEX } from "../processors/dedup/hash-index.ts";
-import { createDedup } from "../processors/dedup/processor.ts";
-import { createDetector } from "../processors/detector/processor.ts";
-import { createDownloader } from "../processors/downloader/processor.ts";
-import { createEmbedder, createImageEmbedder } from "../processors/embedder/processor.ts";
-import { EMBEDDED_VIEW, earlierVectors } from "../processors/embedder/stored-vectors.ts";
-import { createFetcher } from "../processors/fetcher/processor.ts";
-import { createFrontier } from "../processors/frontier/schedule/scheduler.ts";
-import { createIntake } from "../processors/intake/processor.ts";
-import { keepingByMeaning } from "../processors/miner/about.ts";
-import { createMiner } from "../processors/miner/processor.ts";
-import { createNotifier } from "../processors/notifier/processor.ts";
-import { VECTOR_LEDGER } from "../processors/qdrant-sink/ledger.ts";
-import { createQdrantSink } from "../processors/qdrant-sink/processor.ts";
-import { createS3Sink } from "../processors/s3-sink/processor.ts";
-import { LATEST_VIEW, withoutSuperseded } from "../runtime/state/newest.ts";
-import { TOPICS } from "../schemas/topics.ts";
-import { processor, source } from "./define.ts";
+// The whole dataflow. Topic creation, replay, lag, back-pressure, erasure and the diagram in the docs derive from it.
+// The topics are defined in schemas/topics.ts. A stage's outputs are written in the order in which they stand here.
 
-/** The whole system. Topic creation, replay, lag, back-pressure and the diagram in the docs all derive from it. */
-export const TOPOLOGY = {
-  topics: TOPICS,
-  /** Where the graph closes into a cycle. */
-  feedback: "crawl-events" as const,
-  stages: [
-    processor({ name: "intake", inputs: ["seeds"], outputs: ["rejections", "crawl-events"] }, () =>
-      createIntake(Date.now),
-    ),
-    source(
-      {
-        name: "frontier",
-        inputs: ["crawl-events"],
-        outputs: ["page-requests", "image-requests", "rejections", "crawl-events", "site-endings"],
-      },
-      ({ settings }) => createFrontier(settings),
-    ),
-    processor(
-      { name: "fetcher", inputs: ["page-requests"], outputs: ["pages", "rejections", "crawl-events"], leases: true },
-      async (parts) => createFetcher({ ...parts, leaseFetcher: await parts.leaseFetcher() }),
-    ),
-    processor(
-      { name: "miner", inputs: ["pages"], outputs: ["posts", "rejections", "crawl-events"], replayable: true },
-      async (parts) => {
-        await parts.load("mine");
-        const mine = keepingByMeaning(parts.task("mine"), parts, parts.task("embedPassages"));
-        return createMiner({ ...parts, mine });
-      },
-    ),
-    processor(
-      {
-        name: "downloader",
-        inputs: ["image-requests"],
-        outputs: ["images", "rejections", "crawl-events"],
-        leases: true,
-      },
-      async (parts) =>
-        createDownloader({ ...parts, leaseFetcher: await parts.leaseFetcher(), inspect: parts.task("inspect") }),
-    ),
-    processor(
-      { name: "dedup", inputs: ["images"], outputs: ["verdicts", "unique-images"], replayable: true, cumulative: true },
-      async (parts) =>
-        createDedup({ ...parts, index: await parts.views.open(HASH_INDEX), compare: parts.task("compare") }),
-    ),
-    processor({ name: "detector", inputs: ["unique-images"], outputs: ["detections"], replayable: true }, (parts) =>
-      createDetector({ ...parts, detect: parts.task("detect") }),
-    ),
-    processor(
-      { name: "s3-sink", inputs: ["posts", "detections"], outputs: [], replayable: true },
-      async ({ blobs, views, mirror }) => createS3Sink(blobs, await views.open(LATEST_VIEW), mirror),
-    ),
-    processor(
-      { name: "embedder", inputs: ["posts"], outputs: ["vectors"], replayable: true, background: true },
-      async ({ background: { task, threads }, views, recordAt, ...parts }) =>
-        createEmbedder(
-          { ...parts, threads, earlier: earlierVectors(await views.open(EMBEDDED_VIEW), recordAt) },
-          task("embedPassages"),
-          withoutSuperseded(await views.open(LATEST_VIEW)),
-        ),
-    ),
-    processor(
-      { name: "image-embedder", inputs: ["detections"], outputs: ["vectors"], replayable: true, background: true },
-      async ({ background: { task, threads }, views, ...parts }) =>
-        createImageEmbedder(
-          { ...parts, threads },
-          task("embedImages"),
-          withoutSuperseded(await views.open(LATEST_VIEW)),
-        ),
-    ),
-    processor(
-      { name: "qdrant-sink", inputs: ["vectors"], outputs: [], replayable: true, background: true },
-      async ({ vectors, views, mirror }) => createQdrantSink(await vectors(), await views.open(VECTOR_LEDGER), mirror),
-    ),
-    processor(
-      { name: "notifier", inputs: ["site-endings", "dead-letters"], outputs: [], background: true },
-      createNotifier,
-    ),
-  ],
-};
+import { DEDUP } from "../processors/dedup/processor.ts";
+import { DETECTOR } from "../processors/detector/processor.ts";
+import { DOWNLOADER } from "../processors/downloader/processor.ts";
+import { EMBEDDER, IMAGE_EMBEDDER } from "../processors/embedder/processor.ts";
+import { FETCHER } from "../processors/fetcher/processor.ts";
+import { FRONTIER } from "../processors/frontier/schedule/scheduler.ts";
+import { INTAKE } from "../processors/intake/processor.ts";
+import { MINER } from "../processors/miner/processor.ts";
+import { NOTIFIER } from "../processors/notifier/processor.ts";
+import { QDRANT_SINK } from "../processors/qdrant-sink/processor.ts";
+import { S3_SINK } from "../processors/s3-sink/processor.ts";
+import { stage } from "./define.ts";
+
+/** Where the graph closes into a cycle: what stages find out goes back to the frontier. */
+export const FEEDBACK_TOPIC = "crawl-events";
+
+export const STAGES = [
+  stage({ name: "intake", inputs: ["seeds"], outputs: ["rejections", "crawl-events"] }, INTAKE),
+  stage(
+    {
+      name: "frontier",
+      inputs: ["crawl-events"],
+      outputs: ["page-requests", "image-requests", "rejections", "crawl-events", "site-endings"],
+      schedules: true,
+    },
+    FRONTIER,
+  ),
+  stage({ name: "fetcher", inputs: ["page-requests"], outputs: ["pages", "rejections", "crawl-events"] }, FETCHER),
+  stage(
+    { name: "miner", inputs: ["pages"], outputs: ["posts", "rejections", "crawl-events"], replayable: true },
+    MINER,
+  ),
+  stage(
+    { name: "downloader", inputs: ["image-requests"], outputs: ["images", "rejections", "crawl-events"] },
+    DOWNLOADER,
+  ),
+  stage(
+    { name: "dedup", inputs: ["images"], outputs: ["verdicts", "unique-images"], replayable: true, cumulative: true },
+    DEDUP,
+  ),
+  stage({ name: "detector", inputs: ["unique-images"], outputs: ["detections"], replayable: true }, DETECTOR),
+  stage({ name: "s3-sink", inputs: ["posts", "detections"], outputs: [], replayable: true }, S3_SINK),
+  stage({ name: "embedder", inputs: ["posts"], outputs: ["vectors"], replayable: true, background: true }, EMBEDDER),
+  stage(
+    { name: "image-embedder", inputs: ["detections"], outputs: ["vectors"], replayable: true, background: true },
+    IMAGE_EMBEDDER,
+  ),
+  stage({ name: "qdrant-sink", inputs: ["vectors"], outputs: [], replayable: true, background: true }, QDRANT_SINK),
+  stage(
+    { name: "notifier", inputs: ["site-endings", "dead-letters"], outputs: [], background: true, enabledBy: "webhook" },
+    NOTIFIER,
+  ),
+];

@@ -1,9 +1,9 @@
 import { topicConfig, USUAL_REPLICATION } from "../connectors/log/kafka/topic-config.ts";
-import { topicSpec } from "../project/bootstrap.ts";
+import { topicSpec } from "../runtime/topic-client.ts";
 import { compile, fingerprintOf } from "../schemas/codec.ts";
 import type { Settings } from "../schemas/settings/index.ts";
 import { TOPIC_NAMES, TOPICS } from "../schemas/topics.ts";
-import { TOPOLOGY } from "./index.ts";
+import { STAGES } from "./index.ts";
 
 const FORMAT = 1;
 
@@ -39,7 +39,7 @@ export function provisioningPlan({ prefix, partitions, replication }: Settings):
       schema,
     };
   });
-  const groups = TOPOLOGY.stages.map(({ name, inputs, outputs }) => ({
+  const groups = STAGES.map(({ name, inputs, outputs }) => ({
     name: full(name),
     processor: name,
     reads: inputs.map(full),

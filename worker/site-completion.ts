@@ -1,6 +1,8 @@
+// Writes a record to `site-endings` when a site has nothing left to fetch or to mine. It runs beside the frontier and
+// writes in its name, because the frontier's own view cannot tell whether the miner has caught up.
+
 import { setImmediate as nextTurn } from "node:timers/promises";
 import pLimit from "p-limit";
-import { stageNamed } from "../operations/control.ts";
 import { FRONTIER_VIEW } from "../processors/frontier/fold/view.ts";
 import {
   ANNOUNCED_VIEW,
@@ -15,19 +17,19 @@ import { barrier, measureLag } from "../runtime/flow/lag.ts";
 import type { Runtime } from "../runtime/stage.ts";
 import type { SiteEnding } from "../schemas/records/sites.ts";
 import type { Settings } from "../schemas/settings/index.ts";
-import { TOPOLOGY } from "../topology/index.ts";
+import { sendsRequests, stageNamed } from "../topology/graph.ts";
+import { FEEDBACK_TOPIC, STAGES } from "../topology/index.ts";
 
 const ROUND_MS = 1000;
-const SWEEP_MS = 250;
+const LAG_POLL_MS = 250;
 const SITES_PER_TURN = 200;
 
-/** What can still give a site work once it has no request out. */
-const FEEDERS = TOPOLOGY.stages.filter(
-  ({ outputs, leases, schedules }) => outputs.includes(TOPOLOGY.feedback) && !leases && !schedules,
+/** The stages that can still give a site work once it has no request in flight. */
+const LINK_SOURCES = STAGES.filter(
+  (stage) => stage.outputs.includes(FEEDBACK_TOPIC) && !sendsRequests(stage) && !stage.schedules,
 );
 
-/** Writes a record to `site-endings` when a site has nothing left to fetch or to mine. */
-export class Herald {
+export class SiteCompletionMonitor {
   readonly #project: Project;
   readonly #runtime: Runtime;
   readonly #signal: AbortSignal;
@@ -41,7 +43,7 @@ export class Herald {
     this.#signal = signal;
   }
 
-  /** Looks after the partitions that this process schedules, which change as it runs. */
+  /** Checks the partitions that this process schedules, which change as it runs. */
   async watch(scheduled: Set<number>): Promise<void> {
     while (await delay(ROUND_MS, this.#signal)) {
       await this.#runtime.outages.retry(() => this.announce([...scheduled]), this.#signal);
@@ -63,12 +65,12 @@ export class Herald {
       const seen = this.#seen.get(partition);
       // A lowered limit can end any site.
       let offset = seen?.settings === settings ? seen.offset : -1;
-      const quiet: { id: number; ending: SiteEnding }[] = [];
+      const ended: { id: number; ending: SiteEnding }[] = [];
       const touched = sitesTouchedAfter(frontier.state, offset);
       const lookAt = frontier.database.transaction((sites: typeof touched) => {
         for (const site of sites) {
           const ending = endingOf(frontier.state, site, settings, Date.now());
-          if (ending && !announced.state.has(ending)) quiet.push({ id: site.id, ending });
+          if (ending && !announced.state.has(ending)) ended.push({ id: site.id, ending });
           offset = Math.max(offset, site.sequence);
         }
       });
@@ -76,11 +78,11 @@ export class Herald {
         if (at > 0) await nextTurn();
         lookAt(touched.slice(at, at + SITES_PER_TURN));
       }
-      if (quiet.length > 0) {
-        await this.#feedersPass();
+      if (ended.length > 0) {
+        await this.#waitForLinks();
         await Promise.all([frontier.catchUp(undefined, this.#signal), announced.catchUp()]);
         if (this.#signal.aborted) break;
-        const endings = quiet
+        const endings = ended
           .filter(({ id, ending }) => isUntouchedSince(frontier.state, id, ending.sequence))
           .flatMap(({ ending }) => (announced.state.has(ending) ? [] : ending));
         await produce(stageNamed("frontier"), { "site-endings": endings }, this.#runtime, this.#signal);
@@ -91,9 +93,9 @@ export class Herald {
     return written;
   }
 
-  /** A page is in the log before its outcome, so after this the links of every page that is known to be fetched are too. */
-  async #feedersPass(): Promise<void> {
-    const havePassed = barrier(FEEDERS);
-    while (!havePassed(await measureLag(FEEDERS, this.#runtime)) && (await delay(SWEEP_MS, this.#signal)));
+  /** A page is in the log before its outcome, so after this wait the links of every fetched page are in the log too. */
+  async #waitForLinks(): Promise<void> {
+    const havePassed = barrier(LINK_SOURCES);
+    while (!havePassed(await measureLag(LINK_SOURCES, this.#runtime)) && (await delay(LAG_POLL_MS, this.#signal)));
   }
 }

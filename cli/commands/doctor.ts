@@ -40,9 +40,9 @@ function checkVariables(): CheckResult {
 async function checkAll(overrides: Partial<Settings>): Promise<Named[]> {
   const { local, stack, record } = locate(overrides);
   const { kafka, registry, qdrant, data } = local;
-  const away = (setting: string): string => `Check --${flagName(setting)}, and that the server is running.`;
-  const awayOrDown = (setting: string): string =>
-    stack ? `Start the servers with: gleaner up --data ${data}` : away(setting);
+  const checkServer = (setting: string): string => `Check --${flagName(setting)}, and that the server is running.`;
+  const checkOrStart = (setting: string): string =>
+    stack ? `Start the servers with: gleaner up --data ${data}` : checkServer(setting);
   let exists = record !== null || (kafka.length === 0 && existsSync(dataPaths(data).log));
   const results = [await check("data folder", () => checkFolder(local))];
   const lookAtKafka = async (): Promise<CheckResult> => {
@@ -51,24 +51,24 @@ async function checkAll(overrides: Partial<Settings>): Promise<Named[]> {
     return result;
   };
   const logs = [
-    ...(kafka.length > 0 ? [await check("Kafka", lookAtKafka, awayOrDown("kafka"))] : []),
-    ...(registry ? [await check("registry", () => checkRegistry(registry, local), away("registry"))] : []),
+    ...(kafka.length > 0 ? [await check("Kafka", lookAtKafka, checkOrStart("kafka"))] : []),
+    ...(registry ? [await check("registry", () => checkRegistry(registry, local), checkServer("registry"))] : []),
   ];
   const opened: OpenProject[] = [];
   const lookAtProject = async (): Promise<CheckResult> => {
     if (!exists) return ok("there is none yet; gleaner crawl URL starts one");
-    const held = await openProject(overrides, "read", SILENT);
-    opened.push(held);
-    return checkProject(held.project);
+    const open = await openProject(overrides, "read", SILENT);
+    opened.push(open);
+    return checkProject(open.project);
   };
   results.push(...logs);
   if (logs.every(({ state }) => state !== "failed"))
-    results.push(await check("project", lookAtProject, awayOrDown("kafka")));
+    results.push(await check("project", lookAtProject, checkOrStart("kafka")));
   const project = opened[0]?.project ?? null;
   const settings = { ...project?.settings.state.current, ...(project ? overrides : local) } as Settings;
   try {
-    results.push(await check("blobs", () => checkBlobs(local, stack, project), awayOrDown("s3")));
-    if (qdrant) results.push(await check("Qdrant", () => checkQdrant(local, project), away("qdrant")));
+    results.push(await check("blobs", () => checkBlobs(local, stack, project), checkOrStart("s3")));
+    if (qdrant) results.push(await check("Qdrant", () => checkQdrant(local, project), checkServer("qdrant")));
   } finally {
     await opened[0]?.close();
   }

@@ -6,10 +6,10 @@ import { FORMAT_LIST, FORMATS, type Format } from "../../dataset/export/format-l
 import type { Bytes } from "../../dataset/export/formats/output.ts";
 import { planExport } from "../../dataset/export/plan.ts";
 import { UserError } from "../../schemas/errors.ts";
+import { counted, figure } from "../../schemas/wording.ts";
 import { inProject } from "../context.ts";
 import type { Flags } from "../input/settings.ts";
 import { writeFolder, writeOutput } from "../output/files.ts";
-import { counted, figure } from "../output/format.ts";
 
 export function exportRows(what: string, flags: Flags): Promise<void> {
   const out = typeof flags.out === "string" && flags.out !== "-" ? flags.out : null;

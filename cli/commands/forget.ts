@@ -1,27 +1,25 @@
 import { forget as erase, type Forgotten } from "../../operations/forget/forget.ts";
 import { readErasureRequest } from "../../operations/forget/request.ts";
+import { usesKafka } from "../../project/open.ts";
 import { UserError } from "../../schemas/errors.ts";
-import { inProject, runToEnd } from "../context.ts";
+import { counted } from "../../schemas/wording.ts";
+import { inProject } from "../context.ts";
 import type { Flags } from "../input/settings.ts";
-import { counted } from "../output/format.ts";
 import { printable } from "../output/terminal.ts";
 
 export function forget(flags: Flags): Promise<void> {
   const listed = (name: string): string[] => (flags[name] as string[] | undefined) ?? [];
-  const order = readErasureRequest({ urls: listed("url"), sites: listed("site"), authors: listed("author") });
+  const request = readErasureRequest({ urls: listed("url"), sites: listed("site"), authors: listed("author") });
   const dryRun = flags.dryRun === true;
   return inProject(flags, { access: dryRun ? "read" : "write" }, async (context) => {
-    const { topics, settings, logger } = context.project;
-    if (Object.values(order).flat().length + topics.erasures.marks.size === 0) {
+    const { topics, logger } = context.project;
+    if (Object.values(request).flat().length + topics.erasures.marks.size === 0) {
       throw new UserError("There is nothing to forget. Give --url, --site or --author.");
     }
-    if (!dryRun && settings.state.current.kafka.length > 0) {
+    if (!dryRun && usesKafka(context.project)) {
       logger.info("This waits for Kafka's log cleaner, which by default looks for work every 15 seconds.");
     }
-    const forgotten = await erase(context.project, order, {
-      dryRun,
-      run: (stages) => runToEnd(context, { stages, until: stages }),
-    });
+    const forgotten = await erase(context, request, dryRun);
     console.log(context.json ? JSON.stringify(forgotten, null, 2) : linesOf(forgotten, dryRun).join("\n"));
   });
 }

@@ -12,9 +12,10 @@ import { UserError } from "../../schemas/errors.ts";
 import { STRATEGIES, type Strategy } from "../../schemas/records/posts.ts";
 import { DEFAULT_SETTINGS, type Settings } from "../../schemas/settings/index.ts";
 import { cleanUrl } from "../../schemas/url.ts";
+import { counted } from "../../schemas/wording.ts";
 import { EXIT } from "../exit.ts";
 import { type Flags, loadSettings } from "../input/settings.ts";
-import { counted, table } from "../output/format.ts";
+import { table } from "../output/format.ts";
 import { printable, Terminal } from "../output/terminal.ts";
 
 /** Stands for the address of a file that has no `--url`. The name is reserved, so it leads nowhere. */
@@ -35,7 +36,7 @@ type Miner = (source: PageSource) => Promise<MineResult>;
 export async function mine(given: string | undefined, flags: Flags): Promise<void> {
   const settings = { ...DEFAULT_SETTINGS, ...(await loadSettings(flags)) };
   const { logger } = new Terminal(settings.logLevel);
-  const without = waysIn(flags.without as string | undefined);
+  const without = strategiesIn(flags.without as string | undefined);
   const miner: Miner = async (source) => {
     const result = await minePage(source, settings, without);
     const miss = recipeMiss(source.url, result);
@@ -55,7 +56,7 @@ export async function mine(given: string | undefined, flags: Flags): Promise<voi
   );
 }
 
-function waysIn(list = ""): Strategy[] {
+function strategiesIn(list = ""): Strategy[] {
   return list
     .split(",")
     .filter(Boolean)
@@ -87,8 +88,8 @@ function explanation({ pageKind, title, posts, refusal, trials, links, unfollowe
 }
 
 async function fetched(url: string, settings: Settings, logger: Logger): Promise<PageSource> {
-  const { asGuest } = await import("../../operations/sample-site.ts");
-  return asGuest(url, settings, logger, (guest) => guest.page(guest.start));
+  const { withSiteClient } = await import("../../operations/sample-site.ts");
+  return withSiteClient(url, settings, logger, (client) => client.page(client.start));
 }
 
 /** A file's relative dates count back from when it was saved. */

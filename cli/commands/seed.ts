@@ -1,9 +1,10 @@
-import { addSeeds, storeSettings } from "../../operations/control.ts";
+import { addSeeds } from "../../operations/control.ts";
+import { storeSettings } from "../../project/settings.ts";
 import { UserError } from "../../schemas/errors.ts";
+import { counted } from "../../schemas/wording.ts";
 import { inProject } from "../context.ts";
 import { noteSeeds, readSeeds } from "../input/seeds.ts";
 import type { Flags } from "../input/settings.ts";
-import { counted } from "../output/format.ts";
 
 export async function seed(urls: string[], flags: Flags): Promise<void> {
   const seeds = readSeeds(urls, (flags.seeds as string[] | undefined) ?? []);

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { storeSettings } from "../../operations/control.ts";
+import { storeSettings } from "../../project/settings.ts";
 import { type CommandContext, inProject, listenForInterrupt, type OpenOptions } from "../context.ts";
 import { EXIT } from "../exit.ts";
 import type { Flags } from "../input/settings.ts";

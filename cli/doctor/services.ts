@@ -1,16 +1,14 @@
 import { randomUUID } from "node:crypto";
 import type { Stack } from "../../infra/stack/state.ts";
-import { collectionStats } from "../../operations/build-index.ts";
-import { unattended } from "../../operations/status.ts";
+import { stageStatuses, unattended } from "../../operations/status.ts";
 import { openBlobs, openLog, openVectors } from "../../project/backends.ts";
 import { missingTopics, ownerOf } from "../../project/bootstrap.ts";
 import type { Project } from "../../project/open.ts";
-import { measureLag } from "../../runtime/flow/lag.ts";
+import { collectionStats } from "../../project/vector-index.ts";
 import { UserError } from "../../schemas/errors.ts";
 import { COLLECTIONS } from "../../schemas/records/vectors.ts";
 import type { Settings } from "../../schemas/settings/index.ts";
 import { TOPIC_NAMES } from "../../schemas/topics.ts";
-import { REQUIRED_STAGES } from "../../worker/lag-monitor.ts";
 import { type CheckResult, ok, warning } from "./check.ts";
 
 /** Says whether the project's first topic is there too. */
@@ -41,8 +39,7 @@ export async function checkProject(project: Project): Promise<CheckResult> {
     const names = missing.map(({ name }) => name).join(", ");
     return warning(`The topics ${names} are missing. A crawl creates them, or you can, from: gleaner topology --json`);
   }
-  const { lags } = await measureLag(REQUIRED_STAGES, { topics, settings: settings.state });
-  const absent = (await unattended(project, lags, await topics.members(REQUIRED_STAGES))).join(" ");
+  const absent = (await unattended(project, (await stageStatuses(project)).processors)).join(" ");
   return absent
     ? warning(`Work is waiting and no worker runs it. Run gleaner crawl, or: gleaner run ${absent}`)
     : ok(`"${topics.prefix}" has all its topics, in ${topics.log.location}`);

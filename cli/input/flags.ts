@@ -18,7 +18,7 @@ const GROUPS: Record<Setting<unknown>["kept"], string> = {
   never: RUN_SETTINGS,
 };
 
-/** Values stay text here, and absent when not given. `givenSettings` reads them along with variables and the file. */
+/** Values stay text here, and absent when not given. `loadSettings` reads them along with variables and the file. */
 export function addSettings(command: Command, offered: Offered[]): void {
   for (const name of offered.flatMap((each) => SETS[each] ?? (each as SettingName))) {
     const setting: Setting<unknown> = SETTINGS[name];

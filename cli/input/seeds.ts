@@ -1,6 +1,6 @@
 import { parseSeedFile } from "../../connectors/seed-file.ts";
 import { readTextFile } from "../../connectors/text-file.ts";
-import { trustSites } from "../../operations/control.ts";
+import { trustSites } from "../../project/settings.ts";
 import { UserError } from "../../schemas/errors.ts";
 import type { Seed } from "../../schemas/records/crawl.ts";
 import type { Rejection } from "../../schemas/records/rejections.ts";

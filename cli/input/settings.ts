@@ -19,7 +19,7 @@ interface Layer {
   folder: string;
 }
 
-/** The settings that the user gave: flags over variables over the config file. The rest are left out. */
+/** The overrides, which are the settings that the user gave: flags over variables over the config file. The rest are left out. */
 export async function loadSettings(flags: Flags, env: NodeJS.ProcessEnv = process.env): Promise<Partial<Settings>> {
   const config = (flags.config as string | undefined) ?? env.GLEANER_CONFIG;
   const layers: Layer[] = [
@@ -27,13 +27,13 @@ export async function loadSettings(flags: Flags, env: NodeJS.ProcessEnv = proces
     { get: (name) => env[variableName(name)] || undefined, label: variableName, folder: "." },
     ...(config ? [await configLayer(config)] : []),
   ];
-  const given = SETTING_LIST.flatMap(([name, setting]) => {
+  const overrides = SETTING_LIST.flatMap(([name, setting]) => {
     const layer = layers.find(
       (each) => (each.get(name) ?? each.get(`${name}File`)) !== undefined || each.get(name) === null,
     );
     return layer ? [[name, read(name, setting, layer)]] : [];
   });
-  return Object.fromEntries(given);
+  return Object.fromEntries(overrides);
 }
 
 function read(name: string, setting: Setting<unknown>, layer: Layer): unknown {

@@ -1,10 +1,4 @@
-import { summarise } from "../../dataset/catalog/summary.ts";
-import type { Project } from "../../project/open.ts";
-import { siteNames } from "../../project/site-status.ts";
-import type { ReplayFilter } from "../../runtime/state/replay.ts";
 import { UserError } from "../../schemas/errors.ts";
-import { siteNamed } from "../../schemas/url.ts";
-import type { Flags } from "./settings.ts";
 
 const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 /** Timers overflow after 24 days. */
@@ -26,19 +20,6 @@ export function intervalMs(flag: string, given: string): number {
 /** A record holds no time further back. */
 const MOST_AGE_MS = 8e15;
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-]\d\d:\d\d)?)?$/;
-
-/** Reads `--site` and `--since`. A site that the project lacks is refused, or a slip would quietly choose nothing. */
-export async function choiceOf(project: Project, flags: Flags): Promise<ReplayFilter> {
-  const since = typeof flags.since === "string" ? sinceOf(flags.since.trim(), Date.now()) : null;
-  if (typeof flags.site !== "string") return { site: null, since };
-  const site = siteNamed(flags.site) ?? flags.site;
-  const crawled = await siteNames(project);
-  // Only the catalog knows of sites that were imported, and it may take long to fold.
-  const known = crawled.includes(site) ? crawled : (await summarise(project)).sites.map((each) => each.site);
-  if (known.includes(site)) return { site, since };
-  const some = `${known.slice(0, 10).join(", ")}${known.length > 10 ? " and more" : ""}`;
-  throw new UserError(`This project has no site "${site}". It has: ${some || "none"}`);
-}
 
 export function sinceOf(text: string, now: number): number {
   const age = /[a-z]$/.test(text) ? lengthMs(text) : Number.NaN;

@@ -1,10 +1,13 @@
+import type { StartedReplay } from "../../operations/replay.ts";
 import { MOST_COUNTED } from "../../processors/frontier/state/store.ts";
+import type { Project } from "../../project/open.ts";
 import { crawlTotals } from "../../project/site-status.ts";
 import { lagOf, sumOf } from "../../runtime/flow/lag.ts";
+import { counted, figure } from "../../schemas/wording.ts";
 import type { StageDefinition } from "../../topology/define.ts";
-import type { RunPlan } from "../../worker/lag-monitor.ts";
-import type { CommandContext } from "../context.ts";
-import { counted, duration, figure } from "./format.ts";
+import type { RunPlan } from "../../worker/run.ts";
+import { duration } from "./format.ts";
+import type { Terminal } from "./terminal.ts";
 
 const REDRAW_MS = 250;
 const LOG_EVERY_MS = 60_000;
@@ -12,7 +15,7 @@ const LOG_EVERY_MS = 60_000;
 const WINDOW_MS = 10_000;
 
 /** Redraws two lines on a terminal. Anywhere else it logs the lag once a minute, if there is any. */
-export function progressReporter({ project, terminal }: CommandContext): NonNullable<RunPlan["onLag"]> {
+export function progressReporter(project: Project, terminal: Terminal): NonNullable<RunPlan["onLag"]> {
   const startedAt = Date.now();
   const history: { at: number; pages: number }[] = [];
   let shownAt = terminal.isLive ? 0 : startedAt;
@@ -50,9 +53,9 @@ const REPLAY_LOG_EVERY_MS = 10_000;
 
 /** Shows how far the replayed processors have read, and the lag of those behind them. */
 export async function replayProgress(
-  { project, terminal }: CommandContext,
-  replayed: StageDefinition[],
-  until: StageDefinition[],
+  project: Project,
+  terminal: Terminal,
+  { replayed, until }: StartedReplay,
 ): Promise<NonNullable<RunPlan["onLag"]>> {
   const bounds = await project.topics.bounds(replayed.flatMap(({ inputs }) => inputs));
   const records = sumOf(bounds, ({ start, end }) => end - start);

@@ -1,12 +1,16 @@
+// The summary that `crawl`, `replay`, `import` and `status` print.
+
 import { relative, resolve } from "node:path";
 import { type Changes, NO_CHANGES } from "../../dataset/catalog/changes.ts";
-import { type SiteSummary, type Summary, summarise } from "../../dataset/catalog/summary.ts";
-import type { SiteStatus } from "../../project/site-status.ts";
+import type { SiteSummary, Summary } from "../../dataset/catalog/summary.ts";
+import type { CrawlResult } from "../../operations/crawl.ts";
+import type { Project } from "../../project/open.ts";
 import { sumOf } from "../../runtime/flow/lag.ts";
 import type { Reason } from "../../schemas/reasons.ts";
 import { DEFAULT_SETTINGS } from "../../schemas/settings/index.ts";
+import { counted, figure } from "../../schemas/wording.ts";
 import type { CommandContext } from "../context.ts";
-import { counted, duration, figure, quoted, table } from "./format.ts";
+import { duration, quoted, table } from "./format.ts";
 import { printable } from "./terminal.ts";
 
 export interface Report extends Summary {
@@ -18,21 +22,15 @@ export interface Report extends Summary {
   blobs: string;
 }
 
-/** When a run began, and how its sites stood then. */
-export interface Outset {
-  at: number;
-  sites: SiteStatus[];
-  /** What a refresh did to the posts of each site. */
-  changes?: Map<string, Changes>;
-}
-
-export async function makeReport({ project }: CommandContext, outset?: Outset): Promise<Report> {
-  const summary = await summarise(project);
-  const before = new Map(outset?.sites.map(({ site, pages }) => [site, pages]));
+export function makeReport(
+  project: Project,
+  { summary, startedAt, ...result }: Pick<CrawlResult, "summary"> & Partial<CrawlResult>,
+): Report {
+  const before = new Map(result.before?.map(({ site, pages }) => [site, pages]));
   const speedOf = ({ site, pages, lastFetchAt }: SiteSummary): number | null => {
     const fetched = pages - (before.get(site) ?? 0);
-    return outset && fetched > 0 && lastFetchAt > outset.at
-      ? +((fetched * 1000) / (lastFetchAt - outset.at)).toFixed(2)
+    return startedAt && fetched > 0 && lastFetchAt > startedAt
+      ? +((fetched * 1000) / (lastFetchAt - startedAt)).toFixed(2)
       : null;
   };
   return {
@@ -40,9 +38,9 @@ export async function makeReport({ project }: CommandContext, outset?: Outset): 
     sites: summary.sites.map((site) => ({
       ...site,
       pagesPerSecond: speedOf(site),
-      changes: outset?.changes && (outset.changes.get(site.site) ?? NO_CHANGES),
+      changes: result.changes && (result.changes.get(site.site) ?? NO_CHANGES),
     })),
-    seconds: outset ? (Date.now() - outset.at) / 1000 : null,
+    seconds: startedAt ? (Date.now() - startedAt) / 1000 : null,
     data: resolve(project.settings.state.current.data),
     log: project.topics.log.location,
     blobs: project.blobStore,
@@ -88,16 +86,7 @@ export function reportLines(report: Report): string[] {
   ];
 }
 
-function notesOn({
-  trouble,
-  limits,
-  waiting,
-  parked,
-  failed,
-  rejections,
-  state,
-  changes,
-}: Report["sites"][number]): string[] {
+function notesOn({ trouble, limits, waiting, parked, failed, rejections, state, changes }: Row): string[] {
   return [
     ...(trouble ? [`${trouble.reason}: ${trouble.detail}`] : []),
     ...(changes
@@ -131,7 +120,7 @@ const MOST_LISTED = 3;
 const SUMMED = ["pages", "posts", "images", "duplicates", "faces", "waiting", "parked", "failed"] as const;
 
 /** The sites as a table shows them: the many hosts of a list of images make one row. */
-export function withImageHostsJoined(sites: Row[]): Row[] {
+function withImageHostsJoined(sites: Row[]): Row[] {
   const hosts = sites.filter(({ onlyImages }) => onlyImages);
   const [first] = hosts;
   if (!first || hosts.length <= MOST_LISTED) return sites;

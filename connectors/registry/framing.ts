@@ -73,7 +73,7 @@ class FramedTopic {
       return this.#type.createResolver(writer);
     } catch (error) {
       const problem = `${this.#name} has a record of schema ${id}, which cannot be read: ${messageOf(error)}`;
-      if (TOPICS[this.#topic].door) return new Error(problem);
+      if (TOPICS[this.#topic].external) return new Error(problem);
       // gleaner wrote that record, so the registry is at fault, and going on would bury every record like it.
       throw new UserError(`${problem}. Is ${this.#registry.location} the registry that this project was written with?`);
     }

@@ -44,8 +44,7 @@ const MOST_AWAITED_RECORDS = 5000;
 async function farBehind({ views, topics, settings }: Project): Promise<Catalog | null> {
   const view = await views.open(CATALOG_VIEW);
   const unfolded = sumOf(await topics.bounds(CATALOG_VIEW.topics), (place) => place.end - view.next(place));
-  view.state.faces = settings.state.current.faces;
-  return unfolded > MOST_AWAITED_RECORDS ? view.state : null;
+  return unfolded > MOST_AWAITED_RECORDS ? view.state.readWith(settings.state) : null;
 }
 
 let held: OpenProject | undefined;

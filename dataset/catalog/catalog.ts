@@ -1,54 +1,87 @@
+// The catalog: the view of current results that exports, search, summaries and the dashboard read. It keeps the newest
+// record about each page and image, so the order in which the topics are folded does not matter.
+
 import type { Database } from "better-sqlite3";
 import { type Prepare, preparer } from "../../connectors/sqlite.ts";
 import type { Project } from "../../project/open.ts";
 import type { Entry } from "../../runtime/processor.ts";
+import { upsertNewest } from "../../runtime/state/newest.ts";
+import type { ProjectSettings } from "../../runtime/state/settings.ts";
 import type { ViewDefinition } from "../../runtime/state/view.ts";
-import { idOf, urlId } from "../../schemas/ids.ts";
-import type { Detection, Image, Verdict } from "../../schemas/records/images.ts";
+import { urlId } from "../../schemas/ids.ts";
+import type { Detection, Image } from "../../schemas/records/images.ts";
 import type { PagePosts } from "../../schemas/records/posts.ts";
-import type { DeadLetter, Rejection, Subject } from "../../schemas/records/rejections.ts";
+import type { DeadLetter } from "../../schemas/records/rejections.ts";
 import type { Settings } from "../../schemas/settings/index.ts";
+import { subjectId } from "../../schemas/topics.ts";
 import { CATALOG_TABLES } from "./tables.ts";
 
 const TOPICS = ["posts", "images", "verdicts", "detections", "rejections", "dead-letters"] as const;
 type CatalogTopic = (typeof TOPICS)[number];
 
-/** The current results. For each subject it keeps the highest record, so the order of folding does not matter. */
+const RANK = ["fetchedAt", "generation"];
+const UPSERT = {
+  page: `${upsertNewest("posts", "pages", ["id", "site", "overlaps"], ["url", "threadId", "posts", "json", ...RANK])} RETURNING row`,
+  image: upsertNewest(
+    "images",
+    "images",
+    ["id", "site", "url", "seeded"],
+    ["sha256", "fetchedAt", "divertedTo", "json"],
+  ),
+  verdict: upsertNewest("verdicts", "verdicts", ["sha256"], ["generation", "duplicateOf"]),
+  detection: upsertNewest("detections", "detections", ["sha256"], ["generation", "faces", "faceCount", "unexamined"]),
+  rejection: upsertNewest(
+    "rejections",
+    "rejections",
+    ["subject", "kind", "site"],
+    ["url", "reason", "detail", ...RANK],
+  ),
+  deadLetter: upsertNewest(
+    "dead-letters",
+    "dead_letters",
+    ["processor", "subject", "kind", "site", "url"],
+    ["error", ...RANK],
+  ),
+};
+
 export class Catalog {
   readonly sql: Prepare;
   readonly file: string;
   /** Applied when images are read, so a change needs no replay. */
   faces: Settings["faces"] = "any";
+  #settings: ProjectSettings | undefined;
 
   constructor(database: Database) {
     this.sql = preparer(database);
     this.file = database.name;
     database.function("face_filter", () => this.faces);
+    database.function("was_replayed", (processor: string, generation: number, site: string, fetchedAt: number) =>
+      Number(this.#settings?.hasReplayed(processor, generation, { site, fetchedAt }) ?? false),
+    );
+  }
+
+  /** Reads depend on the project's `--faces`, unless another is given, and on its replays. */
+  readWith(settings: ProjectSettings, faces = settings.current.faces): this {
+    this.#settings = settings;
+    this.faces = faces;
+    return this;
   }
 
   fold({ topic, value }: Entry<CatalogTopic>): void {
     if (topic === "posts") this.#posts(value);
     else if (topic === "images") this.#image(value);
-    else if (topic === "verdicts") this.#verdict(value);
+    else if (topic === "verdicts") this.sql(UPSERT.verdict).run(value);
     else if (topic === "detections") this.#detection(value);
-    else if (topic === "rejections") this.#rejection(value);
+    else if (topic === "rejections") this.sql(UPSERT.rejection).run({ ...value, subject: subjectId(value) });
     else this.#deadLetter(value);
   }
 
   #posts({ posts, site, url, threadId, fetchedAt, generation, ...rest }: PagePosts): void {
-    const page = this.sql<{ row: number }>(
-      `INSERT INTO pages VALUES (NULL, :id, :site, :url, :threadId, :posts, :fetchedAt, :generation, 0, :json)
-       ON CONFLICT DO UPDATE SET url = :url, threadId = :threadId, posts = :posts, fetchedAt = :fetchedAt,
-         generation = :generation, json = :json
-       WHERE (:fetchedAt, :generation) >= (fetchedAt, generation) RETURNING row`,
-    ).get({
-      id: urlId(url),
-      site,
-      url,
-      threadId,
+    const row = { id: urlId(url), site, url, threadId, fetchedAt, generation };
+    const page = this.sql<{ row: number }>(UPSERT.page).get({
+      ...row,
       posts: posts.length,
-      fetchedAt,
-      generation,
+      overlaps: 0,
       json: JSON.stringify(rest),
     });
     if (!page) return;
@@ -57,15 +90,15 @@ export class Catalog {
     const addPost = this.sql("INSERT INTO posts VALUES (NULL, ?, ?, ?)");
     const addShown = this.sql("INSERT INTO shown VALUES (?, ?, ?, ?, ?)");
     for (const post of posts) {
-      const { lastInsertRowid: row } = addPost.run(page.row, post.id, JSON.stringify(post));
+      const { lastInsertRowid: postRow } = addPost.run(page.row, post.id, JSON.stringify(post));
       for (const [place, image] of post.images.entries()) {
-        addShown.run(page.row, row, place, urlId(image.url), JSON.stringify(image));
+        addShown.run(page.row, postRow, place, urlId(image.url), JSON.stringify(image));
       }
     }
     this.#markOverlaps(page.row);
   }
 
-  /** One twin of each post is enough: if there are more, they have marked each other. */
+  /** One other page for each post is enough: if there are more, they have marked each other. */
   #markOverlaps(page: number): void {
     const others = this.sql<number>(
       `SELECT DISTINCT (SELECT page FROM posts WHERE id = post.id AND page != post.page) FROM posts post WHERE page = ?`,
@@ -86,51 +119,20 @@ export class Catalog {
       divertedTo,
       json: JSON.stringify(facts),
     };
-    this.sql(
-      `INSERT INTO images VALUES (:id, :site, :url, :sha256, :seeded, :fetchedAt, :divertedTo, :json)
-       ON CONFLICT DO UPDATE SET sha256 = :sha256, fetchedAt = :fetchedAt, divertedTo = :divertedTo, json = :json
-       WHERE :fetchedAt >= fetchedAt`,
-    ).run(row);
+    this.sql(UPSERT.image).run(row);
     if (seeded) this.sql("UPDATE images SET seeded = 1, site = :site, url = :url WHERE id = :id").run(row);
   }
 
-  #verdict({ sha256, generation, duplicateOf }: Verdict): void {
-    this.sql(
-      `INSERT INTO verdicts VALUES (:sha256, :generation, :duplicateOf)
-       ON CONFLICT DO UPDATE SET generation = :generation, duplicateOf = :duplicateOf WHERE :generation > generation`,
-    ).run({ sha256, generation, duplicateOf });
-  }
-
-  /** A worker without the model never undoes an examination. */
   #detection({ sha256, generation, faces, unexamined }: Detection): void {
-    this.sql(
-      `INSERT INTO detections VALUES (:sha256, :generation, :faces, :faceCount, :unexamined)
-       ON CONFLICT DO UPDATE SET generation = :generation, faces = :faces, faceCount = :faceCount, unexamined = :unexamined
-       WHERE (:faces IS NOT NULL, :generation) >= (faces IS NOT NULL, generation)`,
-    ).run({ sha256, generation, faces: faces && JSON.stringify(faces), faceCount: faces?.length ?? null, unexamined });
-  }
-
-  #rejection(rejection: Rejection): void {
-    this.sql(
-      `INSERT INTO rejections VALUES (:subject, :kind, :site, :url, :reason, :detail, :fetchedAt, :generation)
-       ON CONFLICT DO UPDATE SET url = :url, reason = :reason, detail = :detail, fetchedAt = :fetchedAt,
-         generation = :generation
-       WHERE (:fetchedAt, :generation) >= (fetchedAt, generation)`,
-    ).run({ ...rejection, subject: subjectId(rejection) });
+    const row = { sha256, generation, unexamined, faces: faces && JSON.stringify(faces) };
+    this.sql(UPSERT.detection).run({ ...row, faceCount: faces?.length ?? null });
   }
 
   #deadLetter({ processor, topic, partition, offset, error, generation, subject }: DeadLetter): void {
     const about = subject ?? { kind: "record", site: "", url: `${topic}/${partition}@${offset}`, fetchedAt: 0 };
-    this.sql(
-      `INSERT INTO dead_letters VALUES (:processor, :subject, :kind, :site, :url, :error, :fetchedAt, :generation)
-       ON CONFLICT DO UPDATE SET error = :error, fetchedAt = :fetchedAt, generation = :generation
-       WHERE (:fetchedAt, :generation) >= (fetchedAt, generation)`,
-    ).run({ ...about, processor, error, generation, subject: subject ? subjectId(subject) : about.url });
+    const row = { ...about, processor, error, generation, subject: subject ? subjectId(subject) : about.url };
+    this.sql(UPSERT.deadLetter).run(row);
   }
-}
-
-function subjectId({ kind, url }: Subject): string {
-  return kind === "seed" ? idOf(url) : urlId(url);
 }
 
 export const CATALOG_VIEW: ViewDefinition<CatalogTopic, Catalog> = {
@@ -146,6 +148,5 @@ export const CATALOG_VIEW: ViewDefinition<CatalogTopic, Catalog> = {
 export async function openCatalog({ views, settings }: Project, overrides: Partial<Settings> = {}): Promise<Catalog> {
   const view = await views.open(CATALOG_VIEW);
   await view.catchUp();
-  view.state.faces = overrides.faces ?? settings.state.current.faces;
-  return view.state;
+  return view.state.readWith(settings.state, overrides.faces);
 }

@@ -1,5 +1,8 @@
+// Each site's state and counts, from the frontier and the catalog together.
+
+import type { SiteStatus } from "../../processors/frontier/status/site-status.ts";
 import type { Project } from "../../project/open.ts";
-import { type SiteStatus, siteStatuses } from "../../project/site-status.ts";
+import { siteStatuses } from "../../project/site-status.ts";
 import { delay } from "../../runtime/async.ts";
 import type { Reason } from "../../schemas/reasons.ts";
 import { rejectionCounts } from "../rows/rejections.ts";
@@ -29,8 +32,16 @@ export interface Summary {
 }
 
 const IMPORTED = {
-  ...{ state: "imported" as const, limits: [], trouble: null, paused: false, onlyImages: false },
-  ...{ pages: 0, waiting: 0, parked: 0, failed: 0, lastFetchAt: 0 },
+  state: "imported" as const,
+  limits: [],
+  trouble: null,
+  paused: false,
+  onlyImages: false,
+  pages: 0,
+  waiting: 0,
+  parked: 0,
+  failed: 0,
+  lastFetchAt: 0,
 };
 
 const FOLD_EVERY_MS = 2000;
@@ -42,7 +53,7 @@ export async function keepingCatalog<T>({ views }: Project, work: Promise<T>): P
     while (await delay(FOLD_EVERY_MS, ended.signal))
       await (await views.open(CATALOG_VIEW)).catchUp(undefined, ended.signal);
   };
-  // The work has its own way with an outage or a full disk, and the summary folds whatever is left.
+  // The work itself reports an outage or a full disk, and the summary folds whatever is left.
   const folded = folding().catch(() => {});
   try {
     return await work;
@@ -71,7 +82,7 @@ export async function summarise(project: Project): Promise<Summary> {
      GROUP BY site`,
   );
   const rejections = new Map<string, Counts>();
-  for (const { site, reason, count } of rejectionCounts(catalog, project.settings.state)) {
+  for (const { site, reason, count } of rejectionCounts(catalog)) {
     rejections.set(site, { ...rejections.get(site), [reason]: count });
   }
   const crawled = await siteStatuses(project);

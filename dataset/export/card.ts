@@ -80,10 +80,10 @@ function settingsOf({ project, catalog, plan, sharing }: Selection): string[][] 
   return values.map(([name, value]) => [`\`${name}\``, escapeMarkdown([value].flat().join(", "))]).filter(([, v]) => v);
 }
 
-function rejectionsOf({ catalog, project, plan }: Selection): string[][] {
+function rejectionsOf({ catalog, plan }: Selection): string[][] {
   const { sites } = plan.filter;
   const counts = new Map<Reason, number>();
-  for (const { site, reason, count } of rejectionCounts(catalog, project.settings.state)) {
+  for (const { site, reason, count } of rejectionCounts(catalog)) {
     if (sites.length === 0 || sites.includes(site)) counts.set(reason, (counts.get(reason) ?? 0) + count);
   }
   return [...counts].map(([reason, count]) => [reason, String(count), REASONS[reason]]);

@@ -1,3 +1,5 @@
+// Runs an export: a selection of rows, written by one format as a stream of bytes or as the files of a folder.
+
 import { openDatabase } from "../../connectors/sqlite.ts";
 import type { Project } from "../../project/open.ts";
 import { UserError } from "../../schemas/errors.ts";
@@ -69,8 +71,7 @@ async function* selecting<T>(
   const database = openDatabase(live.file);
   try {
     database.exec("BEGIN");
-    const catalog = new Catalog(database);
-    catalog.faces = plan.faces ?? project.settings.state.current.faces;
+    const catalog = new Catalog(database).readWith(project.settings.state, plan.faces);
     const selection = new Selection(project, catalog, plan, plan.share ? await openSharing(project, catalog) : null);
     yield* await write(selection);
     finished?.(selection.stats);

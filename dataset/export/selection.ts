@@ -109,7 +109,7 @@ export class Selection {
   }
 
   *rejections(): Generator<RejectionRow> {
-    for (const rejection of rejectionRows(this.catalog, this.project.settings.state)) {
+    for (const rejection of rejectionRows(this.catalog)) {
       if (!this.#isOfSite(rejection)) continue;
       this.stats.count(rejection.site);
       yield this.sharing?.rejection(rejection) ?? rejection;

@@ -1,10 +1,10 @@
 import { bodyOf } from "../../connectors/blobs/content.ts";
 import { decodeHtml, decompress } from "../../extraction/text/decode.ts";
 import type { Project } from "../../project/open.ts";
-import { redact } from "../../runtime/sparing.ts";
 import { scan } from "../../runtime/topic-client.ts";
 import { urlId } from "../../schemas/ids.ts";
 import type { Page } from "../../schemas/records/pages.ts";
+import { redact } from "../../schemas/topics.ts";
 
 export type PageRow = Pick<Page, "url" | "site" | "status" | "headers" | "signedIn"> & {
   id: string;

@@ -1,4 +1,3 @@
-import type { ProjectSettings } from "../../runtime/state/settings.ts";
 import type { Reason } from "../../schemas/reasons.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 
@@ -11,11 +10,14 @@ export interface RejectionRow {
   kind: string;
 }
 
-/**
- * A rejection stands while its subject has no result. That of an image also lapses when no post shows the image any
- * more. A dead letter stands until a replay takes it up, or its subject is fetched again.
- */
-const STANDING = `
+/** A dead letter is unresolved until a replay takes it up, or its subject is fetched again. */
+const UNRESOLVED_LETTERS = `dead_letters d WHERE NOT was_replayed(processor, generation, site, fetchedAt)
+    AND NOT EXISTS (SELECT 1 FROM pages WHERE id = d.subject AND fetchedAt > d.fetchedAt)
+    AND NOT EXISTS (SELECT 1 FROM images WHERE id = d.subject AND fetchedAt > d.fetchedAt)
+    AND NOT EXISTS (SELECT 1 FROM rejections WHERE subject = d.subject AND fetchedAt > d.fetchedAt)`;
+
+/** A rejection is current while its subject has no result, and for an image, while a post still shows it. */
+const CURRENT = `
   SELECT url, reason, detail, site, kind FROM rejections r
   WHERE CASE kind
     WHEN 'page' THEN NOT EXISTS (SELECT 1 FROM pages WHERE id = subject AND (posts > 0 OR fetchedAt > r.fetchedAt))
@@ -32,42 +34,40 @@ const STANDING = `
       UNION ALL SELECT id FROM (SELECT 1 WHERE face_filter() != 'any' LIMIT 1) CROSS JOIN images
     )
   UNION ALL
-  SELECT url, 'dead-letter', processor || ': ' || error, site, kind FROM dead_letters d
-  WHERE NOT EXISTS (
-      SELECT 1 FROM json_each(:replays) r WHERE r.value ->> 'processor' = d.processor
-        AND r.value ->> 'generation' > d.generation AND coalesce(r.value ->> 'site', d.site) = d.site
-        AND coalesce(r.value ->> 'since', 0) <= d.fetchedAt
-    )
-    AND NOT EXISTS (SELECT 1 FROM pages WHERE id = d.subject AND fetchedAt > d.fetchedAt)
-    AND NOT EXISTS (SELECT 1 FROM images WHERE id = d.subject AND fetchedAt > d.fetchedAt)
-    AND NOT EXISTS (SELECT 1 FROM rejections WHERE subject = d.subject AND fetchedAt > d.fetchedAt)`;
+  SELECT url, 'dead-letter', processor || ': ' || error, site, kind FROM ${UNRESOLVED_LETTERS}`;
 
-function replays(settings: ProjectSettings): { replays: string } {
-  return { replays: JSON.stringify(settings.replays()) };
+export interface DeadLetterRow {
+  processor: string;
+  site: string;
+  /** Or the record's position in the log, if it could not be decoded. */
+  url: string;
+  error: string;
 }
 
-export function rejectionRows({ sql }: Catalog, settings: ProjectSettings): Iterable<RejectionRow> {
-  return sql<RejectionRow>(`${STANDING} ORDER BY site, url, reason, kind`).iterate(replays(settings));
+export function deadLetterRows({ sql }: Catalog, site: string | null): DeadLetterRow[] {
+  return sql<DeadLetterRow>(
+    `SELECT processor, site, url, error FROM ${UNRESOLVED_LETTERS} AND site = coalesce(?, site) ORDER BY site, url, kind`,
+  ).all(site);
+}
+
+export function rejectionRows({ sql }: Catalog): Iterable<RejectionRow> {
+  return sql<RejectionRow>(`${CURRENT} ORDER BY site, url, reason, kind`).iterate();
 }
 
 /** Those of one reason that come after a site, URL, kind and the first 80 characters of a detail. */
 export function rejectionsAfter(
   { sql }: Catalog,
-  settings: ProjectSettings,
   { after, ...sought }: { reason: string; site: string | null; after: string[]; limit: number },
 ): RejectionRow[] {
   const key = "site, url, kind, substr(detail, 1, 80)";
   return sql<RejectionRow>(
-    `SELECT * FROM (${STANDING}) WHERE reason = :reason AND (:site IS NULL OR site = :site) AND (${key}) > (?, ?, ?, ?)
+    `SELECT * FROM (${CURRENT}) WHERE reason = :reason AND (:site IS NULL OR site = :site) AND (${key}) > (?, ?, ?, ?)
      ORDER BY ${key} LIMIT :limit`,
-  ).all(after, { ...replays(settings), ...sought });
+  ).all(after, sought);
 }
 
-export function rejectionCounts(
-  { sql }: Catalog,
-  settings: ProjectSettings,
-): { site: string; reason: Reason; count: number }[] {
+export function rejectionCounts({ sql }: Catalog): { site: string; reason: Reason; count: number }[] {
   return sql<{ site: string; reason: Reason; count: number }>(
-    `SELECT site, reason, count(*) AS count FROM (${STANDING}) GROUP BY site, reason ORDER BY count DESC, reason`,
-  ).all(replays(settings));
+    `SELECT site, reason, count(*) AS count FROM (${CURRENT}) GROUP BY site, reason ORDER BY count DESC, reason`,
+  ).all();
 }

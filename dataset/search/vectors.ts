@@ -1,7 +1,7 @@
 import type { Filter, Hit } from "../../connectors/vectors/vectors.ts";
 import { obtainImageModel, obtainTextModel } from "../../embedding/models.ts";
-import { backlog, collectionStats, modelSource } from "../../operations/build-index.ts";
 import type { Project } from "../../project/open.ts";
+import { backlog, collectionStats, modelSource } from "../../project/vector-index.ts";
 import { Outage, UserError } from "../../schemas/errors.ts";
 import type { Collection } from "../../schemas/records/vectors.ts";
 

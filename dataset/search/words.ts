@@ -1,8 +1,11 @@
+// Keyword search: a view of `posts` in an FTS5 index, and the excerpt that shows a match.
+
 import type { Database } from "better-sqlite3";
 import { type Prepare, preparer } from "../../connectors/sqlite.ts";
 import type { Filter } from "../../connectors/vectors/vectors.ts";
 import { UNSPACED } from "../../extraction/text/keywords.ts";
 import type { Entry } from "../../runtime/processor.ts";
+import { supersedes } from "../../runtime/state/newest.ts";
 import type { ViewDefinition } from "../../runtime/state/view.ts";
 import { idOf, urlId } from "../../schemas/ids.ts";
 import type { PagePosts } from "../../schemas/records/posts.ts";
@@ -51,7 +54,7 @@ export class WordIndex {
     const [page, documents] = [urlId(url), documentsOf(value)];
     const version = { page, fetchedAt, generation, digest: idOf(documents.join("\0")) };
     const earlier = this.#sql<{ digest: string; isNewer: number }>(
-      "SELECT digest, (fetchedAt, generation) > (:fetchedAt, :generation) AS isNewer FROM pages WHERE id = :page",
+      `SELECT digest, NOT ${supersedes("posts")} AS isNewer FROM pages WHERE id = :page`,
     ).get(version);
     if (earlier?.isNewer) return;
     this.#sql("REPLACE INTO pages VALUES (:page, :fetchedAt, :generation, :digest)").run(version);

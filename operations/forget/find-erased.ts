@@ -1,56 +1,55 @@
+// Finds every stored record and blob that the erasures reach, by the rule that each topic declares in schemas/topics.ts.
+
 import { type Bounds, type Offsets, partitionKey } from "../../connectors/log/log.ts";
 import type { Entry } from "../../runtime/processor.ts";
-import { redact } from "../../runtime/sparing.ts";
 import type { TopicClient } from "../../runtime/topic-client.ts";
 import { scan } from "../../runtime/topic-client.ts";
-import { contentKey, facesKey, postsKey, thumbnailKey } from "../../schemas/blob-keys.ts";
-import type { Erasures } from "../../schemas/erasures.ts";
+import type { ErasureRule, Erasures } from "../../schemas/erasures.ts";
 import { urlId } from "../../schemas/ids.ts";
-import { type RecordOf, type TopicName, topicNamed } from "../../schemas/topics.ts";
+import { type RecordOf, redact, TOPIC_NAMES, TOPICS, type TopicName, topicNamed } from "../../schemas/topics.ts";
 
-/** Their records are keyed by an image's bytes, and name the first URL at which those were seen. */
-const OF_BYTES = ["verdicts", "unique-images", "detections"] as const;
-/** A sink keeps a copy of the highest record of each key of these. */
-export const MIRRORED = ["posts", "vectors"] as const;
-
-/** Everything stored that the erasures reach. */
-export interface Survey {
-  /** To erase. What the erasures spare of those in `MIRRORED` must first be appended again. */
+export interface ErasedData {
+  /** What stays of a record in `REDACTED_TOPICS` must be appended again before these are erased. */
   records: Offsets<TopicName>[];
   blobKeys: Set<string>;
   pageIds: Set<string>;
   imageIds: Set<string>;
 }
 
-export async function survey(topics: TopicClient, names: TopicName[], erasures: Erasures): Promise<Survey> {
+/** Topics whose records can lose a part. Every record of such a key is appended again, so that they keep their order. */
+export const REDACTED_TOPICS = TOPIC_NAMES.filter((topic) => "redact" in TOPICS[topic].erasure);
+const IMAGE_RESULT_TOPICS = TOPIC_NAMES.filter((topic) => TOPICS[topic].erasure.madeFrom);
+
+const ruleOf = (topic: TopicName): ErasureRule<RecordOf<TopicName>> => topicNamed(topic).erasure;
+
+export async function findErased(topics: TopicClient, names: TopicName[], erasures: Erasures): Promise<ErasedData> {
   // `images` comes last, so that whatever was made from an image has that image within the bounds.
   const bounds = [
     ...(await topics.bounds(names.filter((topic) => topic !== "images"))),
     ...(await topics.bounds<TopicName>(["images"])),
   ];
-  const read = <N extends TopicName>(...names: N[]): AsyncGenerator<Entry<N>> =>
-    scan(topics, bounds.filter(({ topic }) => names.includes(topic as N)) as Bounds<N>[]);
-  const isWhole = ({ topic, value }: Entry<TopicName>): boolean => redact(topic, value, erasures) === value;
+  const read = <N extends TopicName>(...some: N[]): AsyncGenerator<Entry<N>> =>
+    scan(topics, bounds.filter(({ topic }) => some.includes(topic as N)) as Bounds<N>[]);
+  const isUntouched = ({ topic, value }: Entry<TopicName>): boolean => redact(topic, value, erasures) === value;
 
-  const [keptBytes, keptSightings] = [new Set<string>(), new Set<string>()];
+  const [keptBytes, keptDownloads] = [new Set<string>(), new Set<string>()];
   for await (const entry of read("images")) {
-    if (!isWhole(entry)) continue;
+    if (!isUntouched(entry)) continue;
     keptBytes.add(entry.value.sha256);
-    keptSightings.add(entry.value.sha256 + urlId(entry.value.url));
+    keptDownloads.add(entry.value.sha256 + urlId(entry.value.url));
   }
-  // Bytes that were judged under an erased URL, or to be a copy of an erased original, are judged again.
-  const tainted = new Set<string>();
-  for await (const entry of read(...OF_BYTES)) {
-    const { sha256, url } = entry.value;
-    const original = entry.topic === "verdicts" ? entry.value.duplicateOf : null;
-    if (!isWhole(entry) || !keptSightings.has(sha256 + urlId(url)) || (original && !keptBytes.has(original))) {
-      tainted.add(sha256);
-    }
+  const erasedGroups = new Set<string | null>();
+  for await (const entry of read(...IMAGE_RESULT_TOPICS, ...REDACTED_TOPICS)) {
+    // A result that was made under an erased URL, or that names an erased original, goes and is made again.
+    const image = ruleOf(entry.topic).madeFrom?.(entry.value);
+    const isOrphan =
+      image &&
+      (!keptDownloads.has(image.sha256 + urlId(image.url)) || (image.duplicateOf && !keptBytes.has(image.duplicateOf)));
+    if (isOrphan || !isUntouched(entry)) erasedGroups.add(groupOf(entry));
   }
-  for await (const entry of read(...MIRRORED)) if (!isWhole(entry)) tainted.add(mirrorOf(entry));
 
-  const records = new Map(bounds.map((place) => [partitionKey(place), { ...place, offsets: [] as number[] }]));
-  const found: Survey = {
+  const records = new Map(bounds.map((at) => [partitionKey(at), { ...at, offsets: [] as number[] }]));
+  const found: ErasedData = {
     records: [...records.values()],
     blobKeys: new Set(),
     pageIds: new Set(),
@@ -58,9 +57,9 @@ export async function survey(topics: TopicClient, names: TopicName[], erasures: 
   };
   const keptBlobs = new Set<string>();
   for await (const entry of read(...names)) {
-    const isDoomed = !isWhole(entry) || (tainted.size > 0 && tainted.has(subjectOf(entry)));
-    for (const key of blobsOf(entry)) (isDoomed ? found.blobKeys : keptBlobs).add(key);
-    if (!isDoomed) continue;
+    const isErased = !isUntouched(entry) || (erasedGroups.size > 0 && erasedGroups.has(groupOf(entry)));
+    for (const key of ruleOf(entry.topic).blobs?.(entry.value) ?? []) (isErased ? found.blobKeys : keptBlobs).add(key);
+    if (!isErased) continue;
     records.get(partitionKey(entry))?.offsets.push(entry.offset);
     if (entry.topic === "pages") found.pageIds.add(urlId(entry.value.url));
     if (entry.topic === "images") found.imageIds.add(urlId(entry.value.url));
@@ -69,20 +68,8 @@ export async function survey(topics: TopicClient, names: TopicName[], erasures: 
   return found;
 }
 
-function mirrorOf({ topic, value }: Entry<(typeof MIRRORED)[number]>): string {
-  return `${topic}/${topicNamed(topic).key(value as RecordOf<typeof topic>)}`;
-}
-
-function subjectOf(entry: Entry<TopicName>): string {
-  if (entry.topic === "posts" || entry.topic === "vectors") return mirrorOf(entry);
-  return OF_BYTES.some((topic) => topic === entry.topic) && "sha256" in entry.value ? entry.value.sha256 : "";
-}
-
-/** The blobs that exist for a record's sake. */
-function blobsOf({ topic, value }: Entry<TopicName>): string[] {
-  if (topic === "pages") return value.bodySha256 ? [contentKey(value.bodySha256)] : [];
-  if (topic === "posts") return [postsKey(urlId(value.url))];
-  if (topic === "images") return [contentKey(value.sha256), thumbnailKey(value.sha256)];
-  if (topic !== "detections") return [];
-  return [facesKey(value.sha256), ...(value.faces ?? []).flatMap(({ crop }) => (crop ? contentKey(crop) : []))];
+/** Records of one group are erased together: all results about one image's bytes, or all records of one redacted key. */
+function groupOf({ topic, value }: Entry<TopicName>): string | null {
+  const rule = ruleOf(topic);
+  return rule.madeFrom?.(value).sha256 ?? ("redact" in rule ? `${topic}/${topicNamed(topic).key(value)}` : null);
 }

@@ -3,17 +3,17 @@ import { openPage } from "../../dataset/rows/pages.ts";
 import { decodeHtml } from "../../extraction/text/decode.ts";
 import { keywordMatcher } from "../../extraction/text/keywords.ts";
 import type { Project } from "../../project/open.ts";
-import { redact } from "../../runtime/sparing.ts";
 import { scan } from "../../runtime/topic-client.ts";
+import { redact } from "../../schemas/topics.ts";
 import { cleanUrl, originOf } from "../../schemas/url.ts";
 import type { ErasureRequest } from "./request.ts";
-import type { Trace } from "./trace.ts";
+import type { ErasedPosts } from "./trace.ts";
 
 /** The stored pages that an author wrote on or is named on, which includes posts that no keyword kept, and quotations. */
 export async function pagesHolding(
   project: Project,
   { authors, sites }: ErasureRequest,
-  found: Trace,
+  found: ErasedPosts,
 ): Promise<string[]> {
   if (authors.length === 0) return [];
   const { topics } = project;
@@ -22,7 +22,7 @@ export async function pagesHolding(
     return profile ? profile.slice(originOf(profile).length).replace(/^\/|\/$/g, "") : author.trim().replace(/^@/, "");
   });
   const namesIn = keywordMatcher([...words, ...found.names].filter((name) => /[\p{L}\p{N}]/u.test(name)));
-  const holding = new Set(found.thinned);
+  const holding = new Set(found.redactedPages);
   for await (const { value: page } of scan(topics, await topics.bounds(["pages"]))) {
     if (holding.has(page.url) || (sites.length > 0 && !sites.includes(page.site))) continue;
     if (!redact("pages", page, topics.erasures)) continue;

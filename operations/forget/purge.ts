@@ -1,30 +1,32 @@
 import pLimit from "p-limit";
 import type { Project } from "../../project/open.ts";
 import type { Entry } from "../../runtime/processor.ts";
-import { redact } from "../../runtime/sparing.ts";
 import type { TopicClient } from "../../runtime/topic-client.ts";
 import { scan } from "../../runtime/topic-client.ts";
 import { COLLECTIONS } from "../../schemas/records/vectors.ts";
 import type { RecordOf, TopicName } from "../../schemas/topics.ts";
-import { MIRRORED, type Survey } from "./find-erased.ts";
+import { redact } from "../../schemas/topics.ts";
+import { stageNamed } from "../../topology/graph.ts";
+import type { ErasedData } from "./find-erased.ts";
+import { REDACTED_TOPICS } from "./find-erased.ts";
 
 const DELETES_AT_ONCE = 16;
 const BATCH = 200;
 
 /**
- * Removes what a survey found, and returns the topics to which it appended. The log goes last, because it is the only
+ * Removes what was found, and returns the topics to which it appended. The log goes last, because it is the only
  * list of the rest: a purge that is cut short at any point is completed by the next.
  */
-export async function purge(project: Project, found: Survey): Promise<Set<TopicName>> {
+export async function purge(project: Project, found: ErasedData): Promise<Set<TopicName>> {
   const { topics } = project;
   const blobs = await project.blobs();
   const limit = pLimit(DELETES_AT_ONCE);
   await Promise.all([...found.blobKeys].map((key) => limit(() => blobs.delete(key))));
   await deleteVectors(project, found);
   const appended = new Set<TopicName>();
-  for (const topic of MIRRORED) {
+  for (const topic of REDACTED_TOPICS) {
     const append = batching(topics, topic);
-    for await (const { value } of doomed(topics, found, topic)) {
+    for await (const { value } of erasedEntries(topics, found, topic)) {
       const left = redact(topic, value, topics.erasures);
       if (!left) continue;
       await append.add(left);
@@ -38,40 +40,44 @@ export async function purge(project: Project, found: Survey): Promise<Set<TopicN
   return appended;
 }
 
-/** Hands dedup the images that it has passed and that now have no verdict. True if there were any. */
-export async function resubmitUnjudged(topics: TopicClient): Promise<boolean> {
-  const [passed] = await topics.committed("dedup", ["images"]);
-  const judged = new Set<string>();
-  for await (const { value } of scan(topics, await topics.bounds(["verdicts"]))) judged.add(value.sha256);
-  const before = judged.size;
+/** Appends again the images that dedup has processed and that now have no verdict. True if there were any. */
+export async function resubmitImages(topics: TopicClient): Promise<boolean> {
+  const [committed] = await topics.committed(stageNamed("dedup").name, ["images"]);
+  const withVerdict = new Set<string>();
+  for await (const { value } of scan(topics, await topics.bounds(["verdicts"]))) withVerdict.add(value.sha256);
+  const before = withVerdict.size;
   const append = batching(topics, "images");
-  const places = (await topics.bounds(["images"])).map((place) => ({ ...place, end: passed?.offset ?? 0 }));
-  for await (const { value } of scan(topics, places)) {
-    if (judged.has(value.sha256) || !redact("images", value, topics.erasures)) continue;
-    judged.add(value.sha256);
+  const partitions = (await topics.bounds(["images"])).map((at) => ({ ...at, end: committed?.offset ?? 0 }));
+  for await (const { value } of scan(topics, partitions)) {
+    if (withVerdict.has(value.sha256) || !redact("images", value, topics.erasures)) continue;
+    withVerdict.add(value.sha256);
     await append.add(value);
   }
   await append.flush();
-  return judged.size > before;
+  return withVerdict.size > before;
 }
 
-async function* doomed<N extends TopicName>(topics: TopicClient, found: Survey, topic: N): AsyncGenerator<Entry<N>> {
-  for (const { offsets, ...place } of found.records.filter((each) => each.topic === topic)) {
+async function* erasedEntries<N extends TopicName>(
+  topics: TopicClient,
+  found: ErasedData,
+  topic: N,
+): AsyncGenerator<Entry<N>> {
+  for (const { offsets, ...at } of found.records.filter((each) => each.topic === topic)) {
     const [start, last, wanted] = [offsets[0], offsets.at(-1), new Set(offsets)];
     if (start === undefined || last === undefined) continue;
-    for await (const entry of scan(topics, [{ ...place, topic, start, end: last + 1 }])) {
+    for await (const entry of scan(topics, [{ ...at, topic, start, end: last + 1 }])) {
       if (wanted.has(entry.offset)) yield entry;
     }
   }
 }
 
-async function deleteVectors(project: Project, found: Survey): Promise<void> {
+async function deleteVectors(project: Project, found: ErasedData): Promise<void> {
   const held = COLLECTIONS.map((collection) => ({
     collection,
     models: new Set<string>(),
     subjects: new Set<string>(),
   }));
-  for await (const { value } of doomed(project.topics, found, "vectors")) {
+  for await (const { value } of erasedEntries(project.topics, found, "vectors")) {
     const ofCollection = held.find(({ collection }) => collection === value.collection);
     ofCollection?.models.add(value.model);
     ofCollection?.subjects.add(value.subject);

@@ -1,13 +1,13 @@
-import { redact } from "../../runtime/sparing.ts";
 import type { TopicClient } from "../../runtime/topic-client.ts";
 import { scan } from "../../runtime/topic-client.ts";
 import type { Erasures } from "../../schemas/erasures.ts";
 import { urlId } from "../../schemas/ids.ts";
+import { redact } from "../../schemas/topics.ts";
 
-export interface Trace {
+export interface ErasedPosts {
   postIds: Set<string>;
   /** The pages that lose some posts and stay stored. */
-  thinned: Set<string>;
+  redactedPages: Set<string>;
   /** The names under which those posts were written. */
   names: Set<string>;
   /** Stored pages of the threads that lose a whole page. */
@@ -18,8 +18,8 @@ export interface Trace {
  * Follows erasures through every stored version of the posts, and adds the marks that they imply: of an author's posts,
  * which vectors know only by id, and of the images that nothing else shows.
  */
-export async function trace(topics: TopicClient, erasures: Erasures): Promise<Trace> {
-  const found: Trace = { postIds: new Set(), thinned: new Set(), names: new Set(), siblings: new Set() };
+export async function tracePosts(topics: TopicClient, erasures: Erasures): Promise<ErasedPosts> {
+  const found: ErasedPosts = { postIds: new Set(), redactedPages: new Set(), names: new Set(), siblings: new Set() };
   const partitions = await topics.bounds(["posts"]);
   const orphans = new Map<string, string>();
   const threads = new Set<string>();
@@ -28,7 +28,7 @@ export async function trace(topics: TopicClient, erasures: Erasures): Promise<Tr
     if (left === page) continue;
     // Everything of a site names that site, so it needs no further marks.
     const isOfSite = erasures.hasSite(page.site);
-    if (left) found.thinned.add(page.url);
+    if (left) found.redactedPages.add(page.url);
     else if (!isOfSite) threads.add(page.threadId);
     for (const { id, author, images } of page.posts.filter((post) => !left?.posts.includes(post))) {
       found.postIds.add(id);

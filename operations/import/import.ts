@@ -1,3 +1,5 @@
+// Imports WARC files: their pages are appended to `pages`, and only the miner and what follows it run, so no request is sent.
+
 import { MAX_PAGE_BYTES } from "../../connectors/http/html.ts";
 import { openCatalog } from "../../dataset/catalog/catalog.ts";
 import { minedAt } from "../../dataset/catalog/lookups.ts";
@@ -7,6 +9,8 @@ import { UserError } from "../../schemas/errors.ts";
 import { urlId } from "../../schemas/ids.ts";
 import type { Page } from "../../schemas/records/pages.ts";
 import { siteOf } from "../../schemas/url.ts";
+import { stageNamed, withDownstream } from "../../topology/graph.ts";
+import type { OperationContext } from "../context.ts";
 import { responseIn, type Skip } from "./responses.ts";
 import { readWarc } from "./warc-reader.ts";
 
@@ -79,4 +83,10 @@ export async function importWarcs(
   }
   await flush();
   return imported;
+}
+
+/** Where another process holds the embedded log, that one does the mining and this one waits for it. */
+export function mineImported({ project, run }: OperationContext): Promise<void> {
+  const until = withDownstream(stageNamed("miner"));
+  return run({ stages: project.topics.log.reserve() ? until : [], until });
 }

@@ -1,10 +1,13 @@
+// Dedup's view of its own verdicts: in SQLite by sha256, and in memory by perceptual hash.
+
 import { setImmediate } from "node:timers/promises";
 import type { Database } from "better-sqlite3";
+import { supersedes } from "../../runtime/state/newest.ts";
 import type { ViewDefinition, ViewState } from "../../runtime/state/view.ts";
 import type { Verdict } from "../../schemas/records/images.ts";
 import { HammingIndex } from "./hamming.ts";
 
-/** Bounds the work for a template that thousands of pictures share. A copy that is missed costs only a detection. */
+/** Bounds the work for a template that thousands of images share. A copy that is missed costs only a detection. */
 const MOST_LOOKALIKES = 1000;
 
 export interface HashIndex extends ViewState<"verdicts"> {
@@ -27,15 +30,14 @@ function open(database: Database): HashIndex {
     .raw();
   const store = database.prepare<Verdict>(
     `INSERT OR REPLACE INTO verdicts (sha256, url, phash, duplicateOf, sketch, generation)
-     VALUES (@sha256, @url, @phash, @duplicateOf, @sketch, @generation)`,
+     SELECT :sha256, :url, :phash, :duplicateOf, :sketch, :generation
+     WHERE NOT EXISTS (SELECT 1 FROM verdicts WHERE sha256 = :sha256 AND NOT ${supersedes("verdicts")})`,
   );
   const hashes = new HammingIndex();
   let loaded = 0;
 
   return {
-    fold({ value }) {
-      if (!byBytes.get(value.generation, value.sha256)) store.run(value);
-    },
+    fold: ({ value }) => store.run(value),
     verdictOn: (sha256, generation) => byBytes.get(generation, sha256),
     async load() {
       for (let rows = originalsAfter.all(loaded); rows.length > 0; rows = originalsAfter.all(loaded)) {

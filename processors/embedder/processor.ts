@@ -1,21 +1,16 @@
-import type { Blobs } from "../../connectors/blobs/blobs.ts";
+// The two stages that embed: one for posts, which reuses the vectors of unchanged texts, and one for images.
+
 import { getContent } from "../../connectors/blobs/content.ts";
-import { createEncoder, type EncoderParts, passagesOf } from "../../embedding/encoder.ts";
+import { createEncoder, EMBED_IMAGES, EMBED_PASSAGES, passagesOf } from "../../embedding/encoder.ts";
 import { obtainImageModel, obtainTextModel, SENTENCE_MODEL } from "../../embedding/models.ts";
-import type { embedImages, embedPassages } from "../../embedding/task.ts";
-import type { Delivery, Processor } from "../../runtime/processor.ts";
+import type { Processor } from "../../runtime/processor.ts";
+import { NEWEST_RESULTS, withoutSuperseded } from "../../runtime/state/newest.ts";
 import { urlId } from "../../schemas/ids.ts";
 import type { PagePosts } from "../../schemas/records/posts.ts";
 import type { Vectors } from "../../schemas/records/vectors.ts";
-import type { Earlier, Embedding } from "./stored-vectors.ts";
-
-export interface EmbedderParts extends EncoderParts {
-  blobs: Blobs;
-  threads: number;
-}
-
-/** Drops the records that a later one in the log replaces. */
-type Current<N extends "posts" | "detections"> = (deliveries: Delivery<N>[]) => Promise<Delivery<N>[]>;
+import { implement } from "../implement.ts";
+import type { Embedding } from "./stored-vectors.ts";
+import { EMBEDDED_VIEW, storedVectors } from "./stored-vectors.ts";
 
 function floatsOf(vectors: Float32Array[]): Buffer {
   return Buffer.concat(
@@ -23,34 +18,34 @@ function floatsOf(vectors: Float32Array[]): Buffer {
   );
 }
 
-export function createEmbedder(
-  parts: EmbedderParts & { earlier: Earlier },
-  embed: typeof embedPassages,
-  current: Current<"posts">,
-): Processor<"posts", "vectors"> {
-  const encoder = createEncoder(parts, obtainTextModel, embed);
-  return {
-    concurrency: parts.threads,
-    batch: { size: 4, waitMs: 50 },
-    async process(deliveries, stopping) {
-      const pages = [];
-      for (const { value: page, replayed } of await current(deliveries)) {
-        // A replay of the embedder itself asks for new vectors.
-        const known = replayed ? new Map<string, Embedding>() : await parts.earlier(page);
-        pages.push({ page, known, posts: page.posts.filter(({ contentHash }) => !known.has(contentHash)) });
-      }
-      const passages = pages.flatMap(({ page, posts }) => passagesOf({ title: page.title, posts }));
-      const embedded = await encoder.encode(passages, stopping);
-      for (const { known, posts } of pages) {
-        for (const { contentHash } of posts) {
-          const chunks = embedded.shift() ?? [];
-          known.set(contentHash, { chunks: chunks.length, floats: floatsOf(chunks) });
+export const EMBEDDER = implement({
+  views: { newest: NEWEST_RESULTS, embedded: EMBEDDED_VIEW },
+  tasks: { embed: EMBED_PASSAGES },
+  create({ newest, embedded, embed, recordAt, ...services }): Processor<"posts", "vectors"> {
+    const encoder = createEncoder(services, obtainTextModel, embed);
+    return {
+      concurrency: services.threads,
+      batch: { size: 4, waitMs: 50 },
+      async process(deliveries, stopping) {
+        const pages = [];
+        for (const { value: page, replayed } of await withoutSuperseded(newest, deliveries)) {
+          // A replay of the embedder itself asks for new vectors.
+          const known = replayed ? new Map<string, Embedding>() : await storedVectors(embedded, recordAt, page);
+          pages.push({ page, known, posts: page.posts.filter(({ contentHash }) => !known.has(contentHash)) });
         }
-      }
-      return { vectors: pages.map(({ page, known }) => vectorsOf(page, known)) };
-    },
-  };
-}
+        const passages = pages.flatMap(({ page, posts }) => passagesOf({ title: page.title, posts }));
+        const vectors = await encoder.encode(passages, stopping);
+        for (const { known, posts } of pages) {
+          for (const { contentHash } of posts) {
+            const chunks = vectors.shift() ?? [];
+            known.set(contentHash, { chunks: chunks.length, floats: floatsOf(chunks) });
+          }
+        }
+        return { vectors: pages.map(({ page, known }) => vectorsOf(page, known)) };
+      },
+    };
+  },
+});
 
 function vectorsOf({ site, url, posts, fetchedAt, generation }: PagePosts, known: Map<string, Embedding>): Vectors {
   const items = posts.map(({ id, contentHash: hash, date, keywords }) => {
@@ -62,28 +57,35 @@ function vectorsOf({ site, url, posts, fetchedAt, generation }: PagePosts, known
 }
 
 /** A stage of its own, so that posts are embedded even while the image model cannot be had. */
-export function createImageEmbedder(
-  parts: EmbedderParts,
-  embed: typeof embedImages,
-  current: Current<"detections">,
-): Processor<"detections", "vectors"> {
-  const { settings, blobs, threads } = parts;
-  const encoder = createEncoder(parts, (...how) => obtainImageModel(settings().imageModel, ...how), embed);
-  return {
-    concurrency: threads + 1,
-    batch: { size: 8, waitMs: 50 },
-    async process(deliveries, stopping) {
-      const space = { collection: "images", model: (await encoder.model(stopping)).name } as const;
-      const images = (await current(deliveries)).map(({ value }) => value);
-      const files = await Promise.all(images.map(({ sha256 }) => getContent(blobs, sha256)));
-      const embedded = await encoder.encode(files, stopping);
-      const vectors = images.map(({ site, url, sha256, faces, generation }, at): Vectors => {
-        const item = { postId: null, hash: sha256, date: null, keywords: [], faces: faces?.length ?? null, chunks: 1 };
-        const floats = floatsOf(embedded.slice(at, at + 1));
-        // The same bytes give the same vector whenever they were fetched, so only the generation ranks these.
-        return { ...space, subject: sha256, site, url, items: [item], floats, fetchedAt: 0, generation };
-      });
-      return { vectors };
-    },
-  };
-}
+export const IMAGE_EMBEDDER = implement({
+  views: { newest: NEWEST_RESULTS },
+  tasks: { embed: EMBED_IMAGES },
+  create({ newest, embed, ...services }): Processor<"detections", "vectors"> {
+    const { settings, blobs, threads } = services;
+    const encoder = createEncoder(services, (...how) => obtainImageModel(settings().imageModel, ...how), embed);
+    return {
+      concurrency: threads + 1,
+      batch: { size: 8, waitMs: 50 },
+      async process(deliveries, stopping) {
+        const space = { collection: "images", model: (await encoder.model(stopping)).name } as const;
+        const images = (await withoutSuperseded(newest, deliveries)).map(({ value }) => value);
+        const files = await Promise.all(images.map(({ sha256 }) => getContent(blobs, sha256)));
+        const embedded = await encoder.encode(files, stopping);
+        const vectors = images.map(({ site, url, sha256, faces, generation }, at): Vectors => {
+          const item = {
+            postId: null,
+            hash: sha256,
+            date: null,
+            keywords: [],
+            faces: faces?.length ?? null,
+            chunks: 1,
+          };
+          const floats = floatsOf(embedded.slice(at, at + 1));
+          // The same bytes give the same vector whenever they were fetched, so only the generation ranks these.
+          return { ...space, subject: sha256, site, url, items: [item], floats, fetchedAt: 0, generation };
+        });
+        return { vectors };
+      },
+    };
+  },
+});

@@ -1,10 +1,12 @@
+// A replay of the miner or a refresh writes a page again, mostly with the same posts. This finds their vectors in the log.
+
 import { preparer } from "../../connectors/sqlite.ts";
 import { SENTENCE_MODEL } from "../../embedding/models.ts";
-import { sumOf } from "../../runtime/flow/lag.ts";
 import type { View, ViewDefinition, ViewState } from "../../runtime/state/view.ts";
 import type { RecordAt } from "../../runtime/topic-client.ts";
 import { urlId } from "../../schemas/ids.ts";
 import type { PagePosts } from "../../schemas/records/posts.ts";
+import { floatsByItem } from "../../schemas/records/vectors.ts";
 
 /** The vectors of one post. */
 export interface Embedding {
@@ -12,15 +14,12 @@ export interface Embedding {
   floats: Buffer;
 }
 
-/** What has been embedded of a page under its present title, by `contentHash`. */
-export type Earlier = (page: PagePosts) => Promise<Map<string, Embedding>>;
-
-interface Embedded extends ViewState<"posts" | "vectors"> {
+interface VectorOffsets extends ViewState<"posts" | "vectors"> {
   find(page: PagePosts): { partition: number; offset: number } | undefined;
 }
 
 /** Where each page's last vectors are. They do not hold the title that led each chunk, so the posts supply that. */
-export const EMBEDDED_VIEW: ViewDefinition<"posts" | "vectors", Embedded> = {
+export const EMBEDDED_VIEW: ViewDefinition<"posts" | "vectors", VectorOffsets> = {
   name: "embedded",
   version: 1,
   topics: ["posts", "vectors"],
@@ -57,21 +56,16 @@ export const EMBEDDED_VIEW: ViewDefinition<"posts" | "vectors", Embedded> = {
   },
 };
 
-/** A replay of the miner or a refresh writes a page anew, mostly with the same posts, whose vectors are in the log. */
-export function earlierVectors(view: View<Embedded>, recordAt: RecordAt): Earlier {
-  return async (page) => {
-    await view.catchUp();
-    const place = view.state.find(page);
-    const record = place && (await recordAt({ topic: "vectors", ...place }));
-    if (!record) return new Map();
-    const chunkBytes = record.floats.length / sumOf(record.items, ({ chunks }) => chunks);
-    let end = 0;
-    return new Map(
-      record.items.map(({ hash, chunks }) => {
-        const start = end;
-        end += chunks * chunkBytes;
-        return [hash, { chunks, floats: record.floats.subarray(start, end) }];
-      }),
-    );
-  };
+/** What has been embedded of a page under its present title, by `contentHash`. */
+export async function storedVectors(
+  view: View<VectorOffsets>,
+  recordAt: RecordAt,
+  page: PagePosts,
+): Promise<Map<string, Embedding>> {
+  await view.catchUp();
+  const at = view.state.find(page);
+  const record = at && (await recordAt({ topic: "vectors", ...at }));
+  return new Map(
+    record ? floatsByItem(record).map(({ item: { hash, chunks }, floats }) => [hash, { chunks, floats }]) : [],
+  );
 }

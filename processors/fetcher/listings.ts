@@ -1,14 +1,8 @@
 import { setImmediate as yieldToOthers } from "node:timers/promises";
 import { decompress } from "../../connectors/http/decompress.ts";
-import type { RequestSpec } from "../../connectors/http/http.ts";
+import { LISTING } from "../../fetching/request-kinds.ts";
 import { type CrawlEvent, crawlEvent, type ListedUrl, type Request } from "../../schemas/records/crawl.ts";
 import { cleanUrl, MAX_URL_LENGTH, siteOf } from "../../schemas/url.ts";
-
-/** The sitemap protocol allows 50 MiB and 50,000 URLs. Real ones overstep the second, so only the size is enforced. */
-export const LISTING: RequestSpec = {
-  accept: "application/xml,text/xml,application/rss+xml,application/atom+xml,*/*;q=0.5",
-  maxBytes: 64 * 1024 * 1024,
-};
 
 const MOST_GZIPS = 3;
 /** Parsed between two turns of the event loop. */

@@ -1,4 +1,8 @@
+// The frontier's numbers and limits: backoff, crawl delay, lease length, when to render, and the user's limits on a site.
+
 import { MAX_RENDER_MS } from "../../connectors/browser/renderer.ts";
+import type { Lane } from "../../fetching/request-kinds.ts";
+import { KINDS, kindsWhere } from "../../fetching/request-kinds.ts";
 import { idOf } from "../../schemas/ids.ts";
 import type { RequestKind } from "../../schemas/records/crawl.ts";
 import type { Settings } from "../../schemas/settings/index.ts";
@@ -6,27 +10,27 @@ import { AGAIN_RANK, type OriginRow, type SiteRow, type UrlRow } from "./state/t
 
 /** RFC 9309 lets a robots.txt be trusted for a day. */
 export const ROBOTS_LIFE_MS = 24 * 3_600_000;
-/** An origin that fails this often in a row, some four minutes with the rests between, is left for the next crawl. */
+/** An origin that fails this often in a row, some four minutes with the backoff, is given up until the next crawl. */
 export const MAX_FAILURES = 10;
-/** How long an origin rests when the fault is our own network's. */
-export const OFFLINE_REST_MS = 5000;
-/** A lease outlives its request's time limit by this much, for the way there and back. */
+/** The backoff when our own network is down. */
+export const OFFLINE_BACKOFF_MS = 5000;
+/** A lease outlives its request's time limit by this much, for the time that it and its outcome spend in the log. */
 const LEASE_SLACK_MS = 30_000;
-/** After this many pages in a row are turned away, the origin gets nothing but a probe. */
+/** After this many pages in a row are refused, the origin gets nothing but a probe. */
 export const PROBE_AFTER = 10;
-/** A site that has shown no post is left after asking for a login this often. */
+/** A site that has shown no post is given up after asking for a login this often. */
 export const MAX_LOGINS = 30;
 export const MAX_SLOWDOWN = 16;
-/** Strain never stretches the gap between two requests beyond this. */
+/** Errors and slow responses never stretch the crawl delay beyond this. */
 const SLOWEST_GAP_MS = 30_000;
-/** An origin that answers within this time is not taken to be under strain. */
+/** An origin that answers within this time is not taken to be overloaded. */
 const EASY_LATENCY_MS = 500;
 /** Rendered pages that it takes to judge whether a site needs a browser. */
-const RENDER_TRIALS = 3;
+const RENDER_SAMPLE = 3;
 /** Listings of a seed, and threads of each, that are fetched before the rest so that a short crawl sees real posts. */
 export const SAMPLE_SIZE = 3;
 
-/** The rest after the nth failure in a row: a second, doubling up to a minute. */
+/** The backoff after the nth failure in a row: a second, doubling up to a minute. */
 export function backoffMs(failures: number): number {
   return Math.min(1000 * 2 ** (failures - 1), 60_000);
 }
@@ -50,7 +54,7 @@ export function limitsOf(site: SiteRow, settings: Settings): Limits {
   };
 }
 
-/** The time between two requests to an origin: what the user set, stretched by slow answers and by errors. */
+/** The time between two requests to an origin: what the user set, stretched by slow responses and by errors. */
 export function crawlDelayOf(site: SiteRow, { latencyMs, slowdown }: OriginRow, settings: Settings): number {
   const rate = site.rate ?? settings.rate;
   if (rate === 0) return 0;
@@ -65,13 +69,13 @@ export function leaseMs(settings: Settings, render: boolean): number {
 
 /** False once a browser has been tried on the site's shells and has never brought out anything. */
 export function rendersHelp({ rendersHelped, rendersWasted }: SiteRow): boolean {
-  return rendersHelped > 0 || rendersWasted < RENDER_TRIALS;
+  return rendersHelped > 0 || rendersWasted < RENDER_SAMPLE;
 }
 
 /** On a site that is mostly shells, a page is rendered at its first request. */
 export function shouldRender(site: SiteRow, row: UrlRow, { render }: Settings): boolean {
   if (render !== "auto") return render === "always";
-  return !!row.render || (site.rendersHelped >= RENDER_TRIALS && site.rendersHelped * 2 > site.mined);
+  return !!row.render || (site.rendersHelped >= RENDER_SAMPLE && site.rendersHelped * 2 > site.mined);
 }
 
 const digests = new WeakMap<Settings, string>();
@@ -86,16 +90,10 @@ export function filtersDigest(settings: Settings): string {
   return digest;
 }
 
-export const LANES = ["page", "image"] as const;
-export type Lane = (typeof LANES)[number];
+const AUXILIARY = kindsWhere(({ role }) => role === "auxiliary");
 
-export function laneOf(kind: RequestKind): Lane {
-  return kind === "image" ? kind : "page";
-}
-
-/** The kinds that a crawl waits for: the two that are stored, then the errands. */
-export function kindsWanted({ sitemaps }: Settings): RequestKind[] {
-  return sitemaps ? ["page", "image", "probe", "feed", "sitemap"] : ["page", "image", "probe"];
+export function auxiliaryKinds({ sitemaps }: Settings): RequestKind[] {
+  return AUXILIARY.filter((kind) => sitemaps || !KINDS[kind].listing);
 }
 
 /** The greatest rank and depth of what may be fetched. */
@@ -107,7 +105,7 @@ export interface Cutoff {
 export const NO_CUTOFF: Cutoff = { rank: NO_LIMIT, depth: NO_LIMIT };
 
 export function cutoffOf(site: SiteRow, limits: Limits, kind: RequestKind): Cutoff {
-  return { rank: reachedLimit(site, limits, laneOf(kind)) ? AGAIN_RANK : limits.depth, depth: limits.depth };
+  return { rank: reachedLimit(site, limits, KINDS[kind].lane) ? AGAIN_RANK : limits.depth, depth: limits.depth };
 }
 
 /** The setting that keeps a site from fetching any more of this kind, or null. */

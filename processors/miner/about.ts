@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { createEncoder, type EncoderParts, passagesOf } from "../../embedding/encoder.ts";
+import { createEncoder, type EncoderDependencies, passagesOf } from "../../embedding/encoder.ts";
 import { obtainTextModel } from "../../embedding/models.ts";
 import type { embedPassages } from "../../embedding/task.ts";
 import { urlId } from "../../schemas/ids.ts";
@@ -17,17 +17,17 @@ export function similarity(a: Float32Array, b: Float32Array): number {
 /** Wraps the miner's task, so that under `--about` it keeps the posts close in meaning and those that keywords keep. */
 export function keepingByMeaning<Task extends { settings: { keywords: string[] } }, Result extends Mined>(
   mine: (task: Task) => Promise<Result>,
-  parts: EncoderParts,
+  dependencies: EncoderDependencies,
   embed: typeof embedPassages,
 ): (task: Task) => Promise<Result> {
-  const encoder = createEncoder(parts, obtainTextModel, embed);
+  const encoder = createEncoder(dependencies, obtainTextModel, embed);
   const topics = new LRUCache<string, Float32Array[]>({
     max: 4,
     fetchMethod: async (text) => (await encoder.encode([{ text, context: null }])).flat(),
   });
 
   return async (task) => {
-    const { about, aboutSimilarity } = parts.settings();
+    const { about, aboutSimilarity } = dependencies.settings();
     const mined = await mine(task);
     if (about === null) return mined;
     const hasKeywords = task.settings.keywords.length > 0;

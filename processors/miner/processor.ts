@@ -1,66 +1,76 @@
-import type { Blobs } from "../../connectors/blobs/blobs.ts";
+// Turns each stored page into posts, and tells the frontier of its links and images. The work is done on a worker
+// thread (task.ts), by the library in extraction/.
+
 import { bodyOf } from "../../connectors/blobs/content.ts";
+import { EMBED_PASSAGES } from "../../embedding/encoder.ts";
 import { miningSettings, recipeMiss } from "../../extraction/mine.ts";
 import { type Delivery, eachRecord, type Processor } from "../../runtime/processor.ts";
+import { task } from "../../runtime/threads/task.ts";
+import type { Erasures } from "../../schemas/erasures.ts";
 import { type CrawlEvent, crawlEvent } from "../../schemas/records/crawl.ts";
-import { type Mined, NOTHING_MINED } from "../../schemas/records/links.ts";
-import type { Settings } from "../../schemas/settings/index.ts";
+import { type ImageLink, type Mined, NOTHING_MINED } from "../../schemas/records/links.ts";
+import type { PagePosts } from "../../schemas/records/posts.ts";
+import { redact } from "../../schemas/topics.ts";
+import type { Services } from "../implement.ts";
+import { implement } from "../implement.ts";
+import { keepingByMeaning } from "./about.ts";
 import { signalSettings } from "./crawl-signals/signals.ts";
-import type { MinedPage, MineTask } from "./task.ts";
+import type { MinedPage, mineStored } from "./task.ts";
 
-export interface MinerNeeds {
-  settings: () => Settings;
-  blobs: Blobs;
-  /** Runs `mineStored` on a worker thread. */
-  mine: (task: MineTask) => Promise<MinedPage>;
-  threads: number;
-  count: (event: string, label: string, times?: number) => void;
-  warn: (message: string) => void;
-}
+export const MINER = implement({
+  tasks: { mine: task<typeof mineStored>(import.meta.url, "mineStored", { preload: true }), embed: EMBED_PASSAGES },
+  create(services): Processor<"pages", "posts" | "rejections" | "crawl-events"> {
+    const { settings, blobs, erasures, threads } = services;
+    const mine = keepingByMeaning(services.mine, services, services.embed);
+    const report = reporter(services);
+    return {
+      // A page holds its slot until its outputs are durable, so it takes several to keep a thread busy.
+      concurrency: threads * 12,
+      process: eachRecord(async (delivery: Delivery<"pages">) => {
+        const { site, url, fetchedAt, headers, compression, status, rendered, revisit, signedIn } = delivery.value;
+        // Copied, because a slice would take the whole buffer that it lies in across to the thread.
+        const body = new Uint8Array(await bodyOf(blobs, delivery.value));
+        const page = { url, fetchedAt, headers, compression, body, status, rendered, revisit };
+        const result = await mine({ ...page, ...signalSettings(settings()), settings: miningSettings(settings()) });
+        report(site, url, result);
+        const { pageKind, threadId, title, posts, links, refusal, images, signals, withheld } = result;
+        const subject = { site, url, fetchedAt, generation: delivery.generation };
+        const record = { ...subject, threadId, title, posts, signedIn };
+        return {
+          posts: signals.keepsEarlier ? [] : [record],
+          rejections: [
+            ...(refusal ? [{ kind: "page" as const, ...subject, ...refusal }] : []),
+            ...withheld.map((image) => ({ kind: "image" as const, ...subject, ...image })),
+          ],
+          "crawl-events": minedEvents(delivery, {
+            pageKind,
+            links,
+            ...notErased(record, images, erasures),
+            ...signals,
+          }),
+        };
+      }),
+      abandon: (delivery) => ({
+        "crawl-events": minedEvents(delivery, { ...NOTHING_MINED, keepsEarlier: delivery.value.revisit }),
+      }),
+    };
+  },
+});
 
-export function createMiner(needs: MinerNeeds): Processor<"pages", "posts" | "rejections" | "crawl-events"> {
-  const report = reporter(needs);
-  return {
-    // A page holds its place until its outputs are durable, so it takes several to keep a thread busy.
-    concurrency: needs.threads * 12,
-    process: eachRecord(async (delivery: Delivery<"pages">) => {
-      const { site, url, fetchedAt, headers, compression, status, rendered, revisit } = delivery.value;
-      const stored = await bodyOf(needs.blobs, delivery.value);
-      // A view would take the whole buffer that it lies in across to the thread.
-      const body = new Uint8Array(stored);
-      const result = await needs.mine({
-        url,
-        fetchedAt,
-        headers,
-        compression,
-        body,
-        ...{ status, rendered, revisit, ...signalSettings(needs.settings()) },
-        settings: miningSettings(needs.settings()),
-      });
-      const { pageKind, threadId, title, posts, links, refusal, images, signals, withheld } = result;
-      report(site, url, result);
-      const subject = { site, url, fetchedAt, generation: delivery.generation };
-      return {
-        posts: signals.keepsEarlier ? [] : [{ ...subject, threadId, title, posts, signedIn: delivery.value.signedIn }],
-        rejections: [
-          ...(refusal ? [{ kind: "page" as const, ...subject, ...refusal }] : []),
-          ...withheld.map((image) => ({ kind: "image" as const, ...subject, ...image })),
-        ],
-        "crawl-events": minedEvents(delivery, { pageKind, keptPosts: posts.length, links, images, ...signals }),
-      };
-    }),
-    abandon: (delivery) => ({
-      "crawl-events": minedEvents(delivery, { ...NOTHING_MINED, keepsEarlier: delivery.value.revisit }),
-    }),
-  };
+/** The frontier must not count erased posts, nor fetch the images that only they show. */
+function notErased(page: PagePosts, images: ImageLink[], erasures: Erasures): Pick<Mined, "keptPosts" | "images"> {
+  const posts = redact("posts", page, erasures)?.posts ?? [];
+  if (posts === page.posts) return { keptPosts: posts.length, images };
+  const shown = new Set(posts.flatMap((post) => post.images.map(({ url }) => url)));
+  return { keptPosts: posts.length, images: images.filter(({ url }) => shown.has(url)) };
 }
 
 function minedEvents({ value, replayed }: Delivery<"pages">, found: Omit<Mined, "url" | "replayed">): CrawlEvent[] {
   return value.imported ? [] : [crawlEvent(value.site, { mined: { url: value.url, replayed, ...found } })];
 }
 
-/** Counts what became of each page, and warns once for each site whose recipe misses posts that another way finds. */
-function reporter({ count, warn }: MinerNeeds): (site: string, url: string, result: MinedPage) => void {
+/** Counts what became of each page, and warns once for each site whose recipe misses posts that another strategy finds. */
+function reporter({ count, warn }: Services): (site: string, url: string, result: MinedPage) => void {
   const warned = new Set<string>();
   return (site, url, { pageKind, trials, unfollowed }) => {
     count("page-kind", pageKind);

@@ -2,35 +2,32 @@ import { type Notice, postNotice } from "../../connectors/webhook.ts";
 import type { Processor } from "../../runtime/processor.ts";
 import type { DeadLetter } from "../../schemas/records/rejections.ts";
 import type { SiteEnding } from "../../schemas/records/sites.ts";
-import type { Settings } from "../../schemas/settings/index.ts";
-
-export interface NotifierParts {
-  settings(): Settings;
-  count(event: string, label: string): void;
-  warn(message: string): void;
-}
+import type { Services } from "../implement.ts";
+import { implement } from "../implement.ts";
 
 const NAMED_IN_TEXT = 5;
 
 /** Tells the webhook of sites that have ended and of dead letters, a batch to a notice. */
-export function createNotifier(parts: NotifierParts): Processor<"site-endings" | "dead-letters", never> {
-  return {
-    concurrency: 1,
-    batch: { size: 200, waitMs: 500 },
-    async process(deliveries) {
-      const endings = deliveries.flatMap(({ topic, value }) => (topic === "site-endings" ? value : []));
-      const letters = deliveries.flatMap(({ topic, value }) => (topic === "dead-letters" ? value : []));
-      const [blocked, finished] = [endings.filter(({ reason }) => reason), endings.filter(({ reason }) => !reason)];
-      if (finished.length > 0) await notify(parts, ofSites("sites-finished", finished));
-      if (blocked.length > 0) await notify(parts, ofSites("sites-blocked", blocked));
-      if (letters.length > 0) await notify(parts, ofLetters(letters));
-      return {};
-    },
-  };
-}
+export const NOTIFIER = implement({
+  create(services): Processor<"site-endings" | "dead-letters", never> {
+    return {
+      concurrency: 1,
+      batch: { size: 200, waitMs: 500 },
+      async process(deliveries) {
+        const endings = deliveries.flatMap(({ topic, value }) => (topic === "site-endings" ? value : []));
+        const letters = deliveries.flatMap(({ topic, value }) => (topic === "dead-letters" ? value : []));
+        const [blocked, finished] = [endings.filter(({ reason }) => reason), endings.filter(({ reason }) => !reason)];
+        if (finished.length > 0) await notify(services, ofSites("sites-finished", finished));
+        if (blocked.length > 0) await notify(services, ofSites("sites-blocked", blocked));
+        if (letters.length > 0) await notify(services, ofLetters(letters));
+        return {};
+      },
+    };
+  },
+});
 
 /** A notice that fails is dropped, because a chat server's trouble must not hold up a crawl. The topics keep the facts. */
-export async function notify({ settings, count, warn }: NotifierParts, notice: Notice): Promise<void> {
+export async function notify({ settings, count, warn }: Services, notice: Notice): Promise<void> {
   const { webhook, prefix } = settings();
   if (!webhook) return;
   const failure = await postNotice(webhook, { ...notice, project: prefix, text: `${prefix}: ${notice.text}` });

@@ -1,7 +1,8 @@
 import { preparer } from "../../connectors/sqlite.ts";
 import { sumOf } from "../../runtime/flow/lag.ts";
-import type { Ranking } from "../../runtime/state/sink-writer.ts";
-import type { ViewDefinition, ViewState } from "../../runtime/state/view.ts";
+import type { NewestOffsets } from "../../runtime/state/newest.ts";
+import { upsertNewest } from "../../runtime/state/newest.ts";
+import type { ViewDefinition } from "../../runtime/state/view.ts";
 import type { Collection } from "../../schemas/records/vectors.ts";
 
 export interface CollectionStats {
@@ -12,12 +13,19 @@ export interface CollectionStats {
   points: number;
 }
 
-export interface VectorLedger extends ViewState<"vectors">, Ranking<"vectors"> {
+export interface VectorLedger extends NewestOffsets<"vectors"> {
   /** What the index holds once the sink has caught up. */
   collectionStats(): CollectionStats[];
 }
 
-/** The highest record of vectors of each page and image. */
+const UPSERT = upsertNewest(
+  "vectors",
+  "ledger",
+  ["subject"],
+  ["collection", "model", "items", "points", "fetchedAt", "generation", "offset"],
+);
+
+/** The newest record of vectors of each page and image. */
 export const VECTOR_LEDGER: ViewDefinition<"vectors", VectorLedger> = {
   name: "vector-ledger",
   version: 1,
@@ -31,12 +39,13 @@ export const VECTOR_LEDGER: ViewDefinition<"vectors", VectorLedger> = {
     const sql = preparer(database);
     return {
       fold: ({ value, offset }) =>
-        sql(
-          `REPLACE INTO ledger SELECT :subject, :collection, :model, :items, :points, :fetchedAt, :generation, :offset
-           WHERE NOT EXISTS (
-             SELECT 1 FROM ledger WHERE subject = :subject AND (fetchedAt, generation) > (:fetchedAt, :generation))`,
-        ).run({ ...value, items: value.items.length, points: sumOf(value.items, ({ chunks }) => chunks), offset }),
-      highest: ({ value }) => sql<number>("SELECT offset FROM ledger WHERE subject = ?").pluck().get(value.subject),
+        sql(UPSERT).run({
+          ...value,
+          items: value.items.length,
+          points: sumOf(value.items, ({ chunks }) => chunks),
+          offset,
+        }),
+      newest: ({ value }) => sql<number>("SELECT offset FROM ledger WHERE subject = ?").pluck().get(value.subject),
       collectionStats: () =>
         sql<CollectionStats>(
           `SELECT collection, model, sum(items) AS items, sum(points) AS points FROM ledger WHERE points > 0

@@ -1,15 +1,50 @@
+// Offsets: which one is safe to commit while records finish in any order, and the loop that commits it.
+
+import type { TopicPartition } from "../../connectors/log/log.ts";
 import { type Assignment, type CommittedOffset, partitionKey } from "../../connectors/log/log.ts";
 import type { TopicName } from "../../schemas/topics.ts";
 import { Condition, delay } from "../async.ts";
 import type { OutageRetrier } from "../outage-retry.ts";
 
-/** The offset up to which one partition is finished, when its records finish in any order. */
-export class Progress {
+/** Each commit is a write, so they are spaced. A crash repeats at most this much finished work. */
+const SPACING_MS = 50;
+
+/** Follows the records of one partition, and says what to commit for it. */
+export interface OffsetTracker {
+  /** The offset from which to read. */
+  readonly start: number;
+  read(offsets: number[], next: number): void;
+  started?(offset: number): void;
+  /** `isStopping` when the partition was revoked, or the process told to stop, while the record was in flight. */
+  finished(offset: number, isStopping: boolean): void;
+  toCommit(): Pick<CommittedOffset, "offset" | "open">;
+}
+
+/** How a processor's records are retried and committed. */
+export interface DeliveryPolicy {
+  /** Calls of `process` on a record alone, before it becomes a dead letter. */
+  tries: number;
+  /** Whether the runner counts crashes against a record's offset, to find poison pills. */
+  countsCrashes: boolean;
+  /** Called for each partition of each assignment, with what its last owner committed. */
+  track(partition: TopicPartition, committed: CommittedOffset | undefined): OffsetTracker;
+}
+
+export const AT_LEAST_ONCE: DeliveryPolicy = {
+  tries: 3,
+  countsCrashes: true,
+  track: (_, committed) => new ContiguousOffsets(committed?.offset ?? 0),
+};
+
+/** Commits up to the first unfinished record. */
+export class ContiguousOffsets implements OffsetTracker {
+  readonly start: number;
   /** In the order read, which a Set keeps. */
   readonly #unfinished = new Set<number>();
   #readUntil: number;
 
   constructor(start: number) {
+    this.start = start;
     this.#readUntil = start;
   }
 
@@ -18,39 +53,35 @@ export class Progress {
     this.#readUntil = next;
   }
 
-  finish(offset: number): void {
+  finished(offset: number): void {
     this.#unfinished.delete(offset);
   }
 
-  /** Safe to commit: never past an unfinished record. */
-  get offset(): number {
-    return this.#unfinished.values().next().value ?? this.#readUntil;
+  toCommit(): { offset: number } {
+    return { offset: this.#unfinished.values().next().value ?? this.#readUntil };
   }
 }
 
-/** Each commit is a write, so they are spaced. A crash repeats at most this much finished work. */
-const SPACING_MS = 50;
-
-/** Commits the latest position of each partition as it moves. */
+/** Commits the latest offset of each partition, in the background. */
 export class Committer<N extends TopicName> {
-  readonly #claim: Assignment<N>;
+  readonly #assignment: Assignment<N>;
   readonly #outages: OutageRetrier;
   readonly #moved = new Map<string, CommittedOffset<N>>();
-  readonly #bell = new Condition();
+  readonly #changed = new Condition();
 
-  constructor(claim: Assignment<N>, outages: OutageRetrier) {
-    this.#claim = claim;
+  constructor(assignment: Assignment<N>, outages: OutageRetrier) {
+    this.#assignment = assignment;
     this.#outages = outages;
   }
 
   advance(position: CommittedOffset<N>): void {
     this.#moved.set(partitionKey(position), position);
-    this.#bell.notifyAll();
+    this.#changed.notifyAll();
   }
 
   async run(signal: AbortSignal): Promise<void> {
     while (!signal.aborted) {
-      if (this.#moved.size === 0) await this.#bell.wait(signal);
+      if (this.#moved.size === 0) await this.#changed.wait(signal);
       else await this.flush(signal).then(() => delay(SPACING_MS, signal));
     }
   }
@@ -58,9 +89,23 @@ export class Committer<N extends TopicName> {
   async flush(signal: AbortSignal): Promise<void> {
     const positions = [...this.#moved.values()];
     if (positions.length === 0) return;
-    await this.#outages.retry(() => this.#claim.commit(positions), signal);
+    await this.#outages.retry(() => this.#assignment.commit(positions), signal);
     for (const position of positions) {
       if (this.#moved.get(partitionKey(position)) === position) this.#moved.delete(partitionKey(position));
     }
   }
+}
+
+/** Returns a function to call whenever the tracker may have moved. It passes each change on to the committer. */
+export function committing<N extends TopicName>(
+  tracker: OffsetTracker,
+  at: TopicPartition<N> & { generation: number },
+  committer: Committer<N>,
+): () => void {
+  let last = tracker.toCommit();
+  return () => {
+    const now = tracker.toCommit();
+    if (now.offset !== last.offset || now.open !== last.open) committer.advance({ ...at, ...now });
+    last = now;
+  };
 }

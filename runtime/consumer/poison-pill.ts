@@ -1,3 +1,7 @@
+// Finds poison pills: records that kill the process, and would do so again after every restart. Work in flight is noted
+// in a file. What a dead process had noted is retried with nothing beside it, so that the next crash has one suspect, and
+// a record becomes a dead letter after its third crash.
+
 import { randomUUID } from "node:crypto";
 import { closeSync, existsSync, mkdirSync, openSync, readdirSync, readFileSync, rmSync, writeSync } from "node:fs";
 import { join } from "node:path";
@@ -8,80 +12,76 @@ import { Condition } from "../async.ts";
 
 const MOST_CRASHES = 3;
 /** How long a suspect waits for other work to end. */
-const CLEARING_MS = 5000;
+const DRAIN_MS = 5000;
 const NEVER = new AbortController().signal;
 
-/** Trying again as it is cannot help: a batch must be split, and a record alone becomes a dead letter. */
+/** A retry as it is cannot help: a batch must be split, and a record alone becomes a dead letter. */
 export class PoisonPill extends Error {}
 
-/**
- * Keeps one record from crashing its process for ever. Whatever was under way at a crash is tried again with nothing
- * beside it, so that the next crash has one suspect, and is refused after its third.
- */
 export class PoisonPillGuard {
-  readonly #ledger: CrashCounter;
-  readonly #quiet = new Condition();
+  readonly #counter: CrashCounter;
+  readonly #idle = new Condition();
   #ordinary = 0;
   /** Settles when the suspects that are waiting have all been tried. */
-  #trials: Promise<unknown> | null = null;
+  #isolated: Promise<unknown> | null = null;
 
-  constructor(ledger: CrashCounter) {
-    this.#ledger = ledger;
+  constructor(counter: CrashCounter) {
+    this.#counter = counter;
   }
 
   /** Call it on taking over work, which a process that died may have had. */
   review(): void {
-    this.#ledger.review();
+    this.#counter.review();
   }
 
-  /** Each name stands for one record. `work` must not call this again. */
+  /** Each name identifies one record. `work` must not call this again. */
   async run<T>(names: string[], work: () => Promise<T>): Promise<T> {
     const ids = names.map((name) => idOf(name));
-    const suspect = ids.find((id) => this.#ledger.crashesOf(id) > 0);
+    const suspect = ids.find((id) => this.#counter.crashesOf(id) > 0);
     if (suspect === undefined) return this.#besideOthers(ids, work);
     if (ids.length > 1) throw new PoisonPill("A record of this batch was under way at a crash");
-    if (this.#ledger.crashesOf(suspect) >= MOST_CRASHES) {
+    if (this.#counter.crashesOf(suspect) >= MOST_CRASHES) {
       throw new PoisonPill(`The process died ${MOST_CRASHES} times while it worked on this record`);
     }
-    const result = await this.#alone(() => this.#ledger.noting(ids, work));
-    this.#ledger.acquit(suspect);
+    const result = await this.#alone(() => this.#counter.noting(ids, work));
+    this.#counter.clear(suspect);
     return result;
   }
 
   async #besideOthers<T>(ids: string[], work: () => Promise<T>): Promise<T> {
-    while (this.#trials) await this.#trials;
+    while (this.#isolated) await this.#isolated;
     this.#ordinary++;
     try {
-      return await this.#ledger.noting(ids, work);
+      return await this.#counter.noting(ids, work);
     } finally {
-      if (--this.#ordinary === 0) this.#quiet.notifyAll();
+      if (--this.#ordinary === 0) this.#idle.notifyAll();
     }
   }
 
   #alone<T>(work: () => Promise<T>): Promise<T> {
-    const trial = (this.#trials ?? Promise.resolve()).then(async () => {
-      if (this.#ordinary > 0) await this.#quiet.wait(NEVER, CLEARING_MS);
+    const attempt = (this.#isolated ?? Promise.resolve()).then(async () => {
+      if (this.#ordinary > 0) await this.#idle.wait(NEVER, DRAIN_MS);
       return work();
     });
-    const over: Promise<void> = trial
+    const over: Promise<void> = attempt
       .catch(() => {})
       .then(() => {
-        if (this.#trials === over) this.#trials = null;
+        if (this.#isolated === over) this.#isolated = null;
       });
-    this.#trials = over;
-    return trial;
+    this.#isolated = over;
+    return attempt;
   }
 }
 
 const ID_LENGTH = 16;
 const EMPTY = " ".repeat(ID_LENGTH);
 /** The names carry the formats' version. */
-const FLIGHT = ".v1.flight";
+const IN_FLIGHT = ".v1.flight";
 const COUNTS = "counts.v1.db";
 const REMEMBERED_MS = 30 * 86_400_000;
 
 /**
- * Counts how often each piece of work was under way when its process died. A process notes its work in a file, which
+ * Counts how often each piece of work was in flight when its process died. A process notes its work in a file, which
  * costs no flush since only the process is expected to die, and holds a lock that tells others whether it lives.
  */
 export class CrashCounter {
@@ -100,29 +100,31 @@ export class CrashCounter {
     this.#counts = openDatabase(join(folder, COUNTS));
     this.#counts.exec("CREATE TABLE IF NOT EXISTS counts (id TEXT PRIMARY KEY, crashes INTEGER, at INTEGER)");
     this.#lock = tryLock(join(folder, `${this.#name}.lock`));
-    this.#file = openSync(join(folder, this.#name + FLIGHT), "w");
+    this.#file = openSync(join(folder, this.#name + IN_FLIGHT), "w");
   }
 
-  /** Charges whatever dead processes of this folder left under way. */
+  /** Counts a crash for whatever dead processes of this folder had in flight. */
   review(): void {
     if (this.#file === null) return;
-    const charge = this.#counts.prepare(
+    const count = this.#counts.prepare(
       "INSERT INTO counts VALUES (:id, 1, :at) ON CONFLICT DO UPDATE SET crashes = crashes + 1, at = :at",
     );
-    const chargeAll = this.#counts.transaction((ids: string[]) => {
-      for (const id of ids) charge.run({ id, at: Date.now() });
+    const countAll = this.#counts.transaction((ids: string[]) => {
+      for (const id of ids) count.run({ id, at: Date.now() });
       this.#counts.prepare("DELETE FROM counts WHERE at < ?").run(Date.now() - REMEMBERED_MS);
     }).immediate;
     const files = existsSync(this.#folder) ? readdirSync(this.#folder) : [];
-    for (const name of files.filter((file) => file.endsWith(FLIGHT)).map((file) => file.slice(0, -FLIGHT.length))) {
+    for (const name of files
+      .filter((file) => file.endsWith(IN_FLIGHT))
+      .map((file) => file.slice(0, -IN_FLIGHT.length))) {
       const lock = name === this.#name ? null : tryLock(join(this.#folder, `${name}.lock`), 0);
       if (!lock) continue;
-      const file = join(this.#folder, name + FLIGHT);
+      const file = join(this.#folder, name + IN_FLIGHT);
       const noted = existsSync(file) ? readFileSync(file, "latin1") : "";
       // Removed first, because a crash that goes uncounted does less harm than one that is counted twice.
       this.#remove(name);
       lock.close();
-      chargeAll([...new Set(noted.match(new RegExp(`[\\w-]{${ID_LENGTH}}`, "g")))]);
+      countAll([...new Set(noted.match(new RegExp(`[\\w-]{${ID_LENGTH}}`, "g")))]);
     }
     this.#crashes = new Map(this.#counts.prepare<[], [string, number]>("SELECT id, crashes FROM counts").raw().all());
   }
@@ -131,7 +133,7 @@ export class CrashCounter {
     return this.#crashes.get(id.slice(0, ID_LENGTH)) ?? 0;
   }
 
-  acquit(id: string): void {
+  clear(id: string): void {
     const short = id.slice(0, ID_LENGTH);
     if (this.#crashes.delete(short) && this.#counts.open) {
       this.#counts.prepare("DELETE FROM counts WHERE id = ?").run(short);
@@ -148,7 +150,7 @@ export class CrashCounter {
     }
   }
 
-  /** From here on, the death of this process is blamed on nothing. */
+  /** From here on, the death of this process counts against no record. */
   close(): void {
     if (this.#file === null) return;
     closeSync(this.#file);
@@ -164,6 +166,7 @@ export class CrashCounter {
   }
 
   #remove(name: string): void {
-    for (const ending of [FLIGHT, ".lock", ".lock-journal"]) rmSync(join(this.#folder, name + ending), { force: true });
+    for (const ending of [IN_FLIGHT, ".lock", ".lock-journal"])
+      rmSync(join(this.#folder, name + ending), { force: true });
   }
 }

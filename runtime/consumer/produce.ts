@@ -1,7 +1,8 @@
 import { refuseOversized } from "../../connectors/log/log.ts";
+import type { Erasures } from "../../schemas/erasures.ts";
 import type { RecordOf, TopicName } from "../../schemas/topics.ts";
+import { redact, TOPICS } from "../../schemas/topics.ts";
 import type { Outputs } from "../processor.ts";
-import { sparedOutputs } from "../sparing.ts";
 import type { Runtime, Stage } from "../stage.ts";
 
 /** Writes a stage's outputs in the order of its topics, each durable before the next, and counts them. */
@@ -12,7 +13,7 @@ export async function produce(
   signal: AbortSignal,
 ): Promise<void> {
   const processor = stage.name;
-  const outputs = sparedOutputs(made, topics.erasures);
+  const outputs = withoutErased(made, topics.erasures);
   // Everything is encoded first, so that a record which does not fit its schema leaves nothing half written.
   const writes = [...stage.outputs, "dead-letters" as const]
     .map((topic) => ({ topic, messages: topics.encode(topic, (outputs[topic] ?? []) as RecordOf<TopicName>[]) }))
@@ -24,6 +25,15 @@ export async function produce(
     metrics.recordsOut.inc({ processor, topic }, messages.length);
   }
   for (const { reason } of outputs.rejections ?? []) metrics.rejections.inc({ processor, reason });
+}
+
+function withoutErased(outputs: Outputs<TopicName>, erasures: Erasures): Outputs<TopicName> {
+  if (erasures.marks.size === 0) return outputs;
+  const left = (Object.entries(outputs) as [TopicName, RecordOf<TopicName>[]?][]).map(([topic, values]) => [
+    topic,
+    TOPICS[topic].erasure.writtenAnyway ? values : values?.flatMap((value) => redact(topic, value, erasures) ?? []),
+  ]);
+  return Object.fromEntries(left);
 }
 
 /** Makes each of a stage's series exist from the start, so that a rate over it is 0 rather than absent. */

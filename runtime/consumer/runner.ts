@@ -1,121 +1,106 @@
+// The consumer loop that runs a processor. For each assignment of partitions it prefetches records, has them processed
+// in batches up to the processor's concurrency, and commits offsets. `processBatch` is the order of those steps.
+
+import type { TopicPartition } from "../../connectors/log/log.ts";
 import { type Assignment, partitionKey } from "../../connectors/log/log.ts";
 import type { TopicName } from "../../schemas/topics.ts";
-import { runAll, withScope } from "../async.ts";
+import { runAll } from "../async.ts";
 import { unlessInterrupted } from "../outage-retry.ts";
 import type { Processor } from "../processor.ts";
 import type { Runtime, Stage } from "../stage.ts";
 import { whileMember } from "./group.ts";
-import { Committer } from "./offsets.ts";
-import { Inbox, type Waiting } from "./prefetch.ts";
-import { initMetrics } from "./produce.ts";
-import { Attempts } from "./record-handler.ts";
+import { AT_LEAST_ONCE, Committer, committing } from "./offsets.ts";
+import type { RawRecord } from "./prefetch.ts";
+import { PrefetchBuffer } from "./prefetch.ts";
+import { initMetrics, produce } from "./produce.ts";
+import { RecordHandler } from "./record-handler.ts";
 
-/**
- * Runs one processor until `stopping` aborts, then lets the work in flight finish. For each record the order is: effects,
- * then outputs, then the offset, which never passes unfinished work.
- */
+/** Runs one processor until `stopping` aborts, then lets the work in flight finish. */
 export function runProcessor<In extends TopicName, Out extends TopicName>(
   stage: Stage<In, Out>,
   processor: Processor<In, Out>,
   runtime: Runtime,
   stopping: AbortSignal,
 ): Promise<void> {
+  const { topics, settings, settingsChanged, outages, crashes } = runtime;
+  const { concurrency, batch = { size: 1, waitMs: 0 }, delivery = AT_LEAST_ONCE } = processor;
   initMetrics(stage, runtime);
-  return withScope([stopping], (life) => new Runner(stage, processor, runtime, life).run());
-}
 
-class Runner<In extends TopicName, Out extends TopicName> {
-  readonly #stage: Stage<In, Out>;
-  readonly #processor: Processor<In, Out>;
-  readonly #runtime: Runtime;
-  readonly #life: AbortController;
-  readonly #inFlight = new Set<Promise<void>>();
-  readonly #failures: unknown[] = [];
-  #inbox: Inbox<In> | null = null;
-
-  constructor(stage: Stage<In, Out>, processor: Processor<In, Out>, runtime: Runtime, life: AbortController) {
-    this.#stage = stage;
-    this.#processor = processor;
-    this.#runtime = runtime;
-    this.#life = life;
-  }
-
-  async run(): Promise<void> {
-    try {
-      await whileMember(this.#stage, this.#runtime, this.#life.signal, (claim, scope) => this.#work(claim, scope));
-    } finally {
-      this.#life.abort();
-      await Promise.all(this.#inFlight);
-    }
-    if (this.#failures.length > 0) throw this.#failures[0];
-  }
-
-  /** Works under one claim and one replay generation. */
-  async #work(claim: Assignment<In>, scope: AbortController): Promise<void> {
-    const { topics, settings, outages, crashes } = this.#runtime;
-    const { name, inputs, leases = false } = this.#stage;
-    const { signal } = scope;
-    const committed = await outages.retry(() => topics.committed(name, inputs), signal);
-    const replay = settings.replayOf(name);
-    const { generation } = replay;
-    const attempts = new Attempts(this.#stage, this.#processor, this.#runtime, replay);
-    crashes.review();
-    const committer = new Committer(claim, outages);
-    const inbox = new Inbox(this.#runtime, committer);
-    this.#inbox = inbox;
-    const filling = claim.partitions.map((place) => {
-      // An offset from before the latest replay counts for nothing: that is how a replay seeks, also after a crash.
-      const position = committed.find(
-        (each) => partitionKey(each) === partitionKey(place) && each.generation >= generation,
-      );
-      return inbox.fill(place, { position, replay, leases }, signal);
+  /** The commit order. A crash between any two steps repeats the records, and never loses them. */
+  async function processBatch(
+    records: RawRecord<In>[],
+    handler: RecordHandler<In, Out>,
+    signal: AbortSignal,
+  ): Promise<void> {
+    // 1. Note that the records are in flight. By default this commits nothing.
+    for (const { from, offset } of records) from.offsets.started?.(offset);
+    for (const { from } of records) from.commit();
+    await handler.handle(records, signal, async (deliveries) => {
+      // 2. Effects: the processor writes its blobs, documents or vectors.
+      const outputs = await handler.process(deliveries, signal);
+      // 3. Outputs: topic by topic, each durable before the next.
+      await produce(stage, outputs, runtime, signal);
     });
-    try {
-      await runAll(scope, [
-        ...filling,
-        this.#dispatch(inbox, attempts, signal),
-        committer.run(signal),
-        this.#endAtReplay(generation, scope),
-      ]);
-    } finally {
-      await Promise.all(this.#inFlight);
-    }
-    await committer.flush(signal);
+    // 4. Offsets, now that each record has its outputs or a dead letter.
+    for (const { from, offset } of records) from.offsets.finished(offset, signal.aborted);
+    for (const { from } of records) from.commit();
   }
 
-  async #dispatch(inbox: Inbox<In>, attempts: Attempts<In, Out>, signal: AbortSignal): Promise<void> {
-    const { concurrency, batch = { size: 1, waitMs: 0 } } = this.#processor;
-    while (!signal.aborted) {
-      const waitMs = this.#inFlight.size < concurrency ? inbox.readyIn(batch) : Number.POSITIVE_INFINITY;
-      if (waitMs > 0) await inbox.bell.wait(signal, waitMs);
-      else this.#launch(inbox.take(batch.size), attempts, signal);
+  /** Works under one assignment and one replay generation. */
+  async function consume(assignment: Assignment<In>, scope: AbortController): Promise<void> {
+    const { signal } = scope;
+    const committed = await outages.retry(() => topics.committed(stage.name, stage.inputs), signal);
+    const replay = settings.replayOf(stage.name);
+    const { generation } = replay;
+    const handler = new RecordHandler(stage, { ...processor, delivery }, runtime, replay);
+    const committer = new Committer(assignment, outages);
+    const buffer = new PrefetchBuffer<In>(runtime);
+    const inFlight = new Set<Promise<void>>();
+    const failures: unknown[] = [];
+    crashes.review();
+
+    function prefetch(partition: TopicPartition<In>): Promise<void> {
+      // An offset from before the latest replay is ignored. That is how a replay seeks back, also after a crash.
+      const last = committed.find((at) => partitionKey(at) === partitionKey(partition) && at.generation >= generation);
+      const offsets = delivery.track(partition, last);
+      const commit = committing(offsets, { ...partition, generation }, committer);
+      return buffer.fill({ partition, offsets, commit }, replay, signal);
     }
+
+    function launch(records: RawRecord<In>[]): void {
+      const work: Promise<void> = unlessInterrupted(processBatch(records, handler, signal))
+        .catch((error: unknown) => {
+          failures.push(error);
+          scope.abort();
+        })
+        .finally(() => {
+          inFlight.delete(work);
+          buffer.changed.notifyAll();
+        });
+      inFlight.add(work);
+    }
+
+    async function dispatch(): Promise<void> {
+      while (!signal.aborted) {
+        const waitMs = inFlight.size < concurrency ? buffer.readyIn(batch) : Number.POSITIVE_INFINITY;
+        if (waitMs > 0) await buffer.changed.wait(signal, waitMs);
+        else launch(buffer.take(batch.size));
+      }
+    }
+
+    async function endAtNextReplay(): Promise<void> {
+      while (!signal.aborted && settings.generation(stage.name) === generation) await settingsChanged.wait(signal);
+      scope.abort();
+    }
+
+    const loops = [...assignment.partitions.map(prefetch), dispatch(), committer.run(signal), endAtNextReplay()];
+    await unlessInterrupted(
+      runAll(scope, loops)
+        .finally(() => Promise.all(inFlight))
+        .then(() => committer.flush(signal)),
+    );
+    if (failures.length > 0) throw failures[0];
   }
 
-  #launch(records: Waiting<In>[], attempts: Attempts<In, Out>, claimEnded: AbortSignal): void {
-    const finish = (): void => {
-      // A lease that was cut short is dropped without an error. It stays open, for the next owner to hand back.
-      if (this.#stage.leases && claimEnded.aborted) return;
-      for (const record of records) record.finish();
-    };
-    for (const record of records) record.begin();
-    const flight: Promise<void> = unlessInterrupted(attempts.settle(records, claimEnded).then(finish))
-      .catch((error: unknown) => {
-        this.#failures.push(error);
-        this.#life.abort();
-      })
-      .finally(() => {
-        this.#inFlight.delete(flight);
-        this.#inbox?.bell.notifyAll();
-      });
-    this.#inFlight.add(flight);
-  }
-
-  async #endAtReplay(generation: number, scope: AbortController): Promise<void> {
-    const { settings, settingsChanged } = this.#runtime;
-    while (!scope.signal.aborted && settings.generation(this.#stage.name) === generation) {
-      await settingsChanged.wait(scope.signal);
-    }
-    scope.abort();
-  }
+  return whileMember(stage, runtime, stopping, consume);
 }

@@ -1,3 +1,6 @@
+// Runs a source: a stage that emits by the clock from a view of its input, and not record by record. For each assigned
+// partition it keeps the view up to date, commits the offset that the view has reached, and calls `tick` in a loop.
+
 import type { Assignment, TopicPartition } from "../../connectors/log/log.ts";
 import type { TopicName } from "../../schemas/topics.ts";
 import { Condition, runAll } from "../async.ts";
@@ -10,15 +13,14 @@ import { whileMember } from "./group.ts";
 import { Committer } from "./offsets.ts";
 import { initMetrics, produce } from "./produce.ts";
 
-/** A processor that acts on a view and the time rather than on single records. The frontier is the one there is. */
-export interface Source<In extends TopicName, Out extends TopicName, State extends ViewState<In>> {
+export interface Source<In extends TopicName, Out extends TopicName, State extends ViewState<In> = ViewState<In>> {
   view: ViewDefinition<In, State>;
-  /** Called once per partition and claim, when the view has caught up. */
+  /** Called once per partition and assignment, when the view has caught up. */
   start(state: State, now: number): Ticker<Out>;
 }
 
 export interface Ticker<Out extends TopicName> {
-  /** `room` is how many records back-pressure allows on a topic. */
+  /** `room` is how many records back-pressure allows on a topic. `again` is when to tick next, at the latest. */
   tick(now: number, room: (topic: Out) => number): { outputs: Outputs<Out>; again: number };
 }
 
@@ -42,27 +44,31 @@ export function runSource<In extends TopicName, Out extends TopicName, State ext
   const processor = stage.name;
   initMetrics(stage, runtime);
 
-  async function own(place: TopicPartition<In>, committer: Committer<In>, scope: AbortController): Promise<void> {
+  async function runPartition(
+    input: TopicPartition<In>,
+    committer: Committer<In>,
+    scope: AbortController,
+  ): Promise<void> {
     const { signal } = scope;
-    const view = await outages.retry(() => views.open(source.view, place.partition), signal);
-    let reported = view.next(place);
+    const view = await outages.retry(() => views.open(source.view, input.partition), signal);
+    let reported = view.next(input);
     await outages.retry(() => view.catchUp(undefined, signal), signal);
     if (signal.aborted) return;
     const folded = new Condition();
     let stale = true;
     const report = (): void => {
-      const offset = view.next(place);
-      committer.advance({ ...place, offset, generation: 0 });
-      metrics.recordsIn.inc({ processor, topic: place.topic }, offset - reported);
+      const offset = view.next(input);
+      committer.advance({ ...input, offset, generation: 0 });
+      metrics.recordsIn.inc({ processor, topic: input.topic }, offset - reported);
       if (offset > reported) metrics.batchSize.observe({ processor }, offset - reported);
       reported = offset;
       stale = true;
       folded.notifyAll();
     };
     const tickOn = async (): Promise<void> => {
-      const ticking = source.start(view.state, Date.now());
+      const ticker = source.start(view.state, Date.now());
       // One transaction, since each statement outside one takes and drops the file's locks.
-      const tick = view.database.transaction(() => ticking.tick(Date.now(), (topic) => backPressure.room(topic)));
+      const tick = view.database.transaction(() => ticker.tick(Date.now(), (topic) => backPressure.room(topic)));
       while (!signal.aborted) {
         stale = false;
         const stopTimer = metrics.latency.startTimer({ processor });
@@ -75,15 +81,18 @@ export function runSource<In extends TopicName, Out extends TopicName, State ext
       }
     };
     report();
-    scheduled.add(place.partition);
-    await runAll(scope, [view.follow(place, outages, signal, report), tickOn()]).finally(() =>
-      scheduled.delete(place.partition),
+    scheduled.add(input.partition);
+    await runAll(scope, [view.follow(input, outages, signal, report), tickOn()]).finally(() =>
+      scheduled.delete(input.partition),
     );
   }
 
-  return whileMember(stage, runtime, stopping, async (claim: Assignment<In>, scope) => {
-    const committer = new Committer(claim, outages);
-    await runAll(scope, [committer.run(scope.signal), ...claim.partitions.map((at) => own(at, committer, scope))]);
+  return whileMember(stage, runtime, stopping, async (assignment: Assignment<In>, scope) => {
+    const committer = new Committer(assignment, outages);
+    await runAll(scope, [
+      committer.run(scope.signal),
+      ...assignment.partitions.map((at) => runPartition(at, committer, scope)),
+    ]);
     await committer.flush(scope.signal);
   });
 }

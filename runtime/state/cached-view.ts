@@ -1,3 +1,6 @@
+// Keeps a view's SQLite database up to date with the log. Each run of records is folded in one transaction with the offset
+// after it. That offset is read inside the transaction, so neither a crash nor a second process can fold a record twice.
+
 import type { Database, Statement } from "better-sqlite3";
 import pLimit from "p-limit";
 import { partitionKey, type Read, type Reader, type TopicPartition } from "../../connectors/log/log.ts";
@@ -5,9 +8,9 @@ import type { Logger } from "../../connectors/logger.ts";
 import { openDatabase } from "../../connectors/sqlite.ts";
 import { BadRecord, isDiskFull, messageOf, UserError } from "../../schemas/errors.ts";
 import type { RecordOf, TopicName } from "../../schemas/topics.ts";
+import { redact } from "../../schemas/topics.ts";
 import type { OutageRetrier } from "../outage-retry.ts";
 import type { Entry } from "../processor.ts";
-import { redact } from "../sparing.ts";
 import type { TopicClient } from "../topic-client.ts";
 import type { View, ViewDefinition, ViewState } from "./view.ts";
 
@@ -26,17 +29,13 @@ const BULK_CACHE_KIB = 64_000;
 
 const OFFSETS_TABLE = "CREATE TABLE folded (place TEXT PRIMARY KEY, next INTEGER NOT NULL) WITHOUT ROWID";
 
-/**
- * Keeps a view's database level with the log. Each run of records is folded in one transaction with the offset after it,
- * and that offset is read inside the transaction, so no crash and no second process can fold a record twice.
- */
 export class CachedView<N extends TopicName, State extends ViewState<N>> implements View<State> {
   readonly state: State;
   readonly database: Database;
   readonly #definition: ViewDefinition<N, State>;
   readonly #source: ViewSource;
   readonly #next: Statement<[string], number>;
-  readonly #foldRead: (place: TopicPartition<N>, read: Read) => void;
+  readonly #foldRead: (at: TopicPartition<N>, read: Read) => void;
   readonly #readers = new Map<string, Reader>();
   readonly #oneAtATime = pLimit(1);
 
@@ -53,19 +52,19 @@ export class CachedView<N extends TopicName, State extends ViewState<N>> impleme
     this.state = definition.open(database);
     this.#next = database.prepare<[string], number>("SELECT next FROM folded WHERE place = ?").pluck();
     const advance = database.prepare("REPLACE INTO folded VALUES (?, ?)");
-    this.#foldRead = database.transaction((place: TopicPartition<N>, { records, next }: Read) => {
-      const from = this.next(place);
-      for (const record of records) if (record.offset >= from) this.#foldRecord(place, record);
-      if (next > from) advance.run(partitionKey(place), next);
+    this.#foldRead = database.transaction((at: TopicPartition<N>, { records, next }: Read) => {
+      const from = this.next(at);
+      for (const record of records) if (record.offset >= from) this.#foldRecord(at, record);
+      if (next > from) advance.run(partitionKey(at), next);
     }).immediate;
   }
 
   /** The first offset that is not yet folded. */
-  next(place: TopicPartition): number {
-    return this.#next.get(partitionKey(place)) ?? 0;
+  next(at: TopicPartition): number {
+    return this.#next.get(partitionKey(at)) ?? 0;
   }
 
-  /** It ends early, and is then not level, if the signal aborts. */
+  /** It ends early, without having caught up, if the signal aborts. */
   catchUp(through?: (TopicPartition & { offset: number })[], signal?: AbortSignal): Promise<void> {
     return this.#oneAtATime(async () => {
       const { topics, partition } = this.#source;
@@ -80,22 +79,17 @@ export class CachedView<N extends TopicName, State extends ViewState<N>> impleme
   }
 
   /** Folds one partition as it grows, until the signal aborts. */
-  async follow(
-    place: TopicPartition<N>,
-    outages: OutageRetrier,
-    signal: AbortSignal,
-    changed: () => void,
-  ): Promise<void> {
-    const reader = this.#source.topics.reader(place);
+  async follow(at: TopicPartition<N>, outages: OutageRetrier, signal: AbortSignal, changed: () => void): Promise<void> {
+    const reader = this.#source.topics.reader(at);
     signal.addEventListener("abort", reader.close);
-    // Its own position, because another process may fold first, and the caller must still hear of the change.
-    let heard = this.next(place);
+    // Its own position, because another process may fold first, and the caller must still be told of the change.
+    let seen = this.next(at);
     try {
       while (!signal.aborted) {
-        const read = await outages.retry(() => reader.read(heard), signal);
-        if (read.next === heard) continue;
-        this.#foldRead(place, read);
-        heard = read.next;
+        const read = await outages.retry(() => reader.read(seen), signal);
+        if (read.next === seen) continue;
+        this.#foldRead(at, read);
+        seen = read.next;
         changed();
       }
     } finally {
@@ -109,22 +103,21 @@ export class CachedView<N extends TopicName, State extends ViewState<N>> impleme
     this.database.close();
   }
 
-  #readerOf(place: TopicPartition<N>): Reader {
-    const reader = this.#readers.get(partitionKey(place)) ?? this.#source.topics.reader(place);
-    this.#readers.set(partitionKey(place), reader);
+  #readerOf(at: TopicPartition<N>): Reader {
+    const reader = this.#readers.get(partitionKey(at)) ?? this.#source.topics.reader(at);
+    this.#readers.set(partitionKey(at), reader);
     return reader;
   }
 
-  async #readOn(reader: Reader, place: TopicPartition<N> & { end: number }): Promise<void> {
-    const reads = [await reader.read(this.next(place))];
+  async #readOn(reader: Reader, at: TopicPartition<N> & { end: number }): Promise<void> {
+    const reads = [await reader.read(this.next(at))];
     const next = (): number => reads.at(-1)?.next ?? 0;
-    while (this.#definition.bulk && reads.length < BULK_READS && next() < place.end)
-      reads.push(await reader.read(next()));
+    while (this.#definition.bulk && reads.length < BULK_READS && next() < at.end) reads.push(await reader.read(next()));
     if (reads.length === BULK_READS) this.database.pragma(`cache_size = -${BULK_CACHE_KIB}`);
-    this.#foldRead(place, { records: reads.flatMap(({ records }) => records), next: next() });
+    this.#foldRead(at, { records: reads.flatMap(({ records }) => records), next: next() });
   }
 
-  /** A bad record is named and passed over. Any other failure stops the process, or the view would be quietly wrong. */
+  /** A bad record is logged and skipped. Any other failure stops the process, or the view would be quietly wrong. */
   #foldRecord({ topic, partition }: TopicPartition<N>, { offset, value: bytes }: Read["records"][number]): void {
     const { topics, logger } = this.#source;
     let entry = null;

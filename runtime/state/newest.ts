@@ -1,47 +1,79 @@
+// "The newest result wins". Delivery is at least once, pages are fetched again and stages are replayed, so a topic holds
+// several records about one page or image, in any order. Every view and sink ranks them by the table here.
+
 import { preparer } from "../../connectors/sqlite.ts";
 import { urlId } from "../../schemas/ids.ts";
-import type { Delivery, Entry } from "../processor.ts";
-import type { Ranking } from "./sink-writer.ts";
+import type { TopicName } from "../../schemas/topics.ts";
+import type { Entry } from "../processor.ts";
 import type { View, ViewDefinition, ViewState } from "./view.ts";
+
+const BY_FETCH = { columns: ["fetchedAt", "generation"], wins: ">=" };
+
+/** What to compare, most significant first. With `>=` the later record wins a tie. */
+const RANKS = {
+  posts: BY_FETCH,
+  vectors: BY_FETCH,
+  rejections: BY_FETCH,
+  "dead-letters": BY_FETCH,
+  images: { columns: ["fetchedAt"], wins: ">=" },
+  // A worker without the model must not undo an examination.
+  detections: { columns: ["faces IS NOT NULL", "generation"], wins: ">=" },
+  // Later verdicts depend on earlier ones, so within a generation the first stands.
+  verdicts: { columns: ["generation"], wins: ">" },
+};
+
+/** An SQL condition: the record in the named parameters replaces the row, whose columns have the same names. */
+export function supersedes(topic: keyof typeof RANKS): string {
+  const { columns, wins } = RANKS[topic];
+  return `(${columns.map((column) => `:${column}`)}) ${wins} (${columns})`;
+}
+
+/** SQL that inserts a row from named parameters, or else sets the `updated` columns if the record is the newer. */
+export function upsertNewest(topic: keyof typeof RANKS, table: string, fixed: string[], updated: string[]): string {
+  const columns = [...fixed, ...updated];
+  return `INSERT INTO ${table} (${columns}) VALUES (${columns.map((column) => `:${column}`)})
+    ON CONFLICT DO UPDATE SET ${updated.map((column) => `${column} = :${column}`)} WHERE ${supersedes(topic)}`;
+}
+
+export interface NewestOffsets<N extends TopicName> extends ViewState<N> {
+  /** The offset of the newest record about the same page or image as this one. Both are in one partition. */
+  newest(entry: Entry<N>): number | undefined;
+}
 
 type Result = "posts" | "detections";
 
-export type Latest = ViewState<Result> & Ranking<Result>;
+const UPSERTS = {
+  posts: upsertNewest("posts", "newest", ["subject"], ["fetchedAt", "generation", "offset"]),
+  detections: upsertNewest("detections", "newest", ["subject"], ["faces", "generation", "offset"]),
+};
 
-/** A page is known by its URL and ranked by its fetch. A detection is known by its bytes, and counts once it is made. */
-function versionOf({ topic, value, offset }: Entry<Result>): object {
-  const { generation } = value;
-  return topic === "posts"
-    ? { subject: urlId(value.url), rank: value.fetchedAt, generation, offset }
-    : { subject: value.sha256, rank: Number(value.faces !== null), generation, offset };
-}
+const keyOf = ({ topic, value }: Entry<Result>): string => (topic === "posts" ? urlId(value.url) : value.sha256);
 
-/** The offset of the highest record of each subject, so that a sink never lets a late write of a stale worker win. */
-export const LATEST_VIEW: ViewDefinition<Result, Latest> = {
+/** Where the newest posts of each page are, and the newest detection of each image. */
+export const NEWEST_RESULTS: ViewDefinition<Result, NewestOffsets<Result>> = {
   name: "latest",
-  version: 1,
+  version: 2,
   topics: ["posts", "detections"],
-  tables:
-    "CREATE TABLE latest (subject TEXT PRIMARY KEY, rank INTEGER, generation INTEGER, offset INTEGER) WITHOUT ROWID",
+  tables: `CREATE TABLE newest (
+    subject TEXT PRIMARY KEY, fetchedAt INTEGER, faces INTEGER, generation INTEGER, offset INTEGER) WITHOUT ROWID`,
   open(database) {
     const sql = preparer(database);
     return {
-      fold: (entry) =>
-        sql(
-          `INSERT INTO latest VALUES (:subject, :rank, :generation, :offset)
-           ON CONFLICT DO UPDATE SET rank = :rank, generation = :generation, offset = :offset
-           WHERE (:rank, :generation) >= (rank, generation)`,
-        ).run(versionOf(entry)),
-      highest: (entry) =>
-        sql<number>("SELECT offset FROM latest WHERE subject = :subject").pluck().get(versionOf(entry)),
+      fold(entry) {
+        const { fetchedAt, generation } = entry.value;
+        const faces = entry.topic === "detections" ? (entry.value.faces?.length ?? null) : null;
+        sql(UPSERTS[entry.topic]).run({ subject: keyOf(entry), fetchedAt, faces, generation, offset: entry.offset });
+      },
+      newest: (entry) => sql<number>("SELECT offset FROM newest WHERE subject = ?").pluck().get(keyOf(entry)),
     };
   },
 };
 
-/** At most one delivery per subject. It reads on to the end of the log, which pays where each is costly to process. */
-export function withoutSuperseded(latest: View<Latest>): <D extends Delivery<Result>>(deliveries: D[]) => Promise<D[]> {
-  return async (deliveries) => {
-    await latest.catchUp();
-    return deliveries.filter((delivery) => latest.state.highest(delivery) === delivery.offset);
-  };
+/** Drops the records that any other in the log replaces. Reading to the end pays where each is costly to process. */
+export async function withoutSuperseded<E extends Entry<Result>>(
+  view: View<NewestOffsets<Result>>,
+  entries: E[],
+): Promise<E[]> {
+  await view.catchUp();
+  return entries.filter((entry) => view.state.newest(entry) === entry.offset);
 }

@@ -1,59 +1,60 @@
+// Which records a processor takes under one replay generation. A full replay takes all of them. A partial replay takes
+// those that match its filter, and whatever the generation before had not yet done, so it can begin in the middle of a
+// crawl or of another replay.
+
 import { partitionKey, type TopicPartition } from "../../connectors/log/log.ts";
 import type { Subject } from "../../schemas/records/rejections.ts";
 import type { SettingsChange } from "../../schemas/records/settings.ts";
 
-type Begun = NonNullable<SettingsChange["replay"]>;
+/** The record on `settings` that began it. */
+type ReplayRecord = NonNullable<SettingsChange["replay"]>;
 
-/**
- * Which records a processor takes under one generation. A replay of a part takes that part, and whatever the generation
- * before it had yet to do, so it can begin in the middle of a crawl or of another replay.
- */
 export class Replay {
   /** Before any replay. */
   static readonly NONE = new Replay(0, { processor: "", reached: {}, part: null }, null);
 
   readonly generation: number;
-  readonly begun: Begun;
+  readonly record: ReplayRecord;
   readonly previous: Replay | null;
 
-  constructor(generation: number, begun: Begun, previous: Replay | null) {
+  constructor(generation: number, record: ReplayRecord, previous: Replay | null) {
     this.generation = generation;
-    this.begun = begun;
+    this.record = record;
     this.previous = previous;
   }
 
   /** The latest generation that took every record. */
   get wholeGeneration(): number {
-    return this.begun.part && this.previous ? this.previous.wholeGeneration : this.generation;
+    return this.record.part && this.previous ? this.previous.wholeGeneration : this.generation;
   }
 
   /** How far the processor had come when this replay began. */
-  reached(place: TopicPartition): number {
-    return this.begun.reached[partitionKey(place)] ?? 0;
+  reached(at: TopicPartition): number {
+    return this.record.reached[partitionKey(at)] ?? 0;
   }
 
-  takes(place: TopicPartition, offset: number, subject: Subject | null): boolean {
-    const { part } = this.begun;
+  takes(at: TopicPartition, offset: number, subject: Subject | null): boolean {
+    const { part } = this.record;
     if (!part) return true;
-    const isChosen = part.only ? this.#listed(place, offset) === offset : matchesFilter(subject, part);
-    return isChosen || (offset >= this.#done(place) && !!this.previous?.takes(place, offset, subject));
+    const isChosen = part.only ? this.#listed(at, offset) === offset : matchesFilter(subject, part);
+    return isChosen || (offset >= this.#done(at) && !!this.previous?.takes(at, offset, subject));
   }
 
   /** The first offset from this one on that it might take. */
-  skipTo(place: TopicPartition, offset: number): number {
-    if (!this.begun.part?.only || !this.previous) return offset;
-    return Math.min(this.#listed(place, offset), this.previous.skipTo(place, Math.max(offset, this.#done(place))));
+  skipTo(at: TopicPartition, offset: number): number {
+    if (!this.record.part?.only || !this.previous) return offset;
+    return Math.min(this.#listed(at, offset), this.previous.skipTo(at, Math.max(offset, this.#done(at))));
   }
 
-  /** If another replay came between the look at the offsets and this one, nothing of that one is known to be done. */
-  #done(place: TopicPartition): number {
-    const { part } = this.begun;
-    return part && part.after === this.previous?.generation ? (part.done[partitionKey(place)] ?? 0) : 0;
+  /** How far the generation before had come. It is 0 if yet another replay began after those offsets were read. */
+  #done(at: TopicPartition): number {
+    const { part } = this.record;
+    return part && part.after === this.previous?.generation ? (part.done[partitionKey(at)] ?? 0) : 0;
   }
 
   /** The first listed offset from this one on. */
-  #listed(place: TopicPartition, offset: number): number {
-    const offsets = this.begun.part?.only?.[partitionKey(place)] ?? [];
+  #listed(at: TopicPartition, offset: number): number {
+    const offsets = this.record.part?.only?.[partitionKey(at)] ?? [];
     let [low, high] = [0, offsets.length];
     while (low < high) {
       const middle = (low + high) >>> 1;
@@ -70,6 +71,11 @@ export interface ReplayFilter {
   since: number | null;
 }
 
-export function matchesFilter(subject: Subject | null, { site, since }: ReplayFilter): boolean {
+export const EVERYTHING: ReplayFilter = { site: null, since: null };
+
+export function matchesFilter(
+  subject: Pick<Subject, "site" | "fetchedAt"> | null,
+  { site, since }: ReplayFilter,
+): boolean {
   return (site === null || subject?.site === site) && (since === null || (subject?.fetchedAt ?? 0) >= since);
 }

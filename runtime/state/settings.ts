@@ -1,12 +1,11 @@
 import { Erasures } from "../../schemas/erasures.ts";
 import { BadRecord } from "../../schemas/errors.ts";
+import type { Subject } from "../../schemas/records/rejections.ts";
 import type { SettingsChange } from "../../schemas/records/settings.ts";
 import type { Setting } from "../../schemas/settings/define.ts";
 import { DEFAULT_SETTINGS, keptIn, SETTING_LIST, type Settings } from "../../schemas/settings/index.ts";
-import { siteOf } from "../../schemas/url.ts";
-import { namesHost } from "../../schemas/url-patterns.ts";
 import type { Entry } from "../processor.ts";
-import { Replay, type ReplayFilter } from "./replay.ts";
+import { EVERYTHING, matchesFilter, Replay } from "./replay.ts";
 import type { ViewDefinition } from "./view.ts";
 
 /** What the settings topic says. It is small, so every process folds it into memory from the start. */
@@ -16,7 +15,8 @@ export class ProjectSettings {
   current: Settings;
   sharingKey: string | null = null;
   readonly erasures = new Erasures();
-  readonly #trustedSites = new Set<string>();
+  /** The sites that the operator seeded. */
+  readonly trustedSites = new Set<string>();
   readonly #replays = new Map<string, Replay>();
 
   constructor(local: Partial<Settings>) {
@@ -31,10 +31,10 @@ export class ProjectSettings {
     this.founded ??= founded;
     this.sharingKey ??= sharingKey;
     this.erasures.salt = this.founded?.id ?? "";
-    if (erasure) this.erasures.epoch = offset;
+    if (erasure) this.erasures.revision = offset;
     for (const mark of erasure?.marks ?? []) this.erasures.marks.add(mark);
     if (changed.length > 0) this.current = { ...this.current, ...Object.fromEntries(changed) };
-    for (const site of trustedSites) this.#trustedSites.add(site);
+    for (const site of trustedSites) this.trustedSites.add(site);
     if (!replay) return;
     this.#replays.set(replay.processor, new Replay(offset, replay, replay.part && this.replayOf(replay.processor)));
   }
@@ -47,25 +47,12 @@ export class ProjectSettings {
     return this.#replays.get(processor) ?? Replay.NONE;
   }
 
-  /** Each replay that still counts: a processor's latest whole one, and those of a part since. */
-  replays(): (ReplayFilter & { processor: string; generation: number })[] {
-    const all = [];
-    for (const [processor, latest] of this.#replays) {
-      for (let replay: Replay | null = latest; replay; replay = replay.previous) {
-        const { site = null, since = null } = replay.begun.part ?? {};
-        all.push({ processor, generation: replay.generation, site, since });
-      }
+  /** Whether a replay that began after a dead letter's generation has taken up its subject. */
+  hasReplayed(processor: string, generation: number, subject: Pick<Subject, "site" | "fetchedAt"> | null): boolean {
+    for (let replay: Replay | null = this.replayOf(processor); replay; replay = replay.previous) {
+      if (replay.generation > generation && matchesFilter(subject, replay.record.part ?? EVERYTHING)) return true;
     }
-    return all;
-  }
-
-  trusts(site: string): boolean {
-    return this.#trustedSites.has(site);
-  }
-
-  /** Whether the operator seeded this URL's site, or allowed its host. */
-  mayBePrivate(url: string): boolean {
-    return this.trusts(siteOf(url)) || namesHost(this.current.allowHost, url);
+    return false;
   }
 }
 

@@ -24,13 +24,13 @@ export class ViewRegistry {
     this.#removeErased();
   }
 
-  /** The view as its cache left it; `catchUp` brings it level. */
+  /** The view as its cache left it; `catchUp` brings it up to date. */
   open<N extends TopicName, State extends ViewState<N>>(
     definition: ViewDefinition<N, State>,
     partition?: number,
   ): Promise<CachedView<N, State>> {
     const name = partition === undefined ? definition.name : `${definition.name}-${partition}`;
-    const key = name + this.#epoch;
+    const key = name + this.#revision;
     if (!this.#open.has(key)) {
       const opening = this.#load(name, definition, partition);
       opening.catch(() => this.#open.delete(key));
@@ -41,7 +41,7 @@ export class ViewRegistry {
 
   /** Closes and deletes the caches from before the latest erasure. Nothing may be using them. */
   async retire(): Promise<void> {
-    for (const [key, opening] of [...this.#open].filter(([key]) => !key.endsWith(this.#epoch))) {
+    for (const [key, opening] of [...this.#open].filter(([key]) => !key.endsWith(this.#revision))) {
       this.#open.delete(key);
       (await opening.catch(() => null))?.close();
     }
@@ -61,7 +61,7 @@ export class ViewRegistry {
   ): Promise<CachedView<N, State>> {
     // The name is the cache's stamp. It covers the schemas, since an older gleaner passes over a newer one's records.
     const schemas = definition.topics.map((topic) => this.#topics.codec(topic).fingerprint);
-    const stem = `${name}.v${definition.version}.${idOf(this.#projectId, definition.tables, ...schemas).slice(0, 12)}${this.#epoch}`;
+    const stem = `${name}.v${definition.version}.${idOf(this.#projectId, definition.tables, ...schemas).slice(0, 12)}${this.#revision}`;
     const source = { topics: this.#topics, logger: this.#logger, file: join(this.#folder, `${stem}db`), partition };
     let view = null;
     try {
@@ -69,11 +69,11 @@ export class ViewRegistry {
       view = opened;
       this.#remove((file) => file.startsWith(`${name}.`) && !file.startsWith(stem));
       // A power cut can take the last records of the embedded log and leave a cache that has folded them.
-      const places = await this.#topics.bounds(definition.topics);
-      const folded = places.map((place) => opened.next(place));
-      const ends = folded.some((next, at) => next > (places[at]?.end ?? 0))
+      const bounds = await this.#topics.bounds(definition.topics);
+      const folded = bounds.map((partition) => opened.next(partition));
+      const ends = folded.some((next, at) => next > (bounds[at]?.end ?? 0))
         ? await this.#topics.bounds(definition.topics)
-        : places;
+        : bounds;
       if (ends.every(({ end }, at) => (folded[at] ?? 0) <= end)) return view;
       view.close();
     } catch (error) {
@@ -85,14 +85,15 @@ export class ViewRegistry {
     return new CachedView(definition, source);
   }
 
-  /** Ends the name of a cache. An erasure starts a new epoch, whose caches are folded without what it erased. */
-  get #epoch(): string {
-    return `.e${this.#topics.erasures.epoch}.`;
+  /** Ends the name of a cache. An erasure starts a new revision, whose caches are folded without what it erased. */
+  get #revision(): string {
+    return `.e${this.#topics.erasures.revision}.`;
   }
 
   #removeErased(): void {
-    const { epoch } = this.#topics.erasures;
-    if (epoch > 0 && existsSync(this.#folder)) this.#remove((file) => Number(/\.e(\d+)\.db/.exec(file)?.[1]) < epoch);
+    const { revision } = this.#topics.erasures;
+    if (revision > 0 && existsSync(this.#folder))
+      this.#remove((file) => Number(/\.e(\d+)\.db/.exec(file)?.[1]) < revision);
   }
 
   #remove(matches: (file: string) => boolean): void {

@@ -1,3 +1,6 @@
+// A view is state derived from topics by a fold, like a Kafka Streams table. It is cached in SQLite with the offsets that
+// it has reached, and can always be built again from the log.
+
 import type { Database } from "better-sqlite3";
 import type { TopicName } from "../../schemas/topics.ts";
 import type { Entry } from "../processor.ts";
@@ -8,8 +11,8 @@ export interface ViewState<N extends TopicName> {
 }
 
 /**
- * A fold over topics, cached in SQLite with the offsets it has reached. Several processes may share one cache, so
- * whatever `State` keeps in memory must come from the database and not from the calls of `fold`.
+ * Several processes may share one cache, so whatever `State` keeps in memory must come from the database, and not
+ * from the calls of `fold`.
  */
 export interface ViewDefinition<N extends TopicName, State extends ViewState<N>> {
   name: string;

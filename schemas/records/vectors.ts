@@ -35,3 +35,14 @@ export const Vectors = record("Vectors", {
   generation: long,
 });
 export type Vectors = Infer<typeof Vectors>;
+
+/** Each item with its own part of `floats`. */
+export function floatsByItem({ items, floats }: Vectors): { item: Embedded; floats: Buffer }[] {
+  const chunkBytes = floats.length / items.reduce((sum, { chunks }) => sum + chunks, 0);
+  let end = 0;
+  return items.map((item) => {
+    const start = end;
+    end += item.chunks * chunkBytes;
+    return { item, floats: floats.subarray(start, end) };
+  });
+}

@@ -8,7 +8,7 @@ import { withProject } from "../../project/open.ts";
 import { anythingToFetch } from "../../project/site-status.ts";
 import { measureLag } from "../../runtime/flow/lag.ts";
 import { urlId } from "../../schemas/ids.ts";
-import { REQUIRED_STAGES } from "../../worker/lag-monitor.ts";
+import { REQUIRED_STAGES } from "../../topology/graph.ts";
 import { startForum } from "../support/forum.ts";
 import { embeddedProject, PATIENTLY, serverProject } from "../support/gleaner.ts";
 import { scratch } from "../support/scratch.ts";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse, stringify } from "yaml";
 import { freePorts } from "../../infra/stack/ports.ts";
-import { TOPOLOGY } from "../../topology/index.ts";
+import { STAGES } from "../../topology/index.ts";
 import { startForum } from "../support/forum.ts";
 import { fromRoot, launch } from "../support/gleaner.ts";
 import { scratch } from "../support/scratch.ts";
@@ -81,7 +81,7 @@ test("the compose file is valid, publishes on loopback alone, and runs and scrap
       .flatMap(([, { command }]) => command.slice(1))
       .concat("notifier")
       .sort(),
-  ).toEqual(TOPOLOGY.stages.map(({ name }) => name).sort());
+  ).toEqual(STAGES.map(({ name }) => name).sort());
   const [{ names }] = parse(read("infra/prometheus/prometheus.yml")).scrape_configs[0].dns_sd_configs;
   expect(workers.map(([name]) => name).sort()).toEqual(names.sort());
 });

@@ -5,7 +5,7 @@ import { expect, inject, onTestFinished, test } from "vitest";
 import { s3Blobs } from "../../connectors/blobs/s3.ts";
 import { postsKey } from "../../schemas/blob-keys.ts";
 import { urlId } from "../../schemas/ids.ts";
-import { REQUIRED_STAGES } from "../../worker/lag-monitor.ts";
+import { REQUIRED_STAGES } from "../../topology/graph.ts";
 import { startForum } from "../support/forum.ts";
 import { embeddedProject } from "../support/gleaner.ts";
 import { startSite } from "../support/site.ts";

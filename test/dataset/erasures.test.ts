@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { marksOf, readErasureRequest } from "../../operations/forget/request.ts";
-import { redact } from "../../runtime/sparing.ts";
 import { Erasures } from "../../schemas/erasures.ts";
+import { redact } from "../../schemas/topics.ts";
 import { at, page, post } from "./records.ts";
 
 const order = (given) => readErasureRequest({ urls: [], sites: [], authors: [], ...given });

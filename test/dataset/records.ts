@@ -3,7 +3,6 @@ import { CATALOG_VIEW } from "../../dataset/catalog/catalog.ts";
 import { imageRows } from "../../dataset/rows/images.ts";
 import { postRows } from "../../dataset/rows/posts.ts";
 import { rejectionRows } from "../../dataset/rows/rejections.ts";
-import { ProjectSettings } from "../../runtime/state/settings.ts";
 
 const site = "a.test";
 export const at = (path) => `https://${site}/${path}`;
@@ -59,6 +58,6 @@ export function rowsOf(entries) {
   return {
     posts: [...postRows(catalog)],
     images: [...imageRows(catalog)],
-    rejections: [...rejectionRows(catalog, new ProjectSettings({}))],
+    rejections: [...rejectionRows(catalog)],
   };
 }

@@ -3,27 +3,21 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { loadSettings } from "../../dist/cli/input/settings.js";
 import { createLogger } from "../../dist/connectors/logger.js";
 import { withProject } from "../../dist/project/open.js";
-import { REQUIRED_STAGES } from "../../dist/worker/lag-monitor.js";
+import { REQUIRED_STAGES } from "../../dist/topology/graph.js";
 import { runWorker } from "../../dist/worker/run.js";
+import { withWrappedTasks } from "../support/wrap-tasks.mjs";
 
 // The detector stands still until back-pressure first holds, so that it does on a machine of any speed.
 let release = null;
 const firstHeld = new Promise((resolve) => {
   release = resolve;
 });
-const slowed = (task) => (name) => {
-  const run = task(name);
-  return async (job) => {
-    await firstHeld;
-    await sleep(30 * job.images.length);
-    return run(job);
-  };
+const slowed = (run) => async (job) => {
+  await firstHeld;
+  await sleep(30 * job.images.length);
+  return run(job);
 };
-const stages = REQUIRED_STAGES.map((stage) =>
-  stage.name === "detector"
-    ? { ...stage, run: (parts, ...rest) => stage.run({ ...parts, task: slowed(parts.task) }, ...rest) }
-    : stage,
-);
+const stages = REQUIRED_STAGES.map((stage) => (stage.name === "detector" ? withWrappedTasks(stage, slowed) : stage));
 
 const samples = [];
 async function onLag({ lags, held }) {
@@ -39,6 +33,6 @@ async function onLag({ lags, held }) {
 
 const logger = createLogger("warn", (line) => process.stderr.write(line));
 await withProject({ ...(await loadSettings({})), workers: 2 }, "write", logger, (project) =>
-  runWorker(project, { stages, until: stages, stopping: new AbortController().signal, onLag }),
+  runWorker(project, { stages, until: stages, onLag }, new AbortController().signal),
 );
 console.log(JSON.stringify(samples));

@@ -4,8 +4,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { toFetchError } from "../../connectors/http/errors.ts";
-import { Guest } from "../../fetching/polite-client.ts";
+import { siteClient } from "../../operations/sample-site.ts";
 import { UserError } from "../../schemas/errors.ts";
+import { DEFAULT_SETTINGS } from "../../schemas/settings/index.ts";
 import { reply, startSite } from "../support/site.ts";
 import { listen } from "../support/sockets.ts";
 import { testHttp } from "./leases.ts";
@@ -120,7 +121,7 @@ test("a one-off page follows redirects, but not to a private host that the user 
     "/loop": reply(302, { location: "/loop" }),
   });
   const getPage = async (url, blockHost = []) =>
-    new Guest(testHttp(), url, { rate: 0, timeoutSeconds: 30, blockHost }).page(url);
+    siteClient(testHttp(), url, { ...DEFAULT_SETTINGS, rate: 0, blockHost }).page(url);
   expect(await getPage(site.url("/old"))).toMatchObject({ url: site.url("/new"), html: "<p>moved" });
   await expect(getPage(site.url("/out"))).rejects.toThrow(/private-address/);
   await expect(getPage(site.url("/loop"))).rejects.toThrow(/too many redirects/);

@@ -49,8 +49,11 @@ describe("pages", () => {
     expect((await fetchOne((_, response) => response.end("%PDF-1.7"))).rejection.reason).toBe("not-html");
   });
 
-  test("an abandoned lease fails as a dead letter", () => {
-    const outputs = testFetcher().fetcher.abandon({ value: lease("http://a.test/") }, "boom");
+  test("an abandoned lease fails as a dead letter", async () => {
+    const outputs = (await testFetcher().fetcher).abandon(
+      { value: lease("http://a.test/") },
+      { reason: "dead-letter", detail: "boom" },
+    );
     expect(outputs).toMatchObject({ "crawl-events": [{ outcome: { result: "failed", reason: "dead-letter" } }] });
   });
 });

@@ -1,7 +1,6 @@
 import { getEventListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test, vi } from "vitest";
-import { HTML } from "../../connectors/http/html.ts";
 import { Outage } from "../../schemas/errors.ts";
 import { reply, startSite } from "../support/site.ts";
 import { lease, resolveTestNames, testFetcher, testHttp } from "./leases.ts";
@@ -11,7 +10,7 @@ const times = (count, make) => Promise.all(Array.from({ length: count }, (_, ind
 
 test("expired leases, and those of an older epoch, are dropped without a request", async () => {
   const site = await startSite({ "*": "<p>" });
-  const { fetch } = testFetcher({ voidBefore: 500 });
+  const { fetch } = testFetcher({ minEpoch: 500 });
   expect((await fetch(site.url("/void"), { epoch: 499 })).outputs).toEqual({});
   expect((await fetch(site.url("/late"), { deadline: Date.now() - 1 })).outputs).toEqual({});
   await fetch(site.url("/new"), { epoch: 2000 });
@@ -91,8 +90,10 @@ test("while the blob store is away, the answer is held and the site is left alon
   const site = await startSite({ "*": "<p>" });
   const { leaseFetcher, stopping } = testFetcher();
   let away = true;
-  const keep = vi.fn(async () => (away ? Promise.reject(new Outage("S3 is away")) : { pages: ["kept"] }));
-  const serve = (path) => leaseFetcher.serve(lease(site.url(path)), HTML, stopping.signal, keep);
+  const keep = vi.fn(async () =>
+    away ? Promise.reject(new Outage("s3", "S3", "refused")) : { outputs: { pages: ["kept"] } },
+  );
+  const serve = (path) => leaseFetcher.fetch(lease(site.url(path)), stopping.signal, keep);
   const first = serve("/first");
   await expect.poll(() => keep.mock.calls.length).toBeGreaterThan(1);
   const second = serve("/second");
@@ -106,8 +107,8 @@ test("while the blob store is away, the answer is held and the site is left alon
 test("stopping ends the wait for the blob store, and any other error of keep reaches the runner", async () => {
   const site = await startSite({ "*": "<p>" });
   const { leaseFetcher, stopping } = testFetcher();
-  const serve = (error) => leaseFetcher.serve(lease(site.url()), HTML, stopping.signal, () => Promise.reject(error));
+  const serve = (error) => leaseFetcher.fetch(lease(site.url()), stopping.signal, () => Promise.reject(error));
   await expect(serve(new Error("boom"))).rejects.toThrow("boom");
   setTimeout(() => stopping.abort(), 300);
-  expect(await serve(new Outage("S3 is away"))).toEqual({});
+  expect(await serve(new Outage("s3", "S3", "refused"))).toEqual({});
 });

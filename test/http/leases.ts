@@ -2,7 +2,7 @@ import { onTestFinished } from "vitest";
 import { folderBlobs } from "../../connectors/blobs/folder.ts";
 import { createHttp } from "../../connectors/http/client.ts";
 import { LeaseFetcher } from "../../fetching/lease-fetcher.ts";
-import { createFetcher } from "../../processors/fetcher/processor.ts";
+import { FETCHER } from "../../processors/fetcher/processor.ts";
 import { allowManyListeners } from "../../runtime/async.ts";
 import { DEFAULT_SETTINGS } from "../../schemas/settings/index.ts";
 import { siteOf } from "../../schemas/url.ts";
@@ -44,15 +44,15 @@ export function testFetcher({ settings = {}, blobs = folderBlobs(scratch()), ...
     http: testHttp(),
     settings: () => ({ ...DEFAULT_SETTINGS, ...settings }),
     mayBePrivate: async () => true,
-    voidBefore: 0,
+    minEpoch: 0,
     networkIsUp: () => true,
     ...options,
   });
-  const fetcher = createFetcher({ leaseFetcher, blobs, settings: () => DEFAULT_SETTINGS, follows: () => true });
+  const fetcher = FETCHER.create({ leaseFetcher: async () => leaseFetcher, blobs, settings: () => DEFAULT_SETTINGS });
   const stopping = new AbortController();
   allowManyListeners(stopping.signal);
   const fetch = async (url, members = {}) => {
-    const outputs = await fetcher.process([{ value: lease(url, members) }], stopping.signal);
+    const outputs = await (await fetcher).process([{ value: lease(url, members) }], stopping.signal);
     const [outcome] = (outputs["crawl-events"] ?? []).map((event) => event.outcome);
     return { outputs, outcome, rejection: outputs.rejections?.[0], page: outputs.pages?.[0] };
   };

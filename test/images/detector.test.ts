@@ -2,14 +2,14 @@ import { copyFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import sharp from "sharp";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { getContent, putContent } from "../../connectors/blobs/content.ts";
 import { folderBlobs } from "../../connectors/blobs/folder.ts";
 import { decode, workingCopy } from "../../connectors/images/codec.ts";
 import { DecodedImageCache } from "../../connectors/images/decoded-cache.ts";
 import { infer } from "../../connectors/models/session.ts";
 import { poseOf } from "../../processors/detector/pose.ts";
-import { createDetector } from "../../processors/detector/processor.ts";
+import { DETECTOR } from "../../processors/detector/processor.ts";
 import { detect } from "../../processors/detector/task.ts";
 import { fromOutputs, overlap, toInput } from "../../processors/detector/yunet.ts";
 import { sha256 } from "../../schemas/ids.ts";
@@ -26,7 +26,7 @@ function testDetector(settings = {}, parts = {}) {
   const [blobs, decodedImages, count, warn] = [folderBlobs(scratch()), new DecodedImageCache(), vi.fn(), vi.fn()];
   const all = { ...DEFAULT_SETTINGS, models: shared("models"), device: "cpu", ...settings };
   const needs = { settings: () => all, blobs, decodedImages, detect, cache: scratch(), threads: 1, count, warn };
-  const detector = createDetector({ ...needs, ...parts });
+  const detector = DETECTOR.create({ ...needs, ...parts });
   async function examine(...files) {
     const deliveries = files.map(async (bytes) => {
       const size = (await sharp(bytes).metadata()).autoOrient;
@@ -146,7 +146,9 @@ describe("models and devices", () => {
 
   test("with no model to be had, images pass unexamined after one try and one warning", async () => {
     const hub = await startSite();
-    const { examine, warn } = testDetector({ models: null }, { env: { HF_ENDPOINT: hub.origin } });
+    vi.stubEnv("HF_ENDPOINT", hub.origin);
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const { examine, warn } = testDetector({ models: null });
     for (const seed of [1, 2]) {
       const unexamined = expect.stringMatching(/answered 404.*--models/);
       expect(await examine(await picture(seed))).toMatchObject([{ faces: null, unexamined, generation: 7 }]);

@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { getContent } from "../../connectors/blobs/content.ts";
 import { DecodedImageCache } from "../../connectors/images/decoded-cache.ts";
 import { hammingDistance } from "../../processors/dedup/hamming.ts";
-import { createDownloader } from "../../processors/downloader/processor.ts";
+import { DOWNLOADER } from "../../processors/downloader/processor.ts";
 import { inspect } from "../../processors/downloader/task.ts";
 import { thumbnailKey } from "../../schemas/blob-keys.ts";
 import { DEFAULT_SETTINGS } from "../../schemas/settings/index.ts";
@@ -16,17 +16,17 @@ import { picture, svg } from "./pictures.ts";
 /** Serves the bytes as HTML at `path`. With `asked`, the lease is the last hop of a redirect from there. */
 async function download(bytes, { settings = {}, path = "/a.txt", asked = path } = {}) {
   const site = await startSite({ [path]: reply(200, {}, bytes) });
-  const { leaseFetcher, blobs } = testFetcher();
+  const { leaseFetcher, blobs } = testFetcher({ settings });
   const parts = {
     settings: () => ({ ...DEFAULT_SETTINGS, ...settings }),
     blobs,
-    leaseFetcher,
+    leaseFetcher: async () => leaseFetcher,
     inspect,
     threads: 1,
     decodedImages: new DecodedImageCache(),
   };
   const value = lease(site.url(path), { kind: "image", subject: site.url(asked) });
-  const outputs = await createDownloader(parts).process([{ value }], new AbortController().signal);
+  const outputs = await (await DOWNLOADER.create(parts)).process([{ value }], new AbortController().signal);
   return { image: outputs.images?.[0], reason: outputs.rejections?.[0].reason, blobs, site };
 }
 

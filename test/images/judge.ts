@@ -2,7 +2,7 @@ import { putContent } from "../../connectors/blobs/content.ts";
 import { folderBlobs } from "../../connectors/blobs/folder.ts";
 import { IN_MEMORY, openDatabase } from "../../connectors/sqlite.ts";
 import { HASH_INDEX } from "../../processors/dedup/hash-index.ts";
-import { createDedup } from "../../processors/dedup/processor.ts";
+import { DEDUP } from "../../processors/dedup/processor.ts";
 import { compare } from "../../processors/dedup/task.ts";
 import { inspect } from "../../processors/downloader/task.ts";
 import { scratch } from "../support/scratch.ts";
@@ -16,7 +16,7 @@ export function testDedup() {
   const catchUp = async () => {
     for (const value of log.splice(0)) state.fold({ value });
   };
-  const dedup = createDedup({ index: { state, catchUp }, blobs, compare });
+  const dedup = DEDUP.create({ index: { state, catchUp }, blobs, compare });
   let urls = 0;
 
   async function judge(files, { generation = 0, url } = {}) {

@@ -1,20 +1,29 @@
 import { brotliCompressSync, deflateSync, gzipSync } from "node:zlib";
 import { expect, test, vi } from "vitest";
-import { createMiner } from "../../processors/miner/processor.ts";
+import { MINER } from "../../processors/miner/processor.ts";
 import { mineStored } from "../../processors/miner/task.ts";
+import { Erasures } from "../../schemas/erasures.ts";
 import { sha256 } from "../../schemas/ids.ts";
 import { DEFAULT_SETTINGS } from "../../schemas/settings/index.ts";
 import { essentials, FETCHED_AT, ORIGIN, POSTS, thread } from "./pages.ts";
 
 const SUBJECT = { site: "forum.test", url: `${ORIGIN}/t/1`, fetchedAt: FETCHED_AT };
 
-function miner(settings = {}, blobs = undefined) {
+function miner(settings = {}, blobs = undefined, erasures = new Erasures()) {
   const [count, warn] = [vi.fn(), vi.fn()];
   const mine = async (task) => structuredClone(await mineStored(structuredClone(task)));
   return {
     count,
     warn,
-    ...createMiner({ settings: () => ({ ...DEFAULT_SETTINGS, ...settings }), blobs, mine, threads: 1, count, warn }),
+    ...MINER.create({
+      erasures,
+      settings: () => ({ ...DEFAULT_SETTINGS, ...settings }),
+      blobs,
+      mine,
+      threads: 1,
+      count,
+      warn,
+    }),
   };
 }
 

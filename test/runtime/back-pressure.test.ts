@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { Metrics } from "../../connectors/metrics.ts";
 import { BackPressure } from "../../runtime/flow/back-pressure.ts";
-import { requestPaths } from "../../worker/lag-monitor.ts";
+import { requestPaths } from "../../topology/graph.ts";
 
 const lagOn = (topic, records) => ({ processor: "any", topic, records });
 

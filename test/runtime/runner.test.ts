@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Progress } from "../../runtime/consumer/offsets.ts";
+import { ContiguousOffsets } from "../../runtime/consumer/offsets.ts";
 import { measureLag } from "../../runtime/flow/lag.ts";
 import { Outage, UserError } from "../../schemas/errors.ts";
 import { crawlEvent } from "../../schemas/records/crawl.ts";
@@ -35,10 +35,10 @@ test("the offset stops at an unfinished record, which is done again after a rest
 test("in whatever order records finish, the offset is that of the first unfinished one", () => {
   const offsets = [0, 1, 2, 5, 6, 9];
   const property = fc.property(fc.shuffledSubarray(offsets), (finished) => {
-    const progress = new Progress(0);
+    const progress = new ContiguousOffsets(0);
     progress.read(offsets, 11);
-    for (const offset of finished) progress.finish(offset);
-    expect(progress.offset).toBe(offsets.find((offset) => !finished.includes(offset)) ?? 11);
+    for (const offset of finished) progress.finished(offset);
+    expect(progress.toCommit().offset).toBe(offsets.find((offset) => !finished.includes(offset)) ?? 11);
   });
   fc.assert(property, { seed: 1 });
 });
@@ -63,7 +63,7 @@ test("one bad record in a batch becomes a dead letter, and the others go through
   const picky = (names) => {
     if (names.includes("bad")) throw new TypeError("no good");
   };
-  const abandon = ({ value }, error) => ({ "crawl-events": [crawlEvent(`${value.url}: ${error}`, {})] });
+  const abandon = ({ value }, { detail }) => ({ "crawl-events": [crawlEvent(`${value.url}: ${detail}`, {})] });
   runtime.start(ECHO, echo(picky, { batch: { size: 3, waitMs: 1000 }, abandon }));
   await reaches(runtime, 3);
   expect(await echoed(runtime)).toEqual(["a", "bad: no good", "c"]);
@@ -97,7 +97,7 @@ test("an outage is waited out, reported once, and costs no record", async () => 
   runtime.start(
     ECHO,
     echo(() => {
-      if (runtime.logged.length === 0) throw new Outage("S3 at here cannot be reached: refused");
+      if (runtime.logged.length === 0) throw new Outage("s3", "S3 at here", "refused");
     }),
   );
   await reaches(runtime, 3);
@@ -135,21 +135,6 @@ test("batches are launched when full or after their wait, and never more than th
   runtime.start(ECHO, echo(watch, { concurrency: 2, batch: { size: 3, waitMs: 30 } }));
   await reaches(runtime, 10);
   expect([sizes, most]).toEqual([[3, 3, 3, 1], 2]);
-});
-
-test("a lease is committed on receipt, and a failure does not ask the site again", async () => {
-  const runtime = await runtimeWith("slow", "broken");
-  const asked = [];
-  runtime.start(
-    { ...ECHO, leases: true },
-    echo(([name], stopping) => {
-      asked.push(name);
-      return name === "slow" ? untilAborted(stopping) : Promise.reject(new Error("bug"));
-    }),
-  );
-  await reaches(runtime, 2);
-  await expect.poll(async () => (await runtime.read("dead-letters")).length, SOON).toBe(1);
-  expect(asked).toEqual(["slow", "broken"]);
 });
 
 test("a replay starts a running processor again, marks what it had done, and counts as lag until it is through", async () => {

@@ -5,11 +5,11 @@ import { IN_MEMORY, openDatabase } from "../../connectors/sqlite.ts";
 import { embeddedVectors } from "../../connectors/vectors/embedded.ts";
 import { CHUNK_TOKENS, chunksOf } from "../../embedding/chunks.ts";
 import { embedPassages } from "../../embedding/task.ts";
-import { createEmbedder } from "../../processors/embedder/processor.ts";
-import { EMBEDDED_VIEW, earlierVectors } from "../../processors/embedder/stored-vectors.ts";
+import { EMBEDDER } from "../../processors/embedder/processor.ts";
+import { EMBEDDED_VIEW } from "../../processors/embedder/stored-vectors.ts";
 import { similarity } from "../../processors/miner/about.ts";
 import { VECTOR_LEDGER } from "../../processors/qdrant-sink/ledger.ts";
-import { createQdrantSink } from "../../processors/qdrant-sink/processor.ts";
+import { QDRANT_SINK } from "../../processors/qdrant-sink/processor.ts";
 import { CachedView } from "../../runtime/state/cached-view.ts";
 import { DEFAULT_SETTINGS } from "../../schemas/settings/index.ts";
 import { page, post } from "../dataset/records.ts";
@@ -52,16 +52,17 @@ test("of a page that is written again, only new texts are embedded, unless its t
 }, async () => {
   const state = EMBEDDED_VIEW.open(openDatabase(IN_MEMORY).exec(EMBEDDED_VIEW.tables));
   const [log, asked] = [[], []];
-  const earlier = earlierVectors({ state, catchUp: async () => {} }, async ({ offset }) => log[offset]);
-  const settings = () => ({ ...DEFAULT_SETTINGS, device: "cpu" });
-  const parts = { settings, cache: cacheFolder(process.env), count() {}, warn() {}, threads: 1, earlier };
+  const view = (state) => ({ state, catchUp: async () => {} });
+  const views = { embedded: view(state), newest: view({ newest: ({ offset }) => offset }) };
+  const settings = () => ({ ...DEFAULT_SETTINGS, device: "cpu", models: `${cacheFolder(process.env)}/models` });
+  const parts = { settings, cache: cacheFolder(process.env), count() {}, warn() {}, threads: 1, ...views };
   // A post has a chunk for each letter of its id.
   const fake = async ({ items }) => {
     const ids = items.map(({ text }) => text.replace("text of ", ""));
     asked.push(...ids);
     return ids.map((id) => [...id].map((letter) => Float32Array.of(letter.charCodeAt(0))));
   };
-  const embedder = createEmbedder(parts, fake, async (deliveries) => deliveries);
+  const embedder = EMBEDDER.create({ ...parts, embed: fake, recordAt: async ({ offset }) => log[offset] });
   async function write(ids, { replayed = false, ...rest } = {}) {
     const posts = ids.map((id) => post(id));
     const entry = page("p", posts, { generation: log.length, ...rest });
@@ -83,9 +84,9 @@ test("of a page that is written again, only new texts are embedded, unless its t
 test("the sink writes each chunk, and neither a redelivery nor a stale worker undoes a newer record", async () => {
   const index = embeddedVectors(scratch());
   onTestFinished(() => index.close());
-  const { topics, logger, mirror } = await testRuntime();
+  const { topics, logger, writeNewest } = await testRuntime();
   const ledger = new CachedView(VECTOR_LEDGER, { topics, logger, file: IN_MEMORY });
-  const sink = createQdrantSink(index, ledger, mirror);
+  const sink = await QDRANT_SINK.create({ vectors: async () => index, ledger, writeNewest });
   const space = { collection: "posts", model: "m" };
   let offset = 0;
   async function write(postId, generation) {

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { folderBlobs } from "../../connectors/blobs/folder.ts";
-import { createS3Sink } from "../../processors/s3-sink/processor.ts";
-import { LATEST_VIEW } from "../../runtime/state/newest.ts";
+import { S3_SINK } from "../../processors/s3-sink/processor.ts";
+import { NEWEST_RESULTS } from "../../runtime/state/newest.ts";
 import { ViewRegistry } from "../../runtime/state/view-registry.ts";
 import { compile } from "../../schemas/codec.ts";
 import { Outage } from "../../schemas/errors.ts";
@@ -16,7 +16,7 @@ const [page, post] = [PagePosts, Post].map(({ json }) => compile(json).random())
 
 async function project() {
   const runtime = await testRuntime();
-  const { topics, logger, folder, mirror } = runtime;
+  const { topics, logger, folder, writeNewest } = runtime;
   const blobs = folderBlobs(join(folder, "blobs"));
   let offset = 0;
   return {
@@ -26,7 +26,7 @@ async function project() {
     async sink(machine, store = blobs) {
       const views = new ViewRegistry(topics, logger, join(folder, machine), "project");
       onTestFinished(() => views.close());
-      return createS3Sink(store, await views.open(LATEST_VIEW), mirror);
+      return S3_SINK.create({ blobs: store, newest: await views.open(NEWEST_RESULTS), writeNewest });
     },
     async append(fetchedAt, generation, ...texts) {
       const value = { ...page, url, fetchedAt, generation, posts: texts.map((text) => ({ ...post, text })) };
@@ -70,7 +70,7 @@ test.each([
   ["a write leaves the newer document", ["old"], ["new"], null],
   ["a write leaves the deletion", ["old"], [], null],
   ["a deletion leaves the newer document", [], ["new"], null],
-  ["a write whose answer is lost leaves the newer document", ["old"], ["new"], new Outage("S3 cannot be reached")],
+  ["a write whose answer is lost leaves the newer document", ["old"], ["new"], new Outage("s3", "S3", "timed out")],
 ])("a sink that freezes in %s of its successor", async (_, older, newer, lostAnswer) => {
   const { blobs, sink, append, stored } = await project();
   const { frozen, thaw, store } = freezing(blobs, lostAnswer);

@@ -8,7 +8,7 @@ import { CrashCounter, PoisonPillGuard } from "../../runtime/consumer/poison-pil
 import { runProcessor } from "../../runtime/consumer/runner.ts";
 import { OutageRetrier } from "../../runtime/outage-retry.ts";
 import { ProjectSettings } from "../../runtime/state/settings.ts";
-import { createMirror } from "../../runtime/state/sink-writer.ts";
+import { createSinkWriter } from "../../runtime/state/sink-writer.ts";
 import { TopicClient } from "../../runtime/topic-client.ts";
 import { TOPIC_NAMES } from "../../schemas/topics.ts";
 import { scratch } from "./scratch.ts";
@@ -36,7 +36,11 @@ export async function testRuntime({ log = undefined, prefix = "test" } = {}) {
     ...runtime,
     folder,
     logged,
-    mirror: createMirror({ ...runtime, settings: { catchUp: async () => {} }, stopping: new AbortController().signal }),
+    writeNewest: createSinkWriter({
+      ...runtime,
+      settings: { catchUp: async () => {} },
+      stopping: new AbortController().signal,
+    }),
     read: (topic) => readTopic(topics, topic),
     committed: async ({ name, inputs }) => (await topics.committed(name, inputs))[0]?.offset ?? 0,
     start(stage, processor) {

@@ -1,3 +1,5 @@
+// A site's scope: the path prefixes of its seeds.
+
 import type { Prepare } from "../../../connectors/sqlite.ts";
 import { siteOf, urlKey } from "../../../schemas/url.ts";
 
@@ -15,7 +17,7 @@ export function addScope(sql: Prepare, site: number, seed: string): void {
   const prefix = prefixOf(seed);
   const { changes } = sql("INSERT OR IGNORE INTO scopes VALUES (?, ?)").run(site, prefix);
   if (changes === 0) return;
-  // No filters have this name, so the scheduler has everything judged again, once for any number of new seeds.
+  // This matches no digest of filters, so the scheduler has set-aside URLs checked again, once for any number of new seeds.
   sql("UPDATE sites SET whole = whole OR ?, filters = iif(pages > 0, 'new seed', filters) WHERE id = ?").run(
     +(prefix === ""),
     site,

@@ -1,11 +1,14 @@
+// Detects crawler traps, such as endless calendars. A page is a duplicate if it has the content digest of an earlier page
+// and leads to nothing new. Long runs of duplicates, along a chain of links or among URLs of one shape, are cut off.
+
 import type { Prepare } from "../../../connectors/sqlite.ts";
 import type { Link, Mined } from "../../../schemas/records/links.ts";
 import { pathOf } from "../../../schemas/url.ts";
 import type { UrlRow } from "../state/tables.ts";
 
-/** A chain of pages that say nothing new, such as the years of a calendar, is followed this far. */
+/** A chain of duplicates, such as the years of a calendar, is followed this far. */
 export const MAX_DUPLICATE_CHAIN = 20;
-/** A trap that branches is cut once this many pages in a row with URLs of one shape have said nothing new. */
+/** A trap that branches is cut once this many pages in a row with URLs of one shape have been duplicates. */
 export const MAX_DUPLICATES_PER_SHAPE = 200;
 /** A relative link that resolves one level deeper each time repeats a part of the path. */
 const MOST_REPEATS = 4;
@@ -24,13 +27,13 @@ function isExhausted(sql: Prepare, site: number, shape: string): boolean {
 }
 
 /**
- * Notes whether a page said anything new, and returns the `duplicateRun` of its links. A page that repeats another's words
+ * Notes whether a page is a duplicate, and returns the `duplicateRun` of its links. A page that repeats another's words
  * still counts as new if it is the first to lead to some other kind of page, as a list of threads does.
  */
 export function trackDuplicates(sql: Prepare, page: UrlRow, mined: Mined, isUnlinked: (link: Link) => boolean): number {
   if (!mined.gist) return 0;
   const first = sql<{ page: number }>(
-    "INSERT INTO gists VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET page = page RETURNING page",
+    "INSERT INTO digests VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET page = page RETURNING page",
   ).get(page.site, mined.gist, page.id);
   const shape = shapeOf(mined.url);
   const leadsOn = (link: Link): boolean => {

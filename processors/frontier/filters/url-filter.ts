@@ -1,13 +1,15 @@
 import { LRUCache } from "lru-cache";
 import { reservesTdm, type TdmRule } from "../../../connectors/http/opt-outs.ts";
-import { MAX_DELAY_MS, parseRobots, type RobotsRules, robotsUrl } from "../../../connectors/http/robots.ts";
+import { parseRobots, type RobotsRules, robotsUrl } from "../../../connectors/http/robots.ts";
+import { robotsRefusal } from "../../../fetching/classify.ts";
+import { KINDS } from "../../../fetching/request-kinds.ts";
 import type { Refusal } from "../../../schemas/reasons.ts";
 import type { Outcome } from "../../../schemas/records/crawl.ts";
 import type { Settings } from "../../../schemas/settings/index.ts";
 import { MAX_URL_LENGTH } from "../../../schemas/url.ts";
 import { blockedHost, patternIn } from "../../../schemas/url-patterns.ts";
 import type { FrontierStore } from "../state/store.ts";
-import { KINDS, type OriginRow, Restriction, type UrlRow } from "../state/tables.ts";
+import { type OriginRow, Restriction, type UrlRow } from "../state/tables.ts";
 import { isUnderSeed } from "./scope.ts";
 import { trapReason } from "./traps.ts";
 
@@ -19,7 +21,7 @@ type Rules = RobotsRules & { tdm: TdmRule[] };
 
 const setAside = (reason: Refusal["reason"], detail: string): FilterResult => ({ result: "set-aside", reason, detail });
 
-/** Says why a URL is not to be asked for. */
+/** Says why a URL must not be requested, or null if it may be. */
 export class UrlFilter {
   readonly #store: FrontierStore;
   /** By digest. A size is about the bytes that the parsed rules take. */
@@ -39,7 +41,7 @@ export class UrlFilter {
     if (blocked) return setAside(blocked.reason, blocked.detail);
     const pattern = row.seeded ? undefined : patternIn(exclude, url);
     if (pattern) return setAside("excluded", `matches --exclude ${pattern}`);
-    const ofPage = row.kind === KINDS.page && !row.seeded ? this.#pageVerdict(row, include) : null;
+    const ofPage = row.kind === KINDS.page.code && !row.seeded ? this.#checkPage(row, include) : null;
     if (ofPage || !origin.downReason) return ofPage;
     return { result: "failed", reason: origin.downReason, detail: origin.downDetail ?? "" };
   }
@@ -49,10 +51,8 @@ export class UrlFilter {
     const url = row.currentUrl ?? row.subject;
     const rules = this.rulesOf(origin);
     const robots = robotsUrl(origin.name);
-    if (!rules.allows(url)) return setAside("robots-disallowed", `${robots} forbids ${row.currentUrl ?? "it"}`);
-    if (rules.crawlDelayMs > MAX_DELAY_MS) {
-      return setAside("robots-disallowed", `${robots} asks for ${rules.crawlDelayMs / 1000} s between requests`);
-    }
+    const refusal = robotsRefusal(rules, robots, url, row.currentUrl ?? "it");
+    if (refusal) return { result: "set-aside", ...refusal };
     if (!rules.allowsTraining(url) && !ignoreOptOut.includes("content-signal")) {
       return setAside("content-signal", `${robots} says ai-train=no`);
     }
@@ -71,7 +71,7 @@ export class UrlFilter {
     return rules;
   }
 
-  #pageVerdict(row: UrlRow, include: string[]): FilterResult | null {
+  #checkPage(row: UrlRow, include: string[]): FilterResult | null {
     const { sql } = this.#store;
     if (include.length > 0 && !patternIn(include, row.subject)) return setAside("excluded", "matches no --include");
     if (row.restriction === Restriction.nofollow)

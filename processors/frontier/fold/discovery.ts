@@ -1,10 +1,11 @@
 import { robotsUrl } from "../../../connectors/http/robots.ts";
 import type { Prepare } from "../../../connectors/sqlite.ts";
+import { KINDS } from "../../../fetching/request-kinds.ts";
 import type { RequestKind } from "../../../schemas/records/crawl.ts";
 import { originOf } from "../../../schemas/url.ts";
 import { PackedRows } from "../state/packed-rows.ts";
 import { type FrontierStore, keyOf } from "../state/store.ts";
-import { AFRESH, FIRST_RANK, KINDS, Restriction, State, type UrlRow } from "../state/tables.ts";
+import { FIRST_RANK, Restriction, State, type UrlRow } from "../state/tables.ts";
 
 export interface DiscoveredUrl {
   kind: RequestKind;
@@ -27,7 +28,9 @@ export interface Edge {
   free: boolean;
 }
 
-const MARKS = new PackedRows<Pick<UrlRow, "id" | "origin" | "state" | "depth" | "restriction" | "duplicateRun">>({
+const KNOWN_COLUMNS = new PackedRows<
+  Pick<UrlRow, "id" | "origin" | "state" | "depth" | "restriction" | "duplicateRun">
+>({
   id: "",
   origin: "",
   state: "",
@@ -35,20 +38,20 @@ const MARKS = new PackedRows<Pick<UrlRow, "id" | "origin" | "state" | "depth" | 
   restriction: "",
   duplicateRun: "",
 });
-const KNOWN = `SELECT ${MARKS.packed} FROM urls WHERE site = ? AND kind = ? AND key = ?`;
+const KNOWN = `SELECT ${KNOWN_COLUMNS.packed} FROM urls WHERE site = ? AND kind = ? AND key = ?`;
 
-/** Adds to one site's URLs while one event is folded, and marks the origins where that makes work. */
+/** Adds to one site's URLs while one event is folded, and marks as touched the origins that the scheduler must look at. */
 export class Discovery {
   readonly site: number;
+  readonly #store: FrontierStore;
   readonly #sql: Prepare;
-  readonly #value: Prepare;
   readonly #offset: number;
   readonly #origins = new Map<string, number>();
   readonly #touched = new Set<number>();
 
-  constructor({ sql, value }: FrontierStore, site: number, offset: number) {
-    this.#sql = sql;
-    this.#value = value;
+  constructor(store: FrontierStore, site: number, offset: number) {
+    this.#store = store;
+    this.#sql = store.sql;
     this.site = site;
     this.#offset = offset;
   }
@@ -66,9 +69,9 @@ export class Discovery {
       duplicateRun = 0,
     } = found;
     const key = keyOf(kind, url);
-    const packed = this.#value<string>(KNOWN).get(this.site, KINDS[kind], key);
+    const packed = this.#store.value<string>(KNOWN).get(this.site, KINDS[kind].code, key);
     if (packed === undefined) return this.#insert(found, key);
-    const known = MARKS.unpack(packed);
+    const known = KNOWN_COLUMNS.unpack(packed);
     if (depth < known.depth) this.#lower(known.id, depth);
     if (seeded || first) {
       this.#sql(`UPDATE urls SET rank = min(rank, ${FIRST_RANK}), seeded = seeded OR ? WHERE id = ?`).run(
@@ -77,15 +80,17 @@ export class Discovery {
       );
     }
     if (restriction < known.restriction || duplicateRun < known.duplicateRun) {
-      const revived = known.state === State.setAside ? `, ${AFRESH}` : "";
-      this.#sql(
-        `UPDATE urls SET restriction = min(restriction, ?), duplicateRun = min(duplicateRun, ?) ${revived} WHERE id = ?`,
-      ).run(restriction, duplicateRun, known.id);
-      if (revived && parked) this.#sql(`UPDATE urls SET state = ${State.parked} WHERE id = ?`).run(known.id);
+      const update =
+        "UPDATE urls SET restriction = min(restriction, ?), duplicateRun = min(duplicateRun, ?) WHERE id = ?";
+      this.#sql(update).run(restriction, duplicateRun, known.id);
+      if (known.state === State.setAside) {
+        this.#store.transition("reconsider", known.id);
+        if (parked) this.#store.transition("park", known.id);
+      }
       this.touch(known.origin);
     }
     if (known.state === State.parked && !parked) {
-      this.#sql(`UPDATE urls SET state = ${State.waiting} WHERE id = ?`).run(known.id);
+      this.#store.transition("unpark", known.id);
       this.touch(known.origin);
     }
     return known.id;
@@ -102,7 +107,7 @@ export class Discovery {
     const name = originOf(url);
     const known =
       this.#origins.get(name) ??
-      this.#value<number>("SELECT id FROM origins WHERE site = ? AND name = ?").get(this.site, name);
+      this.#store.value<number>("SELECT id FROM origins WHERE site = ? AND name = ?").get(this.site, name);
     const id =
       known ?? Number(this.#sql("INSERT INTO origins (site, name) VALUES (?, ?)").run(this.site, name).lastInsertRowid);
     this.#origins.set(name, id);
@@ -128,7 +133,7 @@ export class Discovery {
       `INSERT INTO urls (site, kind, key, subject, fallback, origin, state, depth, rank, priority, seeded, redirects,
          restriction, duplicateRun) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
     ).run(
-      ...[this.site, KINDS[kind], key, url, fallback ?? null, origin, parked ? State.parked : State.waiting],
+      ...[this.site, KINDS[kind].code, key, url, fallback ?? null, origin, parked ? State.parked : State.waiting],
       ...[depth, first || seeded ? FIRST_RANK : depth, priority ?? 0, seeded ? 1 : 0, redirects ?? 0],
       ...[restriction ?? Restriction.none, duplicateRun ?? 0],
     );

@@ -1,3 +1,5 @@
+// Folds what the miner found on one page: its counts, links, images and feeds, and whether it needs a login or a browser.
+
 import { sitemapsIn } from "../../../connectors/http/robots.ts";
 import type { Link, Mined } from "../../../schemas/records/links.ts";
 import { originOf, pathOf, siteOf } from "../../../schemas/url.ts";
@@ -5,12 +7,11 @@ import { isSection } from "../filters/scope.ts";
 import { trackDuplicates } from "../filters/traps.ts";
 import { rendersHelp, SAMPLE_SIZE } from "../policy.ts";
 import type { FrontierStore } from "../state/store.ts";
-import { AFRESH, AGAIN_RANK, FIRST_RANK, Restriction, State, UNLINKED_DEPTH, type UrlRow } from "../state/tables.ts";
+import { FIRST_RANK, Restriction, UNLINKED_DEPTH, type UrlRow } from "../state/tables.ts";
 import type { Discovery } from "./discovery.ts";
 import { markFetched } from "./on-outcome.ts";
 import { noteLogin } from "./origin-health.ts";
 
-/** Folds what the miner made of one page. */
 export function foldMined(store: FrontierStore, discovery: Discovery, mined: Mined): void {
   const page = store.find(discovery.site, "page", mined.url);
   if (!page) return;
@@ -20,7 +21,7 @@ export function foldMined(store: FrontierStore, discovery: Discovery, mined: Min
   count(store, page, mined);
   if (mined.standIn === "shell" && !mined.rendered && !page.render) askForRender(store, page, mined.replayed);
   if (mined.standIn === "login" && !mined.replayed) {
-    store.sql(`UPDATE urls SET state = ${State.denied} WHERE id = ? AND state = ${State.fetched}`).run(page.id);
+    store.transition("findLogin", page.id);
     noteLogin(store, page);
   }
   addLinks(store, discovery, page, mined);
@@ -51,8 +52,8 @@ function count({ sql }: FrontierStore, page: UrlRow, mined: Mined): void {
 
 function askForRender(store: FrontierStore, page: UrlRow, parked: boolean): void {
   if (!rendersHelp(store.site(page.site))) return;
-  store.sql(`UPDATE urls SET ${AFRESH}, render = 1, rank = ${AGAIN_RANK} WHERE id = ?`).run(page.id);
-  if (parked) store.sql(`UPDATE urls SET state = ${State.parked} WHERE id = ?`).run(page.id);
+  store.transition("render", page.id);
+  if (parked) store.transition("park", page.id);
 }
 
 function addLinks(store: FrontierStore, discovery: Discovery, page: UrlRow, mined: Mined): void {
@@ -67,7 +68,7 @@ function addLinks(store: FrontierStore, discovery: Discovery, page: UrlRow, mine
   );
   const whole = store.isWhole(page.site);
   const listed = new Set(whole ? [] : mined.listed.map((at) => mined.links[at]));
-  const doubtOf = (link: Link): number =>
+  const restrictionOf = (link: Link): number =>
     mined.nofollow
       ? Restriction.nofollow
       : whole || link.nextPage || listed.has(link)
@@ -83,7 +84,7 @@ function addLinks(store: FrontierStore, discovery: Discovery, page: UrlRow, mine
       depth: page.depth + (free ? 0 : 1),
       priority,
       duplicateRun,
-      restriction: doubtOf(link),
+      restriction: restrictionOf(link),
       parked: mined.replayed,
       first: sample.has(link),
     });

@@ -1,44 +1,36 @@
+// Folds the outcome of one request. The first outcome of an attempt counts, and so does a URL's first success, however late.
+
 import { tdmrepUrl } from "../../../connectors/http/opt-outs.ts";
 import { withoutSitemaps } from "../../../connectors/http/robots.ts";
+import { KINDS } from "../../../fetching/request-kinds.ts";
 import { idOf } from "../../../schemas/ids.ts";
 import type { Outcome } from "../../../schemas/records/crawl.ts";
 import { addScope } from "../filters/scope.ts";
 import { trapReason } from "../filters/traps.ts";
 import { backoffMs } from "../policy.ts";
 import type { FrontierStore } from "../state/store.ts";
-import {
-  AFRESH,
-  AGAIN_RANK,
-  FIRST_RANK,
-  KINDS,
-  type OriginRow,
-  Restriction,
-  State,
-  type UrlRow,
-} from "../state/tables.ts";
+import { FIRST_RANK, type OriginRow, Restriction, State, type UrlRow } from "../state/tables.ts";
+import type { TransitionName } from "../state/url-transitions.ts";
 import type { Discovery } from "./discovery.ts";
-import { afterSitemap, saveVersion, takeUp } from "./on-recrawl.ts";
+import { afterSitemap, reconsider, saveVersion } from "./on-recrawl.ts";
 import { noteLogin, originAfter, saveOrigin } from "./origin-health.ts";
 
-/** Folds what became of one request. The first outcome of a try wins, and a first success is never too late. */
 export function foldOutcome(store: FrontierStore, discovery: Discovery, outcome: Outcome): void {
   const { kind, result } = outcome;
   const row = store.find(discovery.site, kind, outcome.subject);
   if (!row) return;
   discovery.touch(row.origin);
   const isCurrent = row.state <= State.delayed && row.step === outcome.step;
-  if (outcome.sentAt !== null) {
-    const before = store.origin(row.origin);
-    const after = originAfter(before, row, outcome, isCurrent);
-    saveOrigin(store, after);
-    watchRefusals(store, discovery, before, after);
-  }
+  const before = store.origin(row.origin);
+  const after = outcome.sentAt === null ? before : originAfter(before, row, outcome, isCurrent);
+  if (after !== before) saveOrigin(store, after);
   if (result === "fetched" || result === "unchanged") {
     markFetched(store, row, outcome.at, isCurrent);
     saveVersion(store, row, outcome);
   } else if (isCurrent) {
-    saveUrl(store, moveOn(store, discovery, row, outcome), row.step + 1);
+    afterUnfetched(store, discovery, row, outcome);
   }
+  updateProbe(store, discovery, before, after);
   if (outcome.robotsTxt !== null) saveRobots(store, discovery, row.origin, outcome.robotsTxt);
   if (!isCurrent || result === "retry" || result === "redirect" || result === "offline") return;
   if (kind === "sitemap") afterSitemap(store, discovery, row, outcome);
@@ -47,18 +39,13 @@ export function foldOutcome(store: FrontierStore, discovery: Discovery, outcome:
   }
 }
 
-const MARK_FETCHED = `UPDATE urls SET state = ${State.fetched}, step = step + 1, stored = 1 WHERE id = ?`;
-
 /** Only the first time counts for the site. Without `isCurrent`, a URL that has been stored stays as it is. */
-export function markFetched({ sql }: FrontierStore, row: UrlRow, at: number, isCurrent = false): void {
-  if (isCurrent || !row.stored) sql(MARK_FETCHED).run(row.id);
+export function markFetched(store: FrontierStore, row: UrlRow, at: number, isCurrent = false): void {
+  if (isCurrent || !row.stored) store.transition("fetch", row.id);
   const gained = (kind: number): number => +(!row.stored && row.kind === kind);
-  sql("UPDATE sites SET pages = pages + ?, images = images + ?, lastFetchAt = max(lastFetchAt, ?) WHERE id = ?").run(
-    gained(KINDS.page),
-    gained(KINDS.image),
-    at,
-    row.site,
-  );
+  store
+    .sql("UPDATE sites SET pages = pages + ?, images = images + ?, lastFetchAt = max(lastFetchAt, ?) WHERE id = ?")
+    .run(gained(KINDS.page.code), gained(KINDS.image.code), at, row.site);
 }
 
 /** `tdmRules` is null until the origin's tdmrep.json is read. */
@@ -81,75 +68,62 @@ function saveRobots(store: FrontierStore, discovery: Discovery, origin: number, 
   const url = tdmrepUrl(store.origin(origin).name);
   const id = discovery.add({ kind: "tdmrep", url, depth: 0, restriction: Restriction.guessed });
   if (!earlier) return;
-  store.sql(`UPDATE urls SET ${AFRESH}, currentUrl = NULL, redirects = 0 WHERE id = ?`).run(id);
-  if (earlier.text !== text || earlier.tdmRules) takeUp(store, discovery, State.setAside);
+  store.transition("rereadRules", id);
+  if (earlier.text !== text || earlier.tdmRules) reconsider(store, discovery);
 }
 
-/** While pages are being turned away, a probe stands ready to tell a few closed pages from a closed site. */
-function watchRefusals(store: FrontierStore, discovery: Discovery, before: OriginRow, after: OriginRow): void {
+/** While an origin refuses pages, a probe is queued, which tells a few closed pages from a closed site. */
+function updateProbe(store: FrontierStore, discovery: Discovery, before: OriginRow, after: OriginRow): void {
   if (before.refusals === 0 && after.refusals > 0 && after.lastServed) {
     const { subject, currentUrl } = store.url(after.lastServed);
     const id = discovery.add({ kind: "probe", url: currentUrl ?? subject, depth: 0 });
-    store.sql(`UPDATE urls SET ${AFRESH}, rank = ${AGAIN_RANK} WHERE id = ?`).run(id);
+    store.transition("probe", id);
   }
-  if (before.refusals > 0 && after.refusals === 0) store.dropProbes(after.id);
+  if (before.refusals > 0 && after.refusals === 0) {
+    store.transitionAll("cancelProbe", `origin = :id AND kind = ${KINDS.probe.code}`, { id: after.id });
+  }
 }
 
-/** The URL after a try that did not fetch it. */
-function moveOn(store: FrontierStore, discovery: Discovery, row: UrlRow, outcome: Outcome): UrlRow {
+/** Chooses the transition of a URL that this attempt did not fetch. */
+function afterUnfetched(store: FrontierStore, discovery: Discovery, row: UrlRow, outcome: Outcome): void {
   const { kind, result, location, reason, detail, at } = outcome;
-  const hopTo = (currentUrl: string): UrlRow => {
-    // These two speak for the origin that was asked, wherever they are served from.
-    const origin = kind === "robots" || kind === "tdmrep" ? row.origin : discovery.origin(currentUrl);
+  const move = (name: TransitionName, values?: object): void => store.transition(name, row.id, values);
+  const moveTo = (name: TransitionName, url: string): void => {
+    const origin = KINDS[kind].role === "rules" ? row.origin : discovery.origin(url);
     discovery.touch(origin);
-    return { ...row, currentUrl, origin, state: State.waiting, notBefore: 0 };
+    move(name, { url, origin });
   };
-  if (result === "offline") return row;
-  if (result === "retry") {
-    return { ...row, state: State.delayed, retries: row.retries + 1, notBefore: at + backoffMs(row.retries + 1) };
-  }
-  if (result === "other-kind") {
+  if (result === "offline") move("repeat");
+  else if (result === "retry") move("retry", { at: at + backoffMs(row.retries + 1) });
+  else if (result === "other-kind") {
     discovery.add({ kind: detail === "image" ? detail : "feed", url: row.subject, depth: 0, seeded: true });
-    return { ...row, state: State.redirected };
-  }
-  if (result === "redirect" && location) {
-    const redirects = row.redirects + 1;
-    if (reason !== "redirected") return { ...hopTo(location), redirects };
-    const { depth, restriction, duplicateRun } = row;
-    const inherited = {
-      depth,
-      restriction,
-      duplicateRun,
-      first: row.rank <= FIRST_RANK,
-      seeded: !!row.seeded,
-      redirects,
-    };
-    if (row.seeded) addScope(store.sql, row.site, location);
-    discovery.link(row.id, [{ target: discovery.add({ kind, url: location, ...inherited }), free: true }]);
-    return { ...row, state: State.redirected };
-  }
-  if (row.fallback) return { ...hopTo(row.fallback), fallback: null, retries: 0, redirects: 0 };
-  if (row.seeded) {
-    store.sql("UPDATE sites SET seedReason = ?, seedDetail = ? WHERE id = ?").run(reason, detail, row.site);
-  }
-  if (result === "set-aside")
-    return { ...row, state: isOverruled(store, row, reason) ? State.waiting : State.setAside };
-  if (result === "failed") return { ...row, state: State.failed };
-  if (kind === "page" && reason === "login-required") noteLogin(store, row);
-  const isDenied = row.kind <= KINDS.image && (reason === "forbidden" || reason === "login-required");
-  return { ...row, state: isDenied ? State.denied : State.rejected };
+    move("redirect");
+  } else if (result === "redirect" && location && reason === "redirected") {
+    const { depth, restriction, duplicateRun, seeded } = row;
+    const inherited = { depth, restriction, duplicateRun, first: row.rank <= FIRST_RANK, seeded: !!seeded };
+    if (seeded) addScope(store.sql, row.site, location);
+    const target = discovery.add({ kind, url: location, ...inherited, redirects: row.redirects + 1 });
+    discovery.link(row.id, [{ target, free: true }]);
+    move("redirect");
+  } else if (result === "redirect" && location) moveTo("follow", location);
+  else if (row.fallback) moveTo("fallBack", row.fallback);
+  else move(giveUp(store, row, outcome));
 }
 
-/** Whether a better link to the page was found while its refusal was on the way round the log. */
+/** Notes why a URL is given up, and returns its transition. */
+function giveUp(store: FrontierStore, row: UrlRow, { kind, result, reason, detail }: Outcome): TransitionName {
+  if (row.seeded)
+    store.sql("UPDATE sites SET seedReason = ?, seedDetail = ? WHERE id = ?").run(reason, detail, row.site);
+  if (result === "set-aside") return isOverruled(store, row, reason) ? "overrule" : "setAside";
+  if (result === "failed") return "fail";
+  if (kind === "page" && reason === "login-required") noteLogin(store, row);
+  return KINDS[kind].role === "content" && (reason === "forbidden" || reason === "login-required") ? "deny" : "reject";
+}
+
+/** Whether a better link to the page was found between the scheduler's refusal and this fold. */
 function isOverruled({ sql }: FrontierStore, row: UrlRow, reason: Outcome["reason"]): boolean {
   if (reason === "trap") return !trapReason(sql, row);
   return reason === "nofollow"
     ? row.restriction < Restriction.nofollow
     : reason === "out-of-scope" && row.restriction < Restriction.outside;
-}
-
-function saveUrl({ sql }: FrontierStore, row: UrlRow, step: number): void {
-  sql(
-    "UPDATE urls SET currentUrl = ?, fallback = ?, origin = ?, state = ?, step = ?, retries = ?, redirects = ?, notBefore = ? WHERE id = ?",
-  ).run(row.currentUrl, row.fallback, row.origin, row.state, step, row.retries, row.redirects, row.notBefore, row.id);
 }

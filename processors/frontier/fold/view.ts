@@ -1,3 +1,6 @@
+// The frontier's state, as a fold over `crawl-events`. It reads no clock and no settings, so the same events always give
+// the same tables. Limits and timing are applied by schedule/.
+
 import type { Database } from "better-sqlite3";
 import { robotsUrl } from "../../../connectors/http/robots.ts";
 import type { Entry } from "../../../runtime/processor.ts";
@@ -5,16 +8,15 @@ import type { ViewDefinition } from "../../../runtime/state/view.ts";
 import type { Seed } from "../../../schemas/records/crawl.ts";
 import { addScope } from "../filters/scope.ts";
 import { FrontierStore } from "../state/store.ts";
-import { AFRESH, State, TABLES, WITHHELD } from "../state/tables.ts";
+import { State, TABLES } from "../state/tables.ts";
 import { Discovery } from "./discovery.ts";
 import { foldMined } from "./on-mined.ts";
 import { foldOutcome } from "./on-outcome.ts";
-import { foldListed, foldRecrawl, resume, takeUp } from "./on-recrawl.ts";
+import { foldListed, foldRecrawl, reconsider, resume } from "./on-recrawl.ts";
 
 /** Any other seed that is an image is known by its content type, at the cost of a second request. */
 const IMAGE_NAME = /^[^?]*\/[^/:?]+\.(jpe?g|png|webp|gif|avif)(\?|$)/i;
 
-/** Every URL that a partition's sites have shown, and what became of it. Limits are the scheduler's matter. */
 export class Frontier extends FrontierStore {
   fold({ value: event, offset }: Entry<"crawl-events">): void {
     if (event.seeded) this.sql("INSERT OR IGNORE INTO sites (name) VALUES (?)").run(event.site);
@@ -39,7 +41,7 @@ export class Frontier extends FrontierStore {
 
   #filter(discovery: Discovery, filters: string): void {
     this.sql("UPDATE sites SET filters = ? WHERE id = ?").run(filters, discovery.site);
-    takeUp(this, discovery, State.setAside);
+    reconsider(this, discovery);
   }
 
   #seed(discovery: Discovery, seed: Seed): void {
@@ -54,19 +56,16 @@ export class Frontier extends FrontierStore {
     const kind = IMAGE_NAME.test(url) ? "image" : "page";
     if (kind === "page") addScope(this.sql, discovery.site, url);
     const id = discovery.add({ kind, url, depth: 0, seeded: true, priority: seed.priority ?? 0 });
-    // Whoever gives a seed that has failed means it to be tried again, as they spell it now.
+    // A seed that had failed is tried again, as it is spelled now.
     const origin = discovery.origin(url);
-    this.sql(
-      `UPDATE urls SET ${AFRESH}, subject = ?, currentUrl = NULL, redirects = 0, origin = ?
-       WHERE id = ? AND (state IN (${State.failed}, ${State.rejected}) OR ${WITHHELD})`,
-    ).run(url, origin, id);
+    this.transition("reseed", id, { url, origin });
     discovery.touch(origin);
   }
 
   #expireRobots(discovery: Discovery, origin: string): void {
     const robots = this.find(discovery.site, "robots", robotsUrl(origin));
     if (robots?.state !== State.fetched) return;
-    this.sql(`UPDATE urls SET ${AFRESH}, currentUrl = NULL, redirects = 0 WHERE id = ?`).run(robots.id);
+    this.transition("rereadRules", robots.id);
     this.sql("UPDATE origins SET robotsAt = NULL WHERE id = ?").run(robots.origin);
     discovery.touch(robots.origin);
   }
@@ -74,7 +73,7 @@ export class Frontier extends FrontierStore {
 
 export const FRONTIER_VIEW: ViewDefinition<"crawl-events", Frontier> = {
   name: "frontier",
-  version: 2,
+  version: 3,
   topics: ["crawl-events"],
   tables: TABLES,
   open(database: Database) {

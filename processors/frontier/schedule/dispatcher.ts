@@ -1,17 +1,18 @@
+// Decides what one host is asked next, and when: a lease, a refusal by the filters, or a time at which to look again.
+
 import { tdmrepUrl } from "../../../connectors/http/opt-outs.ts";
 import { robotsUrl } from "../../../connectors/http/robots.ts";
+import type { Lane } from "../../../fetching/request-kinds.ts";
+import { KINDS, LANES } from "../../../fetching/request-kinds.ts";
 import type { RequestKind } from "../../../schemas/records/crawl.ts";
 import type { Settings } from "../../../schemas/settings/index.ts";
 import { type FilterResult, UrlFilter } from "../filters/url-filter.ts";
 import {
+  auxiliaryKinds,
   couldOvershoot,
   crawlDelayOf,
   cutoffOf,
   filtersDigest,
-  kindsWanted,
-  LANES,
-  type Lane,
-  laneOf,
   leaseMs,
   limitsOf,
   PROBE_AFTER,
@@ -23,14 +24,14 @@ import { AGAIN_RANK, type OriginRow, type SiteRow, type UrlRow } from "../state/
 import type { Host, HostTable } from "./hosts.ts";
 import type { TickOutputs } from "./outputs.ts";
 
-/** Refusals of one host that may be on their way round the log at once. */
+/** Refusals of one host that may be produced and not yet folded. */
 const MAX_REFUSALS = 500;
 /** How soon to look again at a site whose limit hangs on requests to other hosts. */
 const LIMIT_RECHECK_MS = 200;
-/** How long an event about a whole origin gets to come round the log before it is sent again. */
+/** How long an event about a whole origin may take to be folded before it is sent again. */
 const NOTICE_MS = 1000;
-/** Bounds how late a refusal or a shorter gap is noticed at a host with a long gap. */
-const LONGEST_REST_MS = 500;
+/** Bounds how late a refusal or a shorter crawl delay is noticed at a host with a long one. */
+const MAX_IDLE_MS = 500;
 
 const NOTHING_EARLIER = { version: null, revisit: false };
 
@@ -43,41 +44,40 @@ export interface Tick {
   wantRoom(host: Host, lane: Lane): void;
 }
 
-interface Turn extends Tick {
+interface OriginTick extends Tick {
   host: Host;
   origin: OriginRow;
   site: SiteRow;
   backlog: Backlog;
 }
 
-/** `released` a request; has work but must `wait`, maybe with the `host-busy`; or is `idle` until an event touches it. */
+/** `wait`: the origin has work that cannot go yet. `host-busy`: nothing of its host can. `idle`: it has no work. */
 type Result = "released" | "wait" | "host-busy" | "idle";
 
-/** Decides what one host is asked next, and when. */
 export class Dispatcher {
   readonly #store: FrontierStore;
   readonly #hosts: HostTable;
   readonly #epoch: number;
-  readonly #gate: UrlFilter;
+  readonly #filter: UrlFilter;
 
   constructor(store: FrontierStore, hosts: HostTable, epoch: number) {
     this.#store = store;
     this.#hosts = hosts;
     this.#epoch = epoch;
-    this.#gate = new UrlFilter(store);
+    this.#filter = new UrlFilter(store);
   }
 
   serve(host: Host, tick: Tick): void {
     const { now, settings, output, hasRoom, wantRoom } = tick;
-    this.#hosts.settle(
+    this.#hosts.release(
       host,
       (url, { step, deadline }) => deadline <= now || (url > 0 && !this.#store.isOpen(url, step)),
     );
     // A Set is iterated live, so an origin that has released a request goes to the back and gets another turn.
     for (const id of host.origins) {
       if (host.requests >= settings.hostConcurrency) break;
-      if (now < host.restsUntil) {
-        this.#hosts.wake(host, host.restsUntil);
+      if (now < host.idleUntil) {
+        this.#hosts.wake(host, host.idleUntil);
         break;
       }
       const backlog = this.#store.backlog(id);
@@ -97,69 +97,69 @@ export class Dispatcher {
   }
 
   /** Images go first: a page has only so many, whereas pages lead to ever more pages. The rest fills idle time. */
-  #serveOrigin(turn: Turn): Result {
-    const { origin, site, settings } = turn;
+  #serveOrigin(tick: OriginTick): Result {
+    const { origin, site, settings } = tick;
     if (site.paused) return "idle";
     const filters = filtersDigest(settings);
-    if (site.filters !== filters) return this.#notify(turn, { filters });
-    const isSuspect = origin.refusals >= PROBE_AFTER;
-    const probe = isSuspect ? this.#serveKind(turn, "probe") : "idle";
+    if (site.filters !== filters) return this.#notify(tick, { filters });
+    const isRefusing = origin.refusals >= PROBE_AFTER;
+    const probe = isRefusing ? this.#serveKind(tick, "probe") : "idle";
     if (probe !== "idle") return probe;
-    const images = this.#serveKind(turn, "image");
+    const images = this.#serveKind(tick, "image");
     if (images === "released" || images === "host-busy") return images;
-    let result = this.#serveKind(turn, "page");
-    if (result === "idle" && this.#store.hasErrands(origin.id)) {
-      for (const kind of kindsWanted(settings).slice(2)) {
+    let result = this.#serveKind(tick, "page");
+    if (result === "idle" && this.#store.hasAuxiliary(origin.id)) {
+      for (const kind of auxiliaryKinds(settings)) {
         // A page still with the miner may yet lead to one that is served.
-        if (result === "idle" && (kind !== "probe" || site.mined >= site.pages)) result = this.#serveKind(turn, kind);
+        if (result === "idle" && (kind !== "probe" || site.mined >= site.pages)) result = this.#serveKind(tick, kind);
       }
     }
     return result === "idle" ? images : result;
   }
 
-  #serveKind(turn: Turn, kind: RequestKind): Result {
-    const { host, origin, site, now, settings } = turn;
+  #serveKind(tick: OriginTick, kind: RequestKind): Result {
+    const { host, origin, site, now, settings } = tick;
     const limits = limitsOf(site, settings);
     let result: Result = "idle";
-    for (const id of this.#store.queue(origin.id, kind, cutoffOf(site, limits, kind), now, turn.backlog)) {
+    for (const id of this.#store.queue(origin.id, kind, cutoffOf(site, limits, kind), now, tick.backlog)) {
       result = "wait";
       if (host.pending.has(id)) continue;
       const row = this.#store.url(id);
-      const own = this.#gate.checkSettings(origin, row, settings);
-      const rulesAwaited = own ? null : this.#readRules(turn);
+      const own = this.#filter.checkSettings(origin, row, settings);
+      const rulesAwaited = own ? null : this.#readRules(tick);
       if (rulesAwaited) return rulesAwaited;
-      const refusal = own ?? this.#gate.checkOriginRules(origin, row, settings);
+      const refusal = own ?? this.#filter.checkOriginRules(origin, row, settings);
       if (refusal) {
         if (host.pending.size >= MAX_REFUSALS) break;
-        this.#refuse(turn, kind, row, refusal);
+        this.#refuse(tick, kind, row, refusal);
       } else if (isCounted(kind, row) && couldOvershoot(site, limits, kind, this.#hosts.inFlight(site.id, kind))) {
         return this.#waitUntil(host, now + LIMIT_RECHECK_MS);
       } else {
-        return this.#release(turn, kind, row);
+        return this.#release(tick, kind, row);
       }
     }
     return result;
   }
 
   /** Null once the origin's robots.txt is fresh and its tdmrep.json has been asked for. */
-  #readRules(turn: Turn): Result | null {
-    const { host, origin, site, now, settings } = turn;
+  #readRules(tick: OriginTick): Result | null {
+    const { host, origin, site, now, settings } = tick;
     if (origin.robotsAt !== null) {
-      if (now - origin.robotsAt >= ROBOTS_LIFE_MS) return this.#notify(turn, { robotsExpired: origin.name });
+      if (now - origin.robotsAt >= ROBOTS_LIFE_MS) return this.#notify(tick, { robotsExpired: origin.name });
       if (origin.tdmrepAt !== null || settings.ignoreOptOut.includes("tdm-reserved")) return null;
     }
     const kind = origin.robotsAt === null ? "robots" : "tdmrep";
     const row = this.#store.find(site.id, kind, (kind === "robots" ? robotsUrl : tdmrepUrl)(origin.name));
     if (!row || host.pending.has(row.id)) return "wait";
-    // Where these two have been redirected, the fetcher sees to the blocklist.
-    const refusal = kind === "tdmrep" && !row.currentUrl ? this.#gate.checkOriginRules(origin, row, settings) : null;
-    if (!refusal) return this.#release(turn, kind, row);
-    this.#refuse(turn, kind, row, refusal);
+    // Once these two have been redirected, only the fetcher checks them against `--block-host`.
+    const refusal = kind === "tdmrep" && !row.currentUrl ? this.#filter.checkOriginRules(origin, row, settings) : null;
+    if (!refusal) return this.#release(tick, kind, row);
+    this.#refuse(tick, kind, row, refusal);
     return "wait";
   }
 
   /** The event is pending under the negative of the origin's id, which no URL has. */
-  #notify({ host, origin, site, now, output }: Turn, event: Parameters<TickOutputs["notify"]>[1]): Result {
+  #notify({ host, origin, site, now, output }: OriginTick, event: Parameters<TickOutputs["notify"]>[1]): Result {
     if (host.pending.has(-origin.id)) return "wait";
     output.notify(site.name, event);
     this.#hosts.begin(host, -origin.id, {
@@ -172,21 +172,26 @@ export class Dispatcher {
     return "wait";
   }
 
-  #refuse({ host, site, now, settings, output }: Turn, kind: RequestKind, row: UrlRow, refusal: FilterResult): void {
+  #refuse(
+    { host, site, now, settings, output }: OriginTick,
+    kind: RequestKind,
+    row: UrlRow,
+    refusal: FilterResult,
+  ): void {
     output.refuse(site.name, kind, row, refusal, now);
     const deadline = now + leaseMs(settings, false);
     this.#hosts.begin(host, row.id, { step: row.step, deadline, site: site.id, lane: null, counted: false });
   }
 
-  #release(turn: Turn, kind: RequestKind, row: UrlRow): Result {
-    const { host, origin, site, now, settings } = turn;
-    const lane = laneOf(kind);
+  #release(tick: OriginTick, kind: RequestKind, row: UrlRow): Result {
+    const { host, origin, site, now, settings } = tick;
+    const { lane } = KINDS[kind];
     if (row.notBefore > now) return this.#waitUntil(host, row.notBefore);
-    if (!turn.hasRoom(lane)) {
-      turn.wantRoom(host, lane);
+    if (!tick.hasRoom(lane)) {
+      tick.wantRoom(host, lane);
       return "wait";
     }
-    const crawlDelayMs = origin.robotsAt === null ? 0 : this.#gate.rulesOf(origin).crawlDelayMs;
+    const crawlDelayMs = origin.robotsAt === null ? 0 : this.#filter.rulesOf(origin).crawlDelayMs;
     const gapMs = Math.max(crawlDelayOf(site, origin, settings), crawlDelayMs);
     let due = Math.max(host.backoffUntil, host.releasedAt + gapMs);
     // Pages and images may be fetched by different processes, and neither knows when the other last sent a request.
@@ -202,7 +207,7 @@ export class Dispatcher {
     }
     host.lane = lane;
     host.releasedAt = now;
-    host.restsUntil = now + Math.min(gapMs, LONGEST_REST_MS);
+    host.idleUntil = now + Math.min(gapMs, MAX_IDLE_MS);
     const render = kind === "page" && shouldRender(site, row, settings);
     const deadline = now + leaseMs(settings, render);
     this.#hosts.begin(host, row.id, { step: row.step, deadline, site: site.id, lane, counted: isCounted(kind, row) });
@@ -219,7 +224,7 @@ export class Dispatcher {
       version,
       revisit: earlier.revisit,
     };
-    turn.output.lease(row, terms, settings.retries);
+    tick.output.lease(row, terms, settings.retries);
     return "released";
   }
 
@@ -230,5 +235,5 @@ export class Dispatcher {
 }
 
 function isCounted(kind: RequestKind, row: UrlRow): kind is Lane {
-  return kind === laneOf(kind) && row.rank !== AGAIN_RANK;
+  return KINDS[kind].role === "content" && row.rank !== AGAIN_RANK;
 }

@@ -1,18 +1,20 @@
+// The scheduler's memory, none of which is stored: each host's timing and leases in flight, and the queues of hosts.
+
 import TinyQueue from "tinyqueue";
-import type { Lane } from "../policy.ts";
+import type { Lane } from "../../../fetching/request-kinds.ts";
 
 /** Something that the scheduler has emitted for a URL and has yet to see folded. */
 export interface Pending {
   step: number;
   deadline: number;
   site: number;
-  /** Null for a refusal, which troubles no host. */
+  /** Null for a refusal or a notice, which sends no request. */
   lane: Lane | null;
   /** It counts against its site's limit on pages or images, as a robots.txt does not. */
   counted: boolean;
 }
 
-/** One host's pace, across the sites of a partition that use it. */
+/** One host's timing, across the sites of a partition that use it. */
 export class Host {
   /** Origins that may have work, in the order in which they get a turn. */
   readonly origins = new Set<number>();
@@ -23,12 +25,12 @@ export class Host {
   priority = 0;
   lane: Lane | null = null;
   releasedAt = Number.NEGATIVE_INFINITY;
-  /** Until then it is within the gap after a request, and not worth reading the tables for. */
-  restsUntil = 0;
+  /** Until then it is within its crawl delay, and not worth reading the tables for. */
+  idleUntil = 0;
   sentAt = 0;
   backoffUntil = 0;
   wakeAt = Number.POSITIVE_INFINITY;
-  /** Its place in the lines for room, and how many more requests it may have from that place. */
+  /** Its place in the queues of `WaitingHosts`, and how many more requests it may have from that place. */
   ticket = 0;
   turnsLeft = 0;
 }
@@ -39,10 +41,10 @@ export class Host {
  */
 const TURNS_IN_A_ROW = 20;
 
-/** Hosts that wait for room: by priority, then in turn, or the fastest would take it all. */
+/** Hosts that wait for back-pressure to allow a request: by priority, then round-robin, or the fastest would take it all. */
 export class WaitingHosts {
   readonly #members = new Set<Host>();
-  readonly #places = new TinyQueue<{ host: Host; priority: number; ticket: number }>(
+  readonly #queue = new TinyQueue<{ host: Host; priority: number; ticket: number }>(
     [],
     (a, b) => b.priority - a.priority || a.ticket - b.ticket,
   );
@@ -59,27 +61,27 @@ export class WaitingHosts {
   add(host: Host): void {
     if (this.#members.has(host)) return;
     if (host.turnsLeft <= 0) [host.ticket, host.turnsLeft] = [this.#nextTicket(), TURNS_IN_A_ROW];
-    this.#places.push({ host, priority: host.priority, ticket: host.ticket });
+    this.#queue.push({ host, priority: host.priority, ticket: host.ticket });
     this.#members.add(host);
   }
 
-  /** Whether a host may take room without joining the line. */
-  letsBy(host: Host): boolean {
-    const first = this.#places.peek();
+  /** Whether a host may take room without joining the queue. */
+  maySkip(host: Host): boolean {
+    const first = this.#queue.peek();
     return !first || (host.turnsLeft > 0 && host.priority >= first.priority && !this.#members.has(host));
   }
 
   take(): Host | undefined {
-    const host = this.#places.pop()?.host;
+    const host = this.#queue.pop()?.host;
     if (host) this.#members.delete(host);
     return host;
   }
 }
 
-/** The hosts of a partition, when each wants attention, and what is in flight to them. None of it is stored. */
+/** The hosts of a partition, with a timer each. */
 export class HostTable {
   readonly #byName = new Map<string, Host>();
-  readonly #alarms = new TinyQueue<{ at: number; host: Host; priority: number }>(
+  readonly #timers = new TinyQueue<{ at: number; host: Host; priority: number }>(
     [],
     (a, b) => a.at - b.at || b.priority - a.priority,
   );
@@ -96,19 +98,19 @@ export class HostTable {
   wake(host: Host, at: number): void {
     if (at >= host.wakeAt) return;
     host.wakeAt = at;
-    this.#alarms.push({ at, host, priority: host.priority });
+    this.#timers.push({ at, host, priority: host.priority });
   }
 
-  get nextAlarm(): number {
-    return this.#alarms.peek()?.at ?? Number.POSITIVE_INFINITY;
+  get nextWakeAt(): number {
+    return this.#timers.peek()?.at ?? Number.POSITIVE_INFINITY;
   }
 
   takeDue(now: number): Host | null {
-    while (this.nextAlarm <= now) {
-      const alarm = this.#alarms.pop();
-      if (alarm?.host.wakeAt !== alarm?.at || !alarm) continue;
-      alarm.host.wakeAt = Number.POSITIVE_INFINITY;
-      return alarm.host;
+    while (this.nextWakeAt <= now) {
+      const timer = this.#timers.pop();
+      if (timer?.host.wakeAt !== timer?.at || !timer) continue;
+      timer.host.wakeAt = Number.POSITIVE_INFINITY;
+      return timer.host;
     }
     return null;
   }
@@ -124,7 +126,7 @@ export class HostTable {
   }
 
   /** Forgets what `isOver` says has an outcome or has expired, which frees its slot. */
-  settle(host: Host, isOver: (url: number, pending: Pending) => boolean): void {
+  release(host: Host, isOver: (url: number, pending: Pending) => boolean): void {
     for (const [url, pending] of host.pending) {
       if (!isOver(url, pending)) continue;
       host.pending.delete(url);

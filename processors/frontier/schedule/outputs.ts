@@ -1,14 +1,13 @@
 import { MAX_REDIRECTS } from "../../../connectors/http/redirects.ts";
 import { outcomeRecords } from "../../../fetching/outcomes.ts";
+import type { Lane } from "../../../fetching/request-kinds.ts";
+import { KINDS, LANE_TOPICS } from "../../../fetching/request-kinds.ts";
 import type { Outputs } from "../../../runtime/processor.ts";
 import { type CrawlEvent, crawlEvent, type Request, type RequestKind } from "../../../schemas/records/crawl.ts";
 import type { FilterResult } from "../filters/url-filter.ts";
-import { type Lane, laneOf } from "../policy.ts";
 import { Restriction, type UrlRow } from "../state/tables.ts";
 
-export const REQUEST_TOPICS = { page: "page-requests", image: "image-requests" } as const;
-
-export type FrontierTopic = (typeof REQUEST_TOPICS)[Lane] | "rejections" | "crawl-events";
+export type FrontierTopic = (typeof LANE_TOPICS)[Lane] | "rejections" | "crawl-events";
 
 type Terms = Pick<Request, "site" | "kind" | "gapMs" | "epoch" | "deadline" | "render" | "version" | "revisit">;
 
@@ -22,7 +21,7 @@ export class TickOutputs {
   };
 
   requests(lane: Lane): Request[] {
-    return this.outputs[REQUEST_TOPICS[lane]];
+    return this.outputs[LANE_TOPICS[lane]];
   }
 
   lease(row: UrlRow, terms: Terms, retries: number): void {
@@ -33,14 +32,14 @@ export class TickOutputs {
       retriesLeft: Math.max(0, retries - row.retries),
     };
     // Spreading them into a new object costs ten times as much.
-    this.requests(laneOf(terms.kind)).push(Object.assign(rest, terms, attemptAt(row)));
+    this.requests(KINDS[terms.kind].lane).push(Object.assign(rest, terms, attemptAt(row)));
   }
 
-  /** Settles a URL without asking its host. */
+  /** Gives a URL its outcome without a request. */
   refuse(site: string, kind: RequestKind, row: UrlRow, refusal: FilterResult, at: number): void {
-    const accounts = outcomeRecords({ site, kind, ...attemptAt(row) }, refusal, null, at);
-    this.outputs.rejections.push(...(accounts.rejections ?? []));
-    this.outputs["crawl-events"].push(...(accounts["crawl-events"] ?? []));
+    const records = outcomeRecords({ site, kind, ...attemptAt(row) }, refusal, null, at);
+    this.outputs.rejections.push(...(records.rejections ?? []));
+    this.outputs["crawl-events"].push(...(records["crawl-events"] ?? []));
   }
 
   notify(site: string, event: Partial<Pick<CrawlEvent, "robotsExpired" | "filters">>): void {

@@ -1,26 +1,26 @@
+// The frontier's clock-driven half. Each tick picks the hosts to look at: those that an event has touched, whose timer is
+// due, or that were waiting for room under back-pressure. The dispatcher decides what each is asked.
+
+import type { Lane } from "../../../fetching/request-kinds.ts";
+import { LANE_TOPICS, LANES } from "../../../fetching/request-kinds.ts";
 import type { Source, Ticker } from "../../../runtime/consumer/source.ts";
 import type { Outputs } from "../../../runtime/processor.ts";
 import type { Settings } from "../../../schemas/settings/index.ts";
 import { siteOf } from "../../../schemas/url.ts";
+import { implement } from "../../implement.ts";
 import { FRONTIER_VIEW, type Frontier } from "../fold/view.ts";
-import { LANES, type Lane } from "../policy.ts";
 import type { FrontierStore } from "../state/store.ts";
 import { Dispatcher } from "./dispatcher.ts";
 import { type Host, HostTable, WaitingHosts } from "./hosts.ts";
-import { type FrontierTopic, REQUEST_TOPICS, TickOutputs } from "./outputs.ts";
+import { type FrontierTopic, TickOutputs } from "./outputs.ts";
 
-/** Leases of one kind that a partition may have out. More would only wait in the fetchers. */
+/** Leases of one lane that a partition may have out. More would only wait in the fetchers. */
 const MAX_LEASES = 768;
 /** So that fetchers work on one half while the frontier works on the other. */
 const LEASES_PER_TICK = MAX_LEASES / 2;
 /** Hosts served in one tick, so that a large frontier does not hold up the event loop. */
 const HOSTS_PER_TICK = 1000;
 
-export function createFrontier(settings: () => Settings): Source<"crawl-events", FrontierTopic, Frontier> {
-  return { view: FRONTIER_VIEW, start: (store, now) => new Scheduler(store, settings, now) };
-}
-
-/** Decides which hosts to look at: those that an event has touched, whose alarm has come, or that waited for room. */
 export class Scheduler implements Ticker<FrontierTopic> {
   readonly #store: FrontierStore;
   readonly #settings: () => Settings;
@@ -34,23 +34,23 @@ export class Scheduler implements Ticker<FrontierTopic> {
     this.#store = store;
     this.#settings = settings;
     let tickets = 0;
-    const line = (): WaitingHosts => new WaitingHosts(() => tickets++);
-    this.#waitingForRoom = { page: line(), image: line() };
+    const queue = (): WaitingHosts => new WaitingHosts(() => tickets++);
+    this.#waitingForRoom = { page: queue(), image: queue() };
     this.#dispatcher = new Dispatcher(store, this.#hosts, epoch);
   }
 
   tick(now: number, room: (topic: FrontierTopic) => number): { outputs: Outputs<FrontierTopic>; again: number } {
     const settings = this.#settings();
-    this.#notice(settings, now);
+    this.#wakeTouched(settings, now);
     const output = new TickOutputs();
-    const most = (lane: Lane): number => Math.min(LEASES_PER_TICK, room(REQUEST_TOPICS[lane]));
+    const most = (lane: Lane): number => Math.min(LEASES_PER_TICK, room(LANE_TOPICS[lane]));
     const allowed = { page: most("page"), image: most("image") };
     const hasRoom = (lane: Lane): boolean =>
       this.#hosts.requests[lane] < MAX_LEASES && output.requests(lane).length < allowed[lane];
     const wantRoom = (host: Host, lane: Lane): void => this.#waitingForRoom[lane].add(host);
     const serve = (host: Host, called?: Lane): void => {
       const mayGo = (lane: Lane): boolean =>
-        hasRoom(lane) && (lane === called || this.#waitingForRoom[lane].letsBy(host));
+        hasRoom(lane) && (lane === called || this.#waitingForRoom[lane].maySkip(host));
       this.#dispatcher.serve(host, { now, settings, output, hasRoom: mayGo, wantRoom });
     };
     for (let served = 0; served < HOSTS_PER_TICK; served++) {
@@ -67,10 +67,10 @@ export class Scheduler implements Ticker<FrontierTopic> {
     }
     const isCutShort = (lane: Lane): boolean => hasRoom(lane) || output.requests(lane).length === LEASES_PER_TICK;
     const roomUnused = LANES.some((lane) => isCutShort(lane) && this.#waitingForRoom[lane].size > 0);
-    return { outputs: output.outputs, again: roomUnused ? now : this.#hosts.nextAlarm };
+    return { outputs: output.outputs, again: roomUnused ? now : this.#hosts.nextWakeAt };
   }
 
-  #notice(settings: Settings, now: number): void {
+  #wakeTouched(settings: Settings, now: number): void {
     // A raised limit can give any origin work.
     if (settings !== this.#settingsSeen) this.#touchedSeen = -1;
     this.#settingsSeen = settings;
@@ -85,3 +85,10 @@ export class Scheduler implements Ticker<FrontierTopic> {
     }
   }
 }
+
+export const FRONTIER = implement({
+  create: ({ settings }): Source<"crawl-events", FrontierTopic, Frontier> => ({
+    view: FRONTIER_VIEW,
+    start: (store, now) => new Scheduler(store, settings, now),
+  }),
+});

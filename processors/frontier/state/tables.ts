@@ -1,16 +1,7 @@
-import type { Reason } from "../../../schemas/reasons.ts";
-import type { RequestKind } from "../../../schemas/records/crawl.ts";
-import { PackedRows } from "./packed-rows.ts";
+// The frontier's tables: sites, their origins, and every URL with its state. They are a cache of the fold over `crawl-events`.
 
-export const KINDS: Record<RequestKind, number> = {
-  page: 0,
-  image: 1,
-  robots: 2,
-  tdmrep: 3,
-  sitemap: 4,
-  feed: 5,
-  probe: 6,
-};
+import type { Reason } from "../../../schemas/reasons.ts";
+import { PackedRows } from "./packed-rows.ts";
 
 /** Leases are not logged, so a URL that is being fetched is still waiting or delayed. */
 export const State = {
@@ -34,23 +25,20 @@ export const State = {
 export const UNFINISHED = `state < ${State.fetched}`;
 export const WITHHELD = `state >= ${State.setAside}`;
 
-/** Makes a URL waiting again, with all its tries. */
-export const AFRESH = `state = ${State.waiting}, step = step + 1, retries = 0, notBefore = 0`;
-
 /** The rank of seeds and of the sample. Every other URL is ranked by its depth. */
 export const FIRST_RANK = -1;
-/** The rank of what is asked for again, which no limit on counts holds back. */
+/** The rank of what is asked for again, which `--max-pages` and the like do not hold back. */
 export const AGAIN_RANK = -2;
 /** The depth of what only a sitemap leads to: behind every linked page, and beyond any `--depth`. */
 export const UNLINKED_DEPTH = 1_000_000;
 
-/** What speaks against a URL, by the best of the ways in which it was found. */
+/** What may keep a URL from being fetched, by the least restrictive link that has led to it. */
 export const Restriction = {
   none: 0,
   /** A plain link on a site whose seeds have paths. It is in scope only under one of them. */
   outside: 1,
   nofollow: 2,
-  /** Nothing names it. */
+  /** No link names it. */
   guessed: 3,
 } as const;
 
@@ -69,7 +57,7 @@ export interface SiteRow {
   paused: number;
   /** A seed names the whole site. */
   whole: number;
-  /** The `filtersOf` under which its URLs were set aside. */
+  /** The `filtersDigest` under which its URLs were set aside. */
   filters: string;
   /** Only what had failed is fetched. */
   retrying: number;
@@ -97,13 +85,13 @@ export interface OriginRow {
   refusals: number;
   /** A moving average. */
   latencyMs: number;
-  /** How many times slower than asked the origin is crawled, after signs of strain. */
+  /** How many times slower than asked the origin is crawled, after errors. */
   slowdown: number;
   backoffUntil: number;
   lastSentAt: number;
   /** The id of the last page that it served, or 0. */
   lastServed: number;
-  /** Set once the origin is left for the next crawl. */
+  /** Set once the origin is given up until the next crawl. */
   downReason: Reason | null;
   downDetail: string | null;
   /** A digest of its robots.txt and tdmrep.json, under which origins with the same rules share one parse. */
@@ -114,8 +102,9 @@ export interface UrlRow {
   id: number;
   site: number;
   kind: number;
+  /** The URL as it was found, before any redirect. */
   subject: string;
-  /** Where the next request goes, when that is not the subject. */
+  /** Where the next request goes, after a redirect or a fallback. */
   currentUrl: string | null;
   fallback: string | null;
   origin: number;
@@ -123,6 +112,7 @@ export interface UrlRow {
   depth: number;
   rank: number;
   seeded: number;
+  /** Counts the attempts, so that a late outcome of an earlier one is ignored. */
   step: number;
   retries: number;
   redirects: number;
@@ -133,13 +123,13 @@ export interface UrlRow {
   stored: number;
   render: number;
   restriction: number;
-  /** How many pages in a row on the way to it said nothing new. */
+  /** How many pages in a row on the way to it were duplicates. For a sitemap, how deeply it is nested. */
   duplicateRun: number;
 }
 
 const ID = "INTEGER PRIMARY KEY";
-const WHOLE = "INTEGER NOT NULL";
-const ZERO = `${WHOLE} DEFAULT 0`;
+const REQUIRED = "INTEGER NOT NULL";
+const ZERO = `${REQUIRED} DEFAULT 0`;
 const EMPTY = "TEXT NOT NULL DEFAULT ''";
 
 export const SITES = new PackedRows<SiteRow>({
@@ -150,7 +140,7 @@ export const SITES = new PackedRows<SiteRow>({
 });
 
 export const ORIGINS = new PackedRows<OriginRow>({
-  ...{ id: ID, site: WHOLE, name: "TEXT NOT NULL", robotsAt: "INTEGER", tdmrepAt: "INTEGER", rules: EMPTY },
+  ...{ id: ID, site: REQUIRED, name: "TEXT NOT NULL", robotsAt: "INTEGER", tdmrepAt: "INTEGER", rules: EMPTY },
   ...{ failures: ZERO, refusals: ZERO, latencyMs: ZERO, slowdown: "REAL NOT NULL DEFAULT 1", backoffUntil: ZERO },
   ...{ lastSentAt: ZERO, lastServed: ZERO, downReason: "TEXT", downDetail: "TEXT" },
 });
@@ -158,14 +148,22 @@ export const ORIGINS = new PackedRows<OriginRow>({
 export const URLS = new PackedRows<UrlRow>({
   ...{
     id: ID,
-    site: WHOLE,
-    kind: WHOLE,
+    site: REQUIRED,
+    kind: REQUIRED,
     subject: "TEXT NOT NULL",
     currentUrl: "TEXT",
     fallback: "TEXT",
-    origin: WHOLE,
+    origin: REQUIRED,
   },
-  ...{ state: WHOLE, depth: WHOLE, rank: WHOLE, seeded: WHOLE, step: ZERO, retries: ZERO, redirects: WHOLE },
+  ...{
+    state: REQUIRED,
+    depth: REQUIRED,
+    rank: REQUIRED,
+    seeded: REQUIRED,
+    step: ZERO,
+    retries: ZERO,
+    redirects: REQUIRED,
+  },
   ...{ notBefore: ZERO, posts: "INTEGER", stored: ZERO, render: ZERO, restriction: ZERO, duplicateRun: ZERO },
 });
 
@@ -187,6 +185,6 @@ export const TABLES = `
   -- What a sitemap says of a page or a further sitemap, and at which of its tries.
   CREATE TABLE listed (url INTEGER PRIMARY KEY, sitemap INTEGER NOT NULL, step INTEGER NOT NULL, modifiedAt INTEGER);
   CREATE INDEX listed_by_sitemap ON listed (sitemap);
-  CREATE TABLE gists (site INTEGER NOT NULL, gist TEXT NOT NULL, page INTEGER NOT NULL, PRIMARY KEY (site, gist)) WITHOUT ROWID;
-  -- How many pages in a row with URLs of one shape said nothing new.
+  CREATE TABLE digests (site INTEGER NOT NULL, digest TEXT NOT NULL, page INTEGER NOT NULL, PRIMARY KEY (site, digest)) WITHOUT ROWID;
+  -- How many pages in a row with URLs of one shape were duplicates.
   CREATE TABLE shapes (site INTEGER NOT NULL, shape TEXT NOT NULL, duplicateRun INTEGER NOT NULL, PRIMARY KEY (site, shape)) WITHOUT ROWID;`;

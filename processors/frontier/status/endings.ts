@@ -1,3 +1,5 @@
+// What worker/site-completion.ts needs to announce each end of a site on `site-endings` once.
+
 import { preparer } from "../../../connectors/sqlite.ts";
 import type { ViewDefinition, ViewState } from "../../../runtime/state/view.ts";
 import type { SiteEnding } from "../../../schemas/records/sites.ts";

@@ -1,11 +1,14 @@
+// A site's state (crawling, complete, limited, blocked and so on), derived from the frontier's tables and the settings.
+
+import type { Lane } from "../../../fetching/request-kinds.ts";
+import { LANES } from "../../../fetching/request-kinds.ts";
 import type { Reason, Refusal } from "../../../schemas/reasons.ts";
 import type { Settings } from "../../../schemas/settings/index.ts";
 import { siteOf } from "../../../schemas/url.ts";
-import { cutoffOf, filtersDigest, kindsWanted, limitsOf, NO_CUTOFF, reachedLimit } from "../policy.ts";
+import { auxiliaryKinds, cutoffOf, filtersDigest, limitsOf, NO_CUTOFF, reachedLimit } from "../policy.ts";
 import type { FrontierStore } from "../state/store.ts";
 import { type SiteRow, State } from "../state/tables.ts";
 
-/** How the crawl of one site stands. */
 export interface SiteStatus {
   site: string;
   state: "crawling" | "paused" | "complete" | "limited" | "blocked" | "unreachable";
@@ -19,7 +22,7 @@ export interface SiteStatus {
   waiting: number;
   /** Found by a replay, and fetched by the next crawl. */
   parked: number;
-  /** Out of tries, and tried again by the next crawl. */
+  /** Out of retries, and tried again by the next crawl. */
   failed: number;
   lastFetchAt: number;
   /** Its seeds were all images, so it is a host on a list of images more than a site. */
@@ -41,7 +44,9 @@ export function isCrawling(store: FrontierStore, site: SiteRow, settings: Settin
   const limits = limitsOf(site, settings);
   if (site.paused) return false;
   if (site.filters !== filtersDigest(settings) && store.hasSetAside(site.id)) return true;
-  return kindsWanted(settings).some((kind) => store.hasWork(site.id, kind, cutoffOf(site, limits, kind)));
+  return [...LANES, ...auxiliaryKinds(settings)].some((kind) =>
+    store.hasWork(site.id, kind, cutoffOf(site, limits, kind)),
+  );
 }
 
 export function siteStatusOf(store: FrontierStore, site: SiteRow, settings: Settings): SiteStatus {
@@ -72,7 +77,7 @@ export function siteStatusOf(store: FrontierStore, site: SiteRow, settings: Sett
 /** Of a site that is not crawling, so whatever still waits is behind a limit. */
 function bindingLimits(store: FrontierStore, site: SiteRow, settings: Settings): string[] {
   const limits = limitsOf(site, settings);
-  const waits = (lane: "page" | "image"): boolean => store.hasWork(site.id, lane, NO_CUTOFF);
+  const waits = (lane: Lane): boolean => store.hasWork(site.id, lane, NO_CUTOFF);
   return [
     ...(waits("page") ? [reachedLimit(site, limits, "page") ?? "depth"] : []),
     ...(waits("image") && settings.images !== "none" ? [reachedLimit(site, limits, "image") ?? "max-images"] : []),

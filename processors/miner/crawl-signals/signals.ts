@@ -1,3 +1,6 @@
+// What a crawl needs to know of a page besides its posts: its opt-outs, whether it is a placeholder (a login form or an
+// empty shell), its feeds and its content digest. Only the stored page is read, so a replay decides as the crawl did.
+
 import { optOutOf, optOutsIn } from "../../../connectors/http/opt-outs.ts";
 import type { MineResult, PageDetails } from "../../../extraction/mine.ts";
 import type { Refusal } from "../../../schemas/reasons.ts";
@@ -18,7 +21,7 @@ export type FetchContext = Pick<Page, "status" | "headers" | "rendered" | "revis
 export interface SignalledPage extends MineResult {
   /** What the frontier is told besides the links and images. */
   signals: Omit<Mined, "url" | "replayed" | "pageKind" | "keptPosts" | "links" | "images">;
-  /** Images that the page asks to have left alone. */
+  /** Images that the page opts out of collection. */
   withheld: (Refusal & { url: string })[];
 }
 
@@ -28,52 +31,49 @@ export function signalSettings({ ignoreOptOut, render, rewrite, dropParameter }:
   return { ignoreOptOut, render, rewrite, dropParameter };
 }
 
-/**
- * Holds what the miner found to the page's opt-outs, and adds what a crawl needs to know. It reads only the stored
- * page, so a replay and an import decide as the crawl did. There is no `reading` of a page that could not be parsed.
- */
+/** Applies the page's opt-outs to what was extracted, and adds the signals. A page that could not be parsed has no `details`. */
 export function withCrawlSignals(
   mined: MineResult,
   details: PageDetails | undefined,
-  how: FetchContext,
+  context: FetchContext,
 ): SignalledPage {
   const without = (refusal: Refusal): MineResult => ({ ...mined, posts: [], images: [], refusal });
-  if (how.status === 404 || how.status === 410) {
-    const gone = without({ reason: "not-found", detail: `HTTP ${how.status}` });
+  if (context.status === 404 || context.status === 410) {
+    const gone = without({ reason: "not-found", detail: `HTTP ${context.status}` });
     return { ...gone, pageKind: "other", links: [], signals: { ...NO_SIGNALS, standIn: "gone" }, withheld: [] };
   }
-  if (!details) return { ...mined, signals: { ...NO_SIGNALS, keepsEarlier: how.revisit }, withheld: [] };
+  if (!details) return { ...mined, signals: { ...NO_SIGNALS, keepsEarlier: context.revisit }, withheld: [] };
 
   const { page, posts, titles } = details;
   const metas = page.tree.tagged("meta").map((meta): [string, string] => {
     const name = meta.attr("name") ?? meta.attr("http-equiv") ?? "";
     return [name.toLowerCase(), name && (meta.attr("content") ?? "")];
   });
-  const optOuts = optOutsIn([...Object.entries(how.headers), ...metas], how.ignoreOptOut);
+  const optOuts = optOutsIn([...Object.entries(context.headers), ...metas], context.ignoreOptOut);
   const optOut = optOutOf("page", optOuts);
-  const standIn = placeholderKindOf(mined, details, how);
-  // Login forms say noindex as a rule, and the login is the news.
+  const standIn = placeholderKindOf(mined, details, context);
+  // Login forms say noindex as a rule, and the login is the more useful reason.
   const refusal =
     standIn === "login" ? PLACEHOLDER_REFUSALS.login : (optOut ?? (standIn && PLACEHOLDER_REFUSALS[standIn]));
   const kept = refusal ? without(refusal) : mined;
   const pageKind = standIn ? "other" : mined.pageKind;
   const hasPosts = pageKind === "thread" || pageKind === "article";
 
-  const onward = refreshTarget(page);
-  const pointers = [canonicalOf(page), onward].filter((url) => url !== null);
-  const links = [...mined.links, ...pointers.map((url) => plainLink(url, url === onward && !hasPosts))];
+  const redirect = refreshTarget(page);
+  const pointers = [canonicalOf(page), redirect].filter((url) => url !== null);
+  const links = [...mined.links, ...pointers.map((url) => plainLink(url, url === redirect && !hasPosts))];
   const dates = posts.map(({ date }) => timeOf(date) ?? 0).filter((date) => date > 0);
   const signals = {
     listed: pageKind === "thread" || hasAuthorOrDate(posts) ? [] : listedLinks(page, links, titles),
     feeds: feedsOf(page),
     nofollow: optOuts.has("nofollow"),
-    standIn: standIn === "shell" && (optOut || how.render === "never") ? null : standIn,
-    rendered: how.rendered,
-    keepsEarlier: how.revisit && !(optOut && !standIn) && !isRecognised(pageKind, posts),
+    standIn: standIn === "shell" && (optOut || context.render === "never") ? null : standIn,
+    rendered: context.rendered,
+    keepsEarlier: context.revisit && !(optOut && !standIn) && !isRecognised(pageKind, posts),
     gist: standIn ? null : contentDigest(page, pageKind, posts),
     newestPostAt: dates.length > 0 ? dates.reduce((a, b) => Math.max(a, b)) : null,
   };
-  const result = withRewrites({ ...kept, pageKind, links }, how);
+  const result = withRewrites({ ...kept, pageKind, links }, context);
   const detail = optOuts.get("noimageai");
   if (!detail) return { ...result, signals, withheld: [] };
   const withheld = result.images.map(({ url }) => ({ url, reason: "noimageai" as const, detail }));
@@ -88,11 +88,11 @@ const PLACEHOLDER_REFUSALS: Record<"login" | "shell", Refusal> = {
 function placeholderKindOf(
   { pageKind, title, links }: MineResult,
   { page, posts }: PageDetails,
-  how: FetchContext,
+  context: FetchContext,
 ): "login" | "shell" | null {
   const postChars = posts.reduce((sum, { text }) => sum + text.length, 0);
   if (isLoginForm(page, pageKind, title, postChars)) return "login";
-  return !hasAuthorOrDate(posts) && isShell(page, pageKind, links.length + (how.rendered ? posts.length : 0))
+  return !hasAuthorOrDate(posts) && isShell(page, pageKind, links.length + (context.rendered ? posts.length : 0))
     ? "shell"
     : null;
 }
