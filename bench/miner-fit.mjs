@@ -8,7 +8,7 @@ import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { blocksOf } from "../dist/extraction/article/blocks.js";
-import { featuresOf } from "../dist/extraction/article/features.js";
+import { featuresOf } from "../dist/extraction/article/classifier.js";
 import { titleOf, wordsOf } from "../dist/extraction/fields/title.js";
 import { ParsedPage } from "../dist/extraction/page.js";
 import { casesOf, hostNumber, isHeldOut } from "./miner-sets.mjs";

@@ -14,7 +14,7 @@ PARAMETERS = dict(
 
 
 def flattened(tree):
-    """In the form that extraction/article/forest.ts reads."""
+    """In the form that extraction/article/classifier.ts reads."""
     splits, leaves = [], []
 
     def place(node):

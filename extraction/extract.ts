@@ -8,10 +8,9 @@ import type { Title } from "./fields/title.ts";
 import type { Node } from "./html/tree.ts";
 import type { Teasers } from "./listing.ts";
 import type { ParsedPage } from "./page.ts";
+import { byJsonLd, preloadedPosts } from "./strategies/embedded-json.ts";
 import { byInduction } from "./strategies/induction.ts";
-import { byJsonLd } from "./strategies/json-ld.ts";
 import { byMainText } from "./strategies/main-text.ts";
-import { preloadedPosts } from "./strategies/preloaded.ts";
 import { byEngine, byMicrodata, byRecipe, engineListing } from "./strategies/selectors.ts";
 import { readRegions } from "./thread/read.ts";
 

@@ -6,8 +6,7 @@ import { oneLine } from "../html/text.ts";
 import type { Node } from "../html/tree.ts";
 import { ARTICLE_TYPE, authorsOf, type Item, isOfType, stringIn, THREAD_TYPE } from "../json-ld.ts";
 import type { ParsedPage } from "../page.ts";
-import { AUTHOR_META, DATE_META } from "../tables/metadata.ts";
-import { BYLINE_LEAD, NOT_A_NAME, OTHER_ROLE, PERSONAL_NAME } from "../tables/people.ts";
+import { AUTHOR_META, BYLINE_LEAD, DATE_META, NOT_A_NAME, OTHER_ROLE, PERSONAL_NAME } from "../tables/bylines.ts";
 import { findDate, machineDate } from "../text/dates.ts";
 import { showsDate } from "../thread/marks.ts";
 

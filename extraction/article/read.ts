@@ -5,7 +5,7 @@ import { proseOf } from "../html/text.ts";
 import type { Node, Tree } from "../html/tree.ts";
 import { ARTICLE_TYPE, imagesOf, isOfType, THREAD_TYPE } from "../json-ld.ts";
 import type { ParsedPage } from "../page.ts";
-import { IMAGE_META } from "../tables/metadata.ts";
+import { IMAGE_META } from "../tables/media.ts";
 import { NUMBERED_THREAD } from "../tables/urls.ts";
 import { showsDate } from "../thread/marks.ts";
 import type { Block } from "./blocks.ts";

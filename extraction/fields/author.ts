@@ -3,7 +3,7 @@ import { Hint } from "../html/hints.ts";
 import { lineOf, oneLine } from "../html/text.ts";
 import type { Node } from "../html/tree.ts";
 import type { ParsedPage } from "../page.ts";
-import { BYLINE_LEAD, BYLINE_TAIL, NOT_A_NAME } from "../tables/people.ts";
+import { BYLINE_LEAD, BYLINE_TAIL, NOT_A_NAME } from "../tables/bylines.ts";
 import { PROFILE_URL } from "../tables/urls.ts";
 import { findDate } from "../text/dates.ts";
 import { type Candidate, chooseInColumns, textBefore } from "./columns.ts";

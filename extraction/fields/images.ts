@@ -6,7 +6,6 @@ import type { Node } from "../html/tree.ts";
 import type { ParsedPage } from "../page.ts";
 import * as table from "../tables/media.ts";
 import { best } from "./columns.ts";
-import { parseSrcset } from "./srcset.ts";
 
 const FURNITURE = Hint.avatar | Hint.advert | Hint.signature;
 const BACKGROUND = /background(?:-image)?\s*:[^;(]{0,80}url\(\s*["']?([^"')]+)/i;
@@ -145,4 +144,29 @@ export function galleryOf(page: ParsedPage): DraftImage[] {
     ...picturesIn(page, [page.tree.root], isChrome).images,
     ...named.map((reference) => imageAt(firstUrl(page, [reference]))),
   ]);
+}
+
+interface ImageSource {
+  url: string;
+  /** Its width in pixels or its pixel density, whichever the set gives. */
+  size: number;
+}
+
+/** Splits a `srcset` as the HTML standard does: a URL runs to the next white space, so it may hold commas. */
+export function parseSrcset(srcset: string): ImageSource[] {
+  const sources: ImageSource[] = [];
+  const next = /[^\s,]\S*/g;
+  for (let match = next.exec(srcset); match; match = next.exec(srcset)) {
+    let url = match[0];
+    let descriptor = "";
+    if (url.endsWith(",")) while (url.endsWith(",")) url = url.slice(0, -1);
+    else {
+      const comma = srcset.indexOf(",", next.lastIndex);
+      const end = comma < 0 ? srcset.length : comma;
+      descriptor = srcset.slice(next.lastIndex, end);
+      next.lastIndex = end;
+    }
+    sources.push({ url, size: Number.parseFloat(descriptor) || 1 });
+  }
+  return sources;
 }

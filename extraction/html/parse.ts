@@ -1,9 +1,7 @@
 import { decodeHTML } from "entities/decode";
-import type { TokenizerCallbacks } from "htmlparser2";
-import { HEADING_TAGS, SECTION_TAGS, SILENT_TAGS, TABLE_TAGS } from "../tables/tags.ts";
+import { Tokenizer, type TokenizerCallbacks } from "htmlparser2";
+import { HEADING_TAGS, IMPLIED_ENDS, SECTION_TAGS, SILENT_TAGS, TABLE_TAGS, VOID_TAGS } from "../tables/tags.ts";
 import { Hint, type Names, namesIn } from "./hints.ts";
-import { type Tag, Tags } from "./tags.ts";
-import { tokenize } from "./tokenize.ts";
 import { type ClassList, isNamed, Node, Tree } from "./tree.ts";
 
 /** Browsers stop nesting at this depth too. It bounds every walk towards the root. */
@@ -190,4 +188,91 @@ class Builder implements TokenizerCallbacks {
     node.classes = list;
     node.hints |= list.hints;
   }
+}
+
+/** What the parser knows about one tag name on one page. */
+interface Tag {
+  name: string;
+  number: number;
+  isVoid: boolean;
+  isSilent: boolean;
+  endsParagraph: boolean;
+  implied: (typeof IMPLIED_ENDS)[string] | undefined;
+  all: Node[];
+  open: Node[];
+}
+
+/** The tag names of the page being parsed. */
+class Tags {
+  private readonly tree: Tree;
+  private readonly tags = new Map<string, Tag>();
+  private readonly shortTags = new Map<number, Tag>();
+
+  constructor(tree: Tree) {
+    this.tree = tree;
+  }
+
+  /** The depth of the innermost open element with one of the names, or 0. */
+  depthOfNearest(names: string[]): number {
+    let depth = 0;
+    for (const name of names) depth = Math.max(depth, this.tags.get(name)?.open.at(-1)?.depth ?? 0);
+    return depth;
+  }
+
+  /** Looks short names up by their letters as one number, which saves cutting and hashing a string for each tag. */
+  at(start: number, end: number): Tag {
+    if (end - start > 4) return this.named(this.tree.html.slice(start, end));
+    let key = 0;
+    for (let at = start; at < end; at++) key = key * 128 + Math.min(this.tree.html.charCodeAt(at), 127);
+    let tag = this.shortTags.get(key);
+    if (!tag) {
+      tag = this.named(this.tree.html.slice(start, end));
+      this.shortTags.set(key, tag);
+    }
+    return tag;
+  }
+
+  named(spelled: string): Tag {
+    let tag = this.tags.get(spelled);
+    if (tag) return tag;
+    const name = spelled.toLowerCase();
+    tag = this.tags.get(name) ?? {
+      name,
+      number: this.tags.size + 1,
+      isVoid: VOID_TAGS.has(name),
+      isSilent: SILENT_TAGS.has(name),
+      endsParagraph: SECTION_TAGS.has(name),
+      implied: Object.hasOwn(IMPLIED_ENDS, name) ? IMPLIED_ENDS[name] : undefined,
+      all: [],
+      open: [],
+    };
+    this.tags.set(spelled, tag).set(name, tag);
+    this.tree.byTag.set(name, tag.all);
+    return tag;
+  }
+}
+
+interface Cursor {
+  buffer: string;
+  index: number;
+}
+
+/**
+ * Takes the place of the tokenizer's method of this name, which steps through text, scripts and attribute values one
+ * character at a time. That takes a tenth of the miner's time. It holds only for a page written in one piece.
+ */
+function fastForwardTo(this: Cursor, code: number): boolean {
+  const found = this.buffer.indexOf(String.fromCharCode(code), this.index + 1);
+  this.index = found < 0 ? this.buffer.length - 1 : found;
+  return found >= 0;
+}
+
+class SkippingTokenizer extends Tokenizer {}
+Object.assign(SkippingTokenizer.prototype, { fastForwardTo });
+
+/** Entities are left to be decoded in the few runs that have any, which lets the tokenizer skip ahead. */
+export function tokenize(html: string, callbacks: TokenizerCallbacks): void {
+  const tokenizer = new SkippingTokenizer({ decodeEntities: false, recognizeSelfClosing: true }, callbacks);
+  tokenizer.write(html);
+  tokenizer.end();
 }

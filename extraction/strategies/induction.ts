@@ -2,13 +2,132 @@ import { declaresThread } from "../article/read.ts";
 import { type Attempt, nothing, type Region } from "../draft.ts";
 import { Hint } from "../html/hints.ts";
 import { innermost, outermost } from "../html/select.ts";
-import type { Node } from "../html/tree.ts";
+import { addTo, type ClassList, membersOf, type Node, type Tree } from "../html/tree.ts";
 import { type Teasers, teaserShare } from "../listing.ts";
 import type { ParsedPage } from "../page.ts";
-import { repeatedGroups, SHORTEST_PROSE } from "../thread/groups.ts";
-import type { Tally } from "../thread/marks.ts";
+import { HEADING_TAGS } from "../tables/tags.ts";
+import { inherited, showsAuthor, showsDate, Tally, templateKey } from "../thread/marks.ts";
 import { regionsOf } from "../thread/regions.ts";
-import { type Tallies, talliesOf } from "../thread/tallies.ts";
+
+const CONTAINERS = new Set("div td li dd p article section blockquote span font tr table pre main".split(" "));
+
+const CLASSES_TRIED = 16;
+
+/** A group needs one member with this much text. */
+const SHORTEST_PROSE = 15;
+
+const isContainer = ({ tag }: Node): boolean => CONTAINERS.has(tag) || tag.includes("-");
+
+/**
+ * Sets of elements that one line of a template may have made: those that share a class, an id but for its number, or a
+ * place in the tree. Each is in document order.
+ */
+function repeatedGroups(tree: Tree, leastChars: number): Node[][] {
+  const groups = new Map<string | number, Node[]>();
+  const places = new Int32Array(tree.nodes.length);
+  const counts = new Int32Array(tree.nodes.length);
+  for (const node of tree.nodes) {
+    if (!node.tag || !node.parent) continue;
+    const { parent, classes } = node;
+    const nth = counts[parent.index] as number;
+    counts[parent.index] = nth + 1;
+    if (!isContainer(node)) continue;
+    if (/\d/.test(node.id)) addTo(groups, `#${node.id.replace(/\d+/g, "")}`, node);
+    // Plain elements are told apart by which child they are, and by which child their parent is.
+    if (classes.names.length === 0) {
+      addTo(groups, -1 - node.path, node);
+      addTo(groups, node.path + nth * 2 ** 30, node);
+      if (node.tag === "td") {
+        addTo(groups, `${node.path}/${nth}/${places[parent.index]}`, node);
+        addTo(groups, `${node.path}/${nth}/${node.end === parent.end}/${node.attr("colspan")}`, node);
+      }
+      if (parent.classes.names.length > 0) addTo(groups, `${parent.classes.names[0]}>${node.tag}`, node);
+    }
+    places[node.index] = nth;
+  }
+  const all = [...groups.values()];
+  const byClass = new Map<string, ClassList[]>();
+  for (const list of tree.classLists) for (const name of list.names.slice(0, CLASSES_TRIED)) addTo(byClass, name, list);
+  for (const lists of byClass.values()) {
+    if (!lists.some(({ nodes }) => nodes.some((node) => node.chars - node.linkChars >= SHORTEST_PROSE))) continue;
+    const nodes = membersOf(lists).filter(isContainer);
+    if (!isWorthTrying(nodes, leastChars)) continue;
+    const byPath = new Map<number, Node[]>();
+    for (const node of nodes) addTo(byPath, node.path, node);
+    all.push(nodes);
+    if (byPath.size > 1) for (const part of byPath.values()) all.push(part);
+  }
+  const distinct = new Map<string, Node[]>();
+  for (const nodes of all) {
+    if (isWorthTrying(nodes, leastChars))
+      distinct.set(`${nodes.length}/${nodes.reduce((sum, { index }) => sum + index * index, 0)}`, nodes);
+  }
+  return [...distinct.values()];
+}
+
+function isWorthTrying(nodes: Node[], leastChars: number): boolean {
+  return nodes.length >= 2 && nodes.reduce((sum, node) => sum + node.chars - node.linkChars, 0) >= leastChars;
+}
+
+/** What lies where on a page, for judging many groups of its elements quickly. */
+interface Tallies {
+  dates: Tally;
+  authors: Tally;
+  /** Characters that somebody wrote. */
+  prose: Tally;
+  /** Runs that the template wrote: labels, buttons, names, dates and signatures. */
+  furniture: Tally;
+  /** Headings that are more than a name or a date. */
+  headlines: Tally;
+  /** Flags the nodes in menus, sidebars, signatures and quotations. */
+  sidelined: Uint8Array;
+}
+
+const CONTROL = Hint.control | Hint.share | Hint.edited;
+const SIDELINE = Hint.aside | Hint.signature | Hint.related | Hint.footer | Hint.quote;
+
+const isQuoted = ({ tag, hints }: Node): boolean =>
+  (hints & Hint.quote) !== 0 || tag === "pre" || (tag === "blockquote" && !(hints & Hint.body));
+
+function talliesOf(page: ParsedPage): Tallies {
+  const { nodes, root } = page.tree;
+  const isSmall = (node: Node): boolean => node.chars * 3 < root.chars;
+  const quoted = inherited(nodes, isQuoted);
+  const dates = new Tally(nodes, (node) => Number(!quoted[node.index] && showsDate(page, node)));
+  const authors = new Tally(nodes, (node) => Number(!quoted[node.index] && showsAuthor(node)));
+  const chrome = inherited(
+    nodes,
+    (node) =>
+      authors.between(node.index, node.index + 1) > 0 ||
+      (isSmall(node) &&
+        ((node.hints & Hint.signature) !== 0 ||
+          ((node.hints & CONTROL) !== 0 && node.chars < 200) ||
+          node.tag === "button")),
+  );
+  const runs = nodes.filter((node) => !node.tag && node.chars > 0 && !quoted[node.index]);
+  const keys = runs.map(templateKey);
+  const repeats = new Map<number, number>();
+  for (const key of keys) repeats.set(key, (repeats.get(key) ?? 0) + 1);
+  const isFurniture = new Uint8Array(nodes.length);
+  runs.forEach((run, at) => {
+    const isRepeated = run.chars > 1 && (repeats.get(keys[at] as number) ?? 0) > 1;
+    isFurniture[run.index] = Number(isRepeated || chrome[run.index] === 1 || dates.within(run) > 0);
+  });
+  const furniture = new Tally(nodes, ({ index }) => isFurniture[index] as number);
+  return {
+    dates,
+    authors,
+    furniture,
+    prose: new Tally(nodes, (node) => (node.tag || isFurniture[node.index] ? 0 : node.chars - 0.7 * node.linkChars)),
+    headlines: new Tally(nodes, (node) =>
+      Number(node.tag.length === 2 && HEADING_TAGS.has(node.tag) && node.chars > 0 && furniture.within(node) === 0),
+    ),
+    sidelined: inherited(
+      nodes,
+      (node) => (node.tag === "nav" || node.tag === "aside" || (node.hints & SIDELINE) !== 0) && isSmall(node),
+    ),
+  };
+}
 
 /** What a post is worth by how many of a date and an author stand beside it. */
 const WORTH_BY_EVIDENCE = [0, 0.45, 1];

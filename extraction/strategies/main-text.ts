@@ -1,6 +1,6 @@
 import { timeOf } from "../../schemas/time.ts";
 import { type Block, charsOf } from "../article/blocks.ts";
-import { mainBlocks } from "../article/main-blocks.ts";
+import { mainBlocks } from "../article/classifier.ts";
 import { declaresArticle, declaresThread, readArticle } from "../article/read.ts";
 import { type Attempt, type Draft, nothing, type Region } from "../draft.ts";
 import { Hint } from "../html/hints.ts";

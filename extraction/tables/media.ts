@@ -19,6 +19,9 @@ export const SOURCE_ATTRIBUTES = [
 ];
 export const BACKGROUND_ATTRIBUTES = ["data-bg", "data-background-image"];
 
+/** Names of `<meta>` elements, most trusted first. */
+export const IMAGE_META = ["og:image", "og:image:url", "twitter:image"];
+
 export const IMAGE_FILE = /\.(jpe?g|png|gif|webp|avif)([?#]|$)/i;
 export const ATTACHMENT_URL = /[/?]attachments?\/|attachment\.php|download\/file\.php|action=dlattach/i;
 

@@ -6,8 +6,8 @@ import { Hint } from "../html/hints.ts";
 import { oneLine } from "../html/text.ts";
 import type { Node } from "../html/tree.ts";
 import type { ParsedPage } from "../page.ts";
+import { BYLINE_LEAD, BYLINE_TAIL } from "../tables/bylines.ts";
 import { JOINED_LABEL } from "../tables/date-words.ts";
-import { BYLINE_LEAD, BYLINE_TAIL } from "../tables/people.ts";
 import { findDate } from "../text/dates.ts";
 import { findAround } from "./regions.ts";
 

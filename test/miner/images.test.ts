@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseSrcset } from "../../extraction/fields/srcset.ts";
+import { parseSrcset } from "../../extraction/fields/images.ts";
 import { article, jsonLd, mine, ORIGIN, opening, POSTS, QUICK, thread } from "./pages.ts";
 
 const paths = (images) => images.map(({ url }) => url.replace(ORIGIN, ""));

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { Tokenizer } from "htmlparser2";
 import { expect, test } from "vitest";
 import { MAX_PAGE_BYTES } from "../../connectors/http/html.ts";
-import { tokenize } from "../../extraction/html/tokenize.ts";
+import { tokenize } from "../../extraction/html/parse.ts";
 import { REASONS } from "../../schemas/reasons.ts";
 import { document, mine, PARAGRAPHS, QUICK, thread } from "./pages.ts";
 import { mineShape, SHAPES } from "./pathological.ts";

@@ -2,14 +2,24 @@ import { type Attempt, type Draft, EMPTY_DRAFT, hasContent, nothing } from "../d
 import { contentOf } from "../fields/body.ts";
 import { distinctImages, imageAt } from "../fields/images.ts";
 import { parse } from "../html/parse.ts";
-import { ARTICLE_TYPE, authorsOf, type Item, imagesOf, isOfType, itemsIn, stringIn, THREAD_TYPE } from "../json-ld.ts";
+import {
+  ARTICLE_TYPE,
+  authorsOf,
+  type Item,
+  imagesOf,
+  isOfType,
+  itemsIn,
+  jsonIn,
+  stringIn,
+  THREAD_TYPE,
+} from "../json-ld.ts";
 import type { ParsedPage } from "../page.ts";
 import { machineDate } from "../text/dates.ts";
 
 const textOf = (item: Item): string | undefined => stringIn(item.articleBody ?? item.text);
 
 /** The content of a post that travels as data: HTML, or plain text with line breaks. */
-export function contentIn(page: ParsedPage, source: string): ReturnType<typeof contentOf> {
+function contentIn(page: ParsedPage, source: string): ReturnType<typeof contentOf> {
   const { root } = parse(
     /<\/\w+>|<br\b|<img\b/.test(source) ? source : source.replaceAll("<", "&lt;").replaceAll("\n", "<br>"),
   );
@@ -66,4 +76,28 @@ export function byJsonLd(page: ParsedPage, shown: Draft[]): Attempt<Draft[]> & {
   if (drafts.length === 0 || (!hasMorePosts && lengthOf(drafts) < 2 * lengthOf(shown)))
     return nothing("the markup shows the same text, with its structure");
   return { found: drafts, isThread, note: `${drafts.length} declared posts` };
+}
+
+/** Discourse sends browsers an empty shell, with the posts as JSON for its scripts to show. */
+export function preloadedPosts(page: ParsedPage): Draft[] {
+  const holder = [...page.tree.tagged("div"), ...page.tree.tagged("script")].find(({ id }) => id === "data-preloaded");
+  const [store = {}] = holder ? itemsIn(jsonIn(holder.attr("data-preloaded") ?? holder.text)) : [];
+  const topic = Object.entries(store).find(([key]) => /^topic_\d+$/.test(key))?.[1];
+  return itemsIn(jsonIn(stringIn(topic) ?? ""))
+    .flatMap((found) => itemsIn(found.post_stream))
+    .flatMap((stream) => itemsIn(stream.posts))
+    .map((post) => {
+      const author = stringIn(post.username) ?? null;
+      const number = typeof post.post_number === "number" ? String(post.post_number) : null;
+      return {
+        ...EMPTY_DRAFT,
+        ...contentIn(page, stringIn(post.cooked) ?? ""),
+        author,
+        authorUrl: author && page.resolve(`${page.url.split("/t/")[0]}/u/${author}`),
+        date: machineDate(stringIn(post.created_at) ?? "", page.dates),
+        nativeId: number,
+        permalink: page.resolve(stringIn(post.post_url)) ?? (number && `${page.url}#post_${number}`),
+      };
+    })
+    .filter(hasContent);
 }

@@ -1,9 +1,10 @@
 import { Hint } from "../html/hints.ts";
 import type { Node, Tree } from "../html/tree.ts";
-import { BOILERPLATE_PHRASES } from "../tables/boilerplate.ts";
+import { BOILERPLATE_PHRASES } from "../tables/hints.ts";
 import { HEADING_TAGS } from "../tables/tags.ts";
 import { Tally } from "../thread/marks.ts";
-import type { Block } from "./blocks.ts";
+import { type Block, blocksOf, charsOf } from "./blocks.ts";
+import model from "./model.json" with { type: "json" };
 
 /** A change to these features needs a new model: see bench/miner-fit.mjs. */
 
@@ -148,4 +149,52 @@ export function featuresOf(tree: Tree, blocks: Block[], heading: Node | undefine
     hintScopes(block, prose, total, row);
     return row;
   });
+}
+
+/**
+ * Gradient-boosted trees. A tree is a flat list of splits, four numbers each: the feature, the threshold, and where to
+ * go at or under it and over it. A place below zero is the leaf `-1 - place`.
+ */
+type Forest = { splits: number[]; leaves: number[] }[];
+
+function chanceBy(forest: Forest, row: number[]): number {
+  let sum = 0;
+  for (const { splits, leaves } of forest) {
+    let at = 0;
+    while (at >= 0) {
+      const isUnder = (row[splits[at] as number] as number) <= (splits[at + 1] as number);
+      at = splits[at + (isUnder ? 2 : 3)] as number;
+    }
+    sum += leaves[-1 - at] as number;
+  }
+  return 1 / (1 + Math.exp(-sum));
+}
+
+const KEEP_FROM = 0.5;
+const LEAST_CHANCE = 0.1;
+
+const isPromotion = ({ hints, chars }: Node): boolean => (hints & (Hint.promotion | Hint.advert)) !== 0 && chars < 150;
+
+/** WordPress's block themes put the writer's text in this, and labels such as "Tags:" in plain paragraphs after it. */
+const isPostContent = ({ classes }: Node): boolean => classes.names.includes("wp-block-post-content");
+
+/** The blocks of a page's main text, sought everywhere but in the given ranges of nodes. */
+export function mainBlocks(tree: Tree, heading: Node | undefined, taken: { start: number; end: number }[]): Block[] {
+  const masked = new Uint8Array(tree.nodes.length);
+  for (const { start, end } of taken) masked.fill(1, start, end);
+  const blocks = blocksOf(tree, masked);
+  if (blocks.length === 0) return [];
+  const chances = featuresOf(tree, blocks, heading).map((row) => chanceBy(model as Forest, row));
+  // A page with a short or unusual text has no block that the model is sure of, so the bar follows the best one.
+  const surest = chances.reduce((most, chance) => Math.max(most, chance), 0);
+  const hasText = tree.tagged("article").length === 1 || blocks.some(({ chars, linkChars }) => chars - linkChars > 200);
+  const bar = Math.max(hasText ? 0 : LEAST_CHANCE, KEEP_FROM * surest);
+  const main = blocks.filter(
+    (block, at) =>
+      (chances[at] as number) >= bar &&
+      !block.element.closest(isPromotion, 2) &&
+      !heading?.contains(block.runs[0] as Node),
+  );
+  const marked = main.filter(({ element }) => element.closest(isPostContent, 6));
+  return marked.length > 0 && charsOf(marked) > 4 * (charsOf(main) - charsOf(marked)) ? marked : main;
 }
