@@ -32,7 +32,7 @@ def flattened(tree):
 
 
 def weights(page):
-    """Each page counts about the same, and within it each block by its length, as in the score."""
+    """Each page counts about the same, and within it each block by its length, as in the F1."""
     chars = np.array(page["chars"]) + 15
     return np.minimum(100 * chars / max(chars @ page["labels"], 1500), 10)
 
@@ -49,13 +49,13 @@ def fit(pages):
     unseen = np.zeros(len(rows))
     for fold in set(folds):
         unseen[folds == fold] = train(folds != fold).predict(rows[folds == fold])
-    chances = np.split(unseen, np.cumsum([len(page["rows"]) for page in pages])[:-1])
-    marks = []
-    for page, chance in zip(pages, chances):
-        kept = np.array(page["chars"]) * (chance >= 0.5 * chance.max(initial=0))
+    scores = np.split(unseen, np.cumsum([len(page["rows"]) for page in pages])[:-1])
+    accuracy = []
+    for page, score in zip(pages, scores):
+        kept = np.array(page["chars"]) * (score >= 0.5 * score.max(initial=0))
         right = kept @ page["labels"]
-        marks.append([right / max(kept.sum(), 1), right / max(np.dot(page["chars"], page["labels"]), 1)])
-    precision, recall = np.mean(marks, axis=0)
+        accuracy.append([right / max(kept.sum(), 1), right / max(np.dot(page["chars"], page["labels"]), 1)])
+    precision, recall = np.mean(accuracy, axis=0)
     print(f"precision {precision:.4f}, recall {recall:.4f}, F1 {2 / (1 / precision + 1 / recall):.4f}", file=sys.stderr)
     return [flattened(tree) for tree in train(folds >= 0).dump_model()["tree_info"]]
 

@@ -44,6 +44,6 @@ export interface Region {
 }
 
 /** What one way of finding posts came to: something, or why it has nothing. */
-export type Attempt<T> = { found: T; note: string } | { found: null; note: string };
+export type StrategyResult<T> = { found: T; note: string } | { found: null; note: string };
 
-export const nothing = (note: string): { found: null; note: string } => ({ found: null, note });
+export const notFound = (note: string): { found: null; note: string } => ({ found: null, note });

@@ -3,7 +3,7 @@ import type { PageKind } from "../schemas/records/links.ts";
 import { STRATEGIES, type Strategy } from "../schemas/records/posts.ts";
 import { articleAuthor, articleDate } from "./article/byline.ts";
 import { declaresArticle, declaresThread } from "./article/read.ts";
-import { type Attempt, type Draft, nothing, type Region } from "./draft.ts";
+import { type Draft, notFound, type Region, type StrategyResult } from "./draft.ts";
 import type { Title } from "./fields/title.ts";
 import type { Node } from "./html/tree.ts";
 import type { Teasers } from "./listing.ts";
@@ -33,11 +33,11 @@ export interface Extraction {
   trials: StrategyTrace[];
 }
 
-export interface Evidence {
+export interface ExtractOptions {
   title: Title;
   teasers: () => Teasers;
   /** What the user's module returned, if there is one. */
-  custom?: Attempt<Draft[]> | undefined;
+  custom?: StrategyResult<Draft[]> | undefined;
   recipe?: Recipe | undefined;
   /** Ways to leave out, to see what the others can do. */
   without: Strategy[];
@@ -46,18 +46,18 @@ export interface Evidence {
 const by = (foundBy: Strategy, drafts: Draft[]): ExtractedPost[] => drafts.map((draft) => ({ ...draft, foundBy }));
 
 /** Tries each way of finding posts in turn, and decides what kind of page it is. */
-export function extract(page: ParsedPage, evidence: Evidence): Extraction {
+export function extract(page: ParsedPage, options: ExtractOptions): Extraction {
   const trials: StrategyTrace[] = [];
-  const attempt = <A extends Attempt<unknown>>(way: Strategy, run: () => A): A | undefined => {
-    if (evidence.without.includes(way)) return undefined;
+  const attempt = <A extends StrategyResult<unknown>>(strategy: Strategy, run: () => A): A | undefined => {
+    if (options.without.includes(strategy)) return undefined;
     const result = run();
-    trials.push({ way, found: result.found !== null, note: result.note });
+    trials.push({ way: strategy, found: result.found !== null, note: result.note });
     return result;
   };
   const finish = (kind: PageKind, posts: ExtractedPost[], regions: Region[] = []): Extraction => {
     const used = new Set(posts.map(({ foundBy }) => foundBy));
-    for (const trial of trials.filter(({ way, found }) => found && !used.has(way))) {
-      Object.assign(trial, { found: false, note: `${trial.note}, set aside for other evidence` });
+    for (const trace of trials.filter(({ way, found }) => found && !used.has(way))) {
+      Object.assign(trace, { found: false, note: `${trace.note}, set aside for other evidence` });
     }
     return {
       kind,
@@ -68,18 +68,18 @@ export function extract(page: ParsedPage, evidence: Evidence): Extraction {
   };
   const kindOf = (): PageKind => (declaresArticle(page) ? "article" : "thread");
 
-  const { custom, recipe } = evidence;
+  const { custom, recipe } = options;
   const own = custom && attempt("module", () => custom)?.found;
   if (own) return finish(kindOf(), by("module", own));
   const named = recipe && attempt("recipe", () => byRecipe(page, recipe))?.found;
-  const cooked = named ? readRegions(page, named) : [];
-  if (named && cooked.length > 0) {
-    const [first, ...rest] = cooked as [Draft];
-    const signed = withByline(page, first, named, evidence.title.node);
-    return finish(kindOf(), by("recipe", [signed, ...rest]), named);
+  const drafts = named ? readRegions(page, named) : [];
+  if (named && drafts.length > 0) {
+    const [first, ...rest] = drafts as [Draft];
+    const opening = withByline(page, first, named, options.title.node);
+    return finish(kindOf(), by("recipe", [opening, ...rest]), named);
   }
 
-  const shown = fromMarkup(page, evidence, attempt);
+  const shown = fromMarkup(page, options, attempt);
   const declared = shown.kind === "listing" ? undefined : attempt("json-ld", () => byJsonLd(page, shown.posts));
   if (declared?.found) return finish(declared.isThread ? "thread" : "article", by("json-ld", declared.found));
   return { ...shown, ...finish(shown.kind, shown.posts, shown.regions) };
@@ -98,51 +98,51 @@ function withByline(page: ParsedPage, draft: Draft, regions: Region[], heading: 
   return { ...draft, ...(!author && articleAuthor(page, extent)), ...(!date && articleDate(page, extent)) };
 }
 
-type Attempter = <A extends Attempt<unknown>>(way: Strategy, run: () => A) => A | undefined;
-type Shown = Omit<Extraction, "trials">;
+type TryStrategy = <A extends StrategyResult<unknown>>(strategy: Strategy, run: () => A) => A | undefined;
+type MarkupResult = Omit<Extraction, "trials">;
 
-function fromMarkup(page: ParsedPage, evidence: Evidence, attempt: Attempter): Shown {
-  const known = evidence.without.includes("engine") ? undefined : byEngine(page);
+function fromMarkup(page: ParsedPage, options: ExtractOptions, attempt: TryStrategy): MarkupResult {
+  const known = options.without.includes("engine") ? undefined : byEngine(page);
   const isForum = known?.found && !known.engine?.comments;
   const marked = attempt("microdata", () => byMicrodata(page, isForum ? known.found : null))?.found;
   if (marked)
-    return isForum ? thread(page, "microdata", marked) : withOpening(page, evidence, attempt, "microdata", marked);
+    return isForum ? thread(page, "microdata", marked) : withOpening(page, options, attempt, "microdata", marked);
   if (known?.found) {
     attempt("engine", () => known);
-    return isForum ? thread(page, "engine", known.found) : withOpening(page, evidence, attempt, "engine", known.found);
+    return isForum ? thread(page, "engine", known.found) : withOpening(page, options, attempt, "engine", known.found);
   }
   if (known) {
     const preloaded = preloadedPosts(page);
     const listing = preloaded.length === 0 && !declaresArticle(page) && !declaresThread(page) && engineListing(page);
     const note = listing ? `a list of threads or boards of ${listing.name}` : known.note;
     attempt("engine", () =>
-      preloaded.length > 0 ? { found: preloaded, note: "Discourse, preloaded posts" } : nothing(note),
+      preloaded.length > 0 ? { found: preloaded, note: "Discourse, preloaded posts" } : notFound(note),
     );
     if (preloaded.length > 0) return { kind: "thread", posts: by("engine", preloaded), regions: [] };
     if (listing) return { kind: "listing", posts: [], regions: [] };
   }
-  const induced = attempt("induction", () => byInduction(page, evidence.teasers(), evidence.title.node))?.found;
-  return withOpening(page, evidence, attempt, "induction", induced ?? []);
+  const induced = attempt("induction", () => byInduction(page, options.teasers(), options.title.node))?.found;
+  return withOpening(page, options, attempt, "induction", induced ?? []);
 }
 
-function thread(page: ParsedPage, way: Strategy, regions: Region[]): Shown {
-  return { kind: "thread", posts: by(way, readRegions(page, regions)), regions };
+function thread(page: ParsedPage, strategy: Strategy, regions: Region[]): MarkupResult {
+  return { kind: "thread", posts: by(strategy, readRegions(page, regions)), regions };
 }
 
 /** Repeated posts may answer an article, or an opening post with markup of its own. Without any, that is all there is. */
 function withOpening(
   page: ParsedPage,
-  evidence: Evidence,
-  attempt: Attempter,
-  way: Strategy,
+  options: ExtractOptions,
+  attempt: TryStrategy,
+  strategy: Strategy,
   regions: Region[],
-): Shown {
-  const replies = thread(page, way, regions);
+): MarkupResult {
+  const replies = thread(page, strategy, regions);
   const main = attempt("article", () =>
-    byMainText(page, evidence.title.node, evidence.teasers, {
+    byMainText(page, options.title.node, options.teasers, {
       regions,
       drafts: replies.posts,
-      isSure: way !== "induction",
+      isCertain: strategy !== "induction",
     }),
   );
   if (!main?.found)

@@ -42,12 +42,12 @@ export function threadIdOf(page: ParsedPage, title: Title): string {
     (url) => url && siteOf(url) === siteOf(page.url),
   ) as string[];
   const titleWords = new Set(wordsOf(title.text ?? ""));
-  const spellsTitle = (url: string): boolean =>
+  const hasTitleWords = (url: string): boolean =>
     wordsOf(pathOf(url)).filter((word) => titleWords.has(word)).length >= Math.max(2, titleWords.size / 2);
   const url =
     [page.url, ...declared].find((each) => numberedKey(urlKey(each))) ??
     firstPageOf(page) ??
-    declared.find(spellsTitle) ??
+    declared.find(hasTitleWords) ??
     declared.find((each) => page.url.startsWith(`${each}?`) && THREAD_URL.test(each)) ??
     page.url;
   return idOf(seriesKey(url));
@@ -67,21 +67,18 @@ function firstPageOf(page: ParsedPage): string | undefined {
 const SHORT_NUMBER = /^\d\d?$/;
 
 /** Gives each post an id, and drops a post that the page shows twice, such as a pinned answer. */
-export function identified<D extends Draft>(
-  threadId: string,
-  drafts: D[],
-): (D & { id: string; contentHash: string })[] {
+export function withIds<D extends Draft>(threadId: string, drafts: D[]): (D & { id: string; contentHash: string })[] {
   const byId = new Map<string, D & { id: string; contentHash: string }>();
   for (const draft of drafts) {
     const { nativeId, text, images, media } = draft;
     const contentHash = sha256(text || [...images.map(({ url }) => url), ...media].join("\n"));
-    const signed = [draft.author ?? "", draft.dateIsRelative ? "" : (draft.date ?? "")];
+    const byline = [draft.author ?? "", draft.dateIsRelative ? "" : (draft.date ?? "")];
     let id = idOf(
       threadId,
       ...(nativeId === null
-        ? [...signed, contentHash]
+        ? [...byline, contentHash]
         : SHORT_NUMBER.test(nativeId)
-          ? [nativeId, ...signed]
+          ? [nativeId, ...byline]
           : [nativeId]),
     );
     if (byId.has(id) && byId.get(id)?.contentHash !== contentHash) id = idOf(id, contentHash);

@@ -19,7 +19,7 @@ export interface LearnedRecipe {
 
 type Sample = Extraction & { page: ParsedPage; heading: Node | undefined };
 
-const MOST_ALTERNATIVES = 3;
+const MAX_ALTERNATIVES = 3;
 const EXAMPLES_TRIED = 4;
 
 /** Ways to name one element, from the most lasting down. Names with numbers change from post to post. */
@@ -51,7 +51,7 @@ function selectorsOf(node: Node): string[] {
 function cover(wanted: Node[], picks: (selector: string) => Node[]): string | undefined {
   const all = new Set(wanted);
   const chosen: string[] = [];
-  for (let left = wanted; left.length > 0 && chosen.length < MOST_ALTERNATIVES; ) {
+  for (let left = wanted; left.length > 0 && chosen.length < MAX_ALTERNATIVES; ) {
     const missing = new Set(left);
     const winner = best(
       [...new Set(left.slice(0, EXAMPLES_TRIED).flatMap(selectorsOf))].map((selector) => {

@@ -27,7 +27,7 @@ export function whyUnfollowed(path: string): Unfollowed | undefined {
   return REASONS.find(([, pattern]) => pattern.test(route))?.[0];
 }
 
-function acts(anchor: Node, text: string): boolean {
+function isAction(anchor: Node, text: string): boolean {
   return (
     ACTION_TEXT.test(text) ||
     /^(post|put|patch|delete)$/i.test(anchor.attr("data-method") ?? "") ||
@@ -47,7 +47,7 @@ function beyondShared(path: string, own: string): string {
   return path.slice(end);
 }
 
-export interface LinkEvidence {
+export interface LinkContext {
   kind: PageKind;
   /** Links that are the titles of rows or cards. */
   titles: Node[];
@@ -60,7 +60,7 @@ export interface LinkEvidence {
 /** The links worth following within the site, ranked, and how many were left for each reason. */
 export function linksOf(
   page: ParsedPage,
-  evidence: LinkEvidence,
+  context: LinkContext,
 ): { links: Link[]; unfollowed: Partial<Record<Unfollowed, number>> } {
   const site = siteOf(page.url);
   const own = {
@@ -74,23 +74,23 @@ export function linksOf(
     number: Math.max(1, pageNumber(page.url)),
   };
   const isOwnUnfollowed = whyUnfollowed(own.path) !== undefined;
-  const titles = new Set(evidence.titles);
-  const permalinks = new Set(evidence.permalinks);
+  const titles = new Set(context.titles);
+  const permalinks = new Set(context.permalinks);
   const links = new Map<string, Link>();
-  const left = new Map<string, Unfollowed>();
-  const acting = new Set<string>();
+  const skipped = new Map<string, Unfollowed>();
+  const actions = new Set<string>();
   let following: { link: Link; number: number } | undefined;
 
   const linkTo = (url: string): Link | undefined => {
-    if (links.has(url) || left.has(url)) return links.get(url);
+    if (links.has(url) || skipped.has(url)) return links.get(url);
     const path = pathOf(url);
     const reason = whyUnfollowed(isOwnUnfollowed ? beyondShared(path, own.path) : path);
-    if (reason) return void left.set(url, reason);
+    if (reason) return void skipped.set(url, reason);
     const link = {
       url,
       nextPage: false,
       target: targetOf(path),
-      priority: evidence.matches?.(path) ? PRIORITY.keyword : 0,
+      priority: context.matches?.(path) ? PRIORITY.keyword : 0,
     };
     const number = url.startsWith(own.stem) ? pageNumber(url) : 0;
     if (
@@ -105,7 +105,7 @@ export function linksOf(
 
   const isAnotherThread = (url: string): boolean =>
     [url, page.url].every((each) => NUMBERED_THREAD.some((pattern) => pattern.test(each)));
-  const longestText = evidence.matches ? 300 : 30;
+  const longestText = context.matches ? 300 : 30;
   const hostName = site.replace(/:\d+$/, "");
   for (const anchor of [
     ...page.tree.tagged("link").filter((node) => node.attr("rel") === "next"),
@@ -115,11 +115,11 @@ export function linksOf(
     const href = anchor.attr("href")?.replace(/#.*/s, "");
     if (!href || (/^https?:\/\/[!-~]+$/.test(href) && !href.toLowerCase().includes(hostName))) continue;
     const url = page.resolve(href);
-    if (!url || url === page.url || left.has(url) || siteOf(url) !== site) continue;
+    if (!url || url === page.url || skipped.has(url) || siteOf(url) !== site) continue;
     const text = anchor.chars > 0 && anchor.chars < longestText ? lineOf(anchor) : "";
     // A thread may well be called "Delete".
-    if (!titles.has(anchor) && acts(anchor, text)) {
-      acting.add(url);
+    if (!titles.has(anchor) && isAction(anchor, text)) {
+      actions.add(url);
       continue;
     }
     const isOwnPost =
@@ -128,24 +128,24 @@ export function linksOf(
     const link = isOwnPost ? undefined : linkTo(url);
     if (!link) continue;
     if (titles.has(anchor) && link.target === "other") link.target = "thread";
-    if (evidence.matches?.(text)) link.priority = PRIORITY.keyword;
+    if (context.matches?.(text)) link.priority = PRIORITY.keyword;
     // On an article, "next" is another article.
     const saysNext = /\bnext\b/.test(anchor.attr("rel") ?? "") || NEXT_TEXT.test(text);
     if (
       saysNext &&
-      (evidence.kind === "listing" ||
+      (context.kind === "listing" ||
         seriesKey(url) === own.series ||
-        (evidence.kind === "thread" && text.length !== 1 && !isAnotherThread(url)))
+        (context.kind === "thread" && text.length !== 1 && !isAnotherThread(url)))
     )
       link.nextPage = true;
   }
   if (following && ![...links.values()].some(({ nextPage }) => nextPage)) following.link.nextPage = true;
   for (const link of links.values()) {
-    if (link.nextPage && (evidence.kind === "listing" || evidence.kind === "thread")) link.target = evidence.kind;
+    if (link.nextPage && (context.kind === "listing" || context.kind === "thread")) link.target = context.kind;
     link.priority += PRIORITY[link.target as ReturnType<typeof targetOf>] + (link.nextPage ? PRIORITY.nextPage : 0);
   }
-  for (const url of acting) if (!links.has(url)) left.set(url, "action");
+  for (const url of actions) if (!links.has(url)) skipped.set(url, "action");
   const unfollowed: Partial<Record<Unfollowed, number>> = {};
-  for (const reason of left.values()) unfollowed[reason] = (unfollowed[reason] ?? 0) + 1;
+  for (const reason of skipped.values()) unfollowed[reason] = (unfollowed[reason] ?? 0) + 1;
   return { links: [...links.values()], unfollowed };
 }

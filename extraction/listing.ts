@@ -21,15 +21,15 @@ export interface Teasers {
 }
 
 /** A list may have this much text of its own, and more where its address says that it is a list. */
-const LONGEST_INTRODUCTION = { anywhere: 600, addressed: 2500 };
+const LONGEST_INTRODUCTION = { anyUrl: 600, listingUrl: 2500 };
 
-const CHROME_TAGS = ["nav", "aside", "footer"];
-const CHROME = Hint.navigation | Hint.aside | Hint.footer;
+const BOILERPLATE_TAGS = ["nav", "aside", "footer"];
+const BOILERPLATE = Hint.navigation | Hint.aside | Hint.footer;
 
 const isTitle = (node: Node): boolean => HEADING_TAGS.has(node.tag) || (node.hints & Hint.title) !== 0;
 
 /** Whether the link is the title of its record: a heading, or the record's first words. */
-function leads(link: Node, record: Node): boolean {
+function isTitleLink(link: Node, record: Node): boolean {
   // A shorter link may be a writer's name, unless its address says otherwise.
   const href = link.attr("href") ?? "";
   const isMoreThanName = link.chars >= 15 || THREAD_URL.test(href) || LISTING_URL.test(href);
@@ -75,7 +75,7 @@ export function teasersOf(page: ParsedPage): Teasers {
     const records = wrappersOf(links);
     const pairs = links
       .map((link, at): [Node, Node] => [link, records[at] as Node])
-      .filter(([link, record]) => leads(link, record) && leadsElsewhere(link));
+      .filter(([link, record]) => isTitleLink(link, record) && leadsElsewhere(link));
     // The subject line of a thread's posts is a link too, but always the same words.
     const titles = new Set(pairs.map(([link]) => lineOf(link).replace(/^\w{2,3}: /, "")));
     const isDate = (link: Node): boolean => link.chars < 40 && link.find((node) => showsDate(page, node)) !== undefined;
@@ -109,8 +109,8 @@ function firstFrom(nodes: Node[], index: number, low: number): number {
 }
 
 /** A menu, a side bar or a footer. One that holds half of the page's text is only named so. */
-export function isChrome({ tag, hints, chars, tree }: Node): boolean {
-  return (CHROME_TAGS.includes(tag) || (hints & CHROME) !== 0) && chars * 2 < tree.root.chars;
+export function isBoilerplate({ tag, hints, chars, tree }: Node): boolean {
+  return (BOILERPLATE_TAGS.includes(tag) || (hints & BOILERPLATE) !== 0) && chars * 2 < tree.root.chars;
 }
 
 export function hasListingUrl({ url }: ParsedPage): boolean {
@@ -119,29 +119,29 @@ export function hasListingUrl({ url }: ParsedPage): boolean {
 }
 
 /** If a page is mostly a list of other pages, where its rows begin and what main text lies outside it. */
-export function listOf(
+export function listingOf(
   page: ParsedPage,
   { records }: Teasers,
   main: Block[],
 ): { starts: number[]; own: Block[] } | null {
   const { nodes } = page.tree;
-  const chrome = inherited(nodes, isChrome);
-  const isAddressed = hasListingUrl(page);
+  const boilerplate = inherited(nodes, isBoilerplate);
+  const isListingUrl = hasListingUrl(page);
   const sizes = records.map(({ chars }) => chars).sort((a, b) => a - b);
   // The last link of a column has no neighbour to bound its record, which may then take in the page's own text.
-  const largest = Math.max(600, (isAddressed ? 50 : 5) * (sizes[(sizes.length - 1) >> 1] ?? 0));
-  const central = records.filter(({ index, chars }) => !chrome[index] && chars <= largest);
-  const teased = new Uint8Array(nodes.length);
-  for (const { index, end } of outermost(central.toSorted((a, b) => a.index - b.index))) teased.fill(1, index, end);
+  const largest = Math.max(600, (isListingUrl ? 50 : 5) * (sizes[(sizes.length - 1) >> 1] ?? 0));
+  const central = records.filter(({ index, chars }) => !boilerplate[index] && chars <= largest);
+  const inTeaser = new Uint8Array(nodes.length);
+  for (const { index, end } of outermost(central.toSorted((a, b) => a.index - b.index))) inTeaser.fill(1, index, end);
   // A row may have its details in the row below.
   const tables = new Set(central.filter(({ tag }) => tag === "tr").map(({ parent }) => parent));
   const isDetail = ({ element, chars }: Block): boolean =>
     chars < 150 && !!element.closest((node) => tables.has(node), 2);
-  const own = main.filter((block) => !teased[block.runs[0]?.index ?? 0] && !isDetail(block));
-  const listed = nodes.reduce((sum, { tag, index, chars }) => sum + (!tag && teased[index] ? chars : 0), 0);
+  const own = main.filter((block) => !inTeaser[block.runs[0]?.index ?? 0] && !isDetail(block));
+  const listed = nodes.reduce((sum, { tag, index, chars }) => sum + (!tag && inTeaser[index] ? chars : 0), 0);
   const isList =
     central.length >= 2 &&
-    charsOf(own) < LONGEST_INTRODUCTION[isAddressed ? "addressed" : "anywhere"] &&
-    charsOf(own) * (isAddressed ? 1 : 2) < listed;
+    charsOf(own) < LONGEST_INTRODUCTION[isListingUrl ? "listingUrl" : "anyUrl"] &&
+    charsOf(own) * (isListingUrl ? 1 : 2) < listed;
   return isList ? { starts: central.map(({ index }) => index), own } : null;
 }

@@ -13,7 +13,7 @@ import { TooComplex } from "./html/parse.ts";
 import { select } from "./html/select.ts";
 import { lineOf } from "./html/text.ts";
 import type { Node } from "./html/tree.ts";
-import { identified, threadIdOf } from "./identity.ts";
+import { threadIdOf, withIds } from "./identity.ts";
 import { linksOf, type Unfollowed } from "./links.ts";
 import { type Teasers, teasersOf } from "./listing.ts";
 import { type PageSource, ParsedPage } from "./page.ts";
@@ -49,7 +49,7 @@ export interface PageDetails {
   titles: Node[];
 }
 
-type Reader = (reading: PageDetails) => void;
+type Reader = (details: PageDetails) => void;
 
 /** Everything that one page gives. It depends on the arguments alone, and reads no clock. */
 export async function minePage(
@@ -102,7 +102,7 @@ async function mineParsed(
   const threadId = threadIdOf(page, title);
   const matches = keywordMatcher(settings.keywords);
   const inTitle = matches(title.text ?? "");
-  const all = identified(threadId, found).map((post, at) => ({
+  const all = withIds(threadId, found).map((post, at) => ({
     ...post,
     position: at + 1,
     // The title is the opening post's own words.

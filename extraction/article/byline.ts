@@ -6,7 +6,7 @@ import { oneLine } from "../html/text.ts";
 import type { Node } from "../html/tree.ts";
 import { ARTICLE_TYPE, authorsOf, type Item, isOfType, stringIn, THREAD_TYPE } from "../json-ld.ts";
 import type { ParsedPage } from "../page.ts";
-import { AUTHOR_META, BYLINE_LEAD, DATE_META, NOT_A_NAME, OTHER_ROLE, PERSONAL_NAME } from "../tables/bylines.ts";
+import { AUTHOR_META, BYLINE_PREFIX, DATE_META, NOT_A_NAME, OTHER_ROLE, PERSONAL_NAME } from "../tables/bylines.ts";
 import { findDate, machineDate } from "../text/dates.ts";
 import { showsDate } from "../thread/marks.ts";
 
@@ -21,7 +21,7 @@ export interface Extent {
 }
 
 /** How many nodes away from the title, or from the end of the text, a byline is still sought. */
-const REACH = 150;
+const MAX_DISTANCE = 150;
 const ELSEWHERE = Hint.comment | Hint.related | Hint.navigation | Hint.caption;
 
 /** The objects that describe the page's own text, the most specific first. */
@@ -35,7 +35,7 @@ function nearness({ index }: Node, { head, start, end }: Extent): number {
   if (index < start + 10) return 2 - Math.min(1.5, (index - head) / 100);
   // The text may begin with a summary that stands above the byline.
   if (index < head + 70) return 1.5 - (index - head) / 50;
-  return index < end - 10 ? -0.5 - Math.min(2, (index - start) / 50) : -Math.abs(index - end) / REACH;
+  return index < end - 10 ? -0.5 - Math.min(2, (index - start) / 50) : -Math.abs(index - end) / MAX_DISTANCE;
 }
 
 const isElsewhere = (node: Node, { head }: Extent): boolean =>
@@ -73,24 +73,24 @@ function isBareByline(page: ParsedPage, run: Node, { head, start }: Extent): boo
 function shownAuthor(page: ParsedPage, extent: Extent, declared: string): (Author & { score: number }) | undefined {
   const { nodes } = page.tree;
   const found = nodes
-    .slice(Math.max(0, extent.head - REACH), Math.min(extent.before, extent.end + REACH))
+    .slice(Math.max(0, extent.head - MAX_DISTANCE), Math.min(extent.before, extent.end + MAX_DISTANCE))
     .flatMap((run) => {
       if (run.tag || run.chars < 3 || run.chars > 100) return [];
       const before = textBefore(run);
-      const isLedIn =
-        BYLINE_LEAD.test(run.text.replace(/^[^\p{L}]+|^.*\d.*?\s(?=by\s)/iu, "")) ||
+      const isLabelled =
+        BYLINE_PREFIX.test(run.text.replace(/^[^\p{L}]+|^.*\d.*?\s(?=by\s)/iu, "")) ||
         /(^|\s)(by|author|von|par|por):?$/i.test(before);
       const hinted = run.closest(({ hints, chars }) => (hints & Hint.author) !== 0 && chars < 600, 4);
       const link = run.closest((node) => isProfileLink(node) || (node.tag === "a" && node.attr("rel") === "author"), 3);
       const isBare = isBareByline(page, run, extent);
-      if (!isLedIn && !hinted && !link && !isBare && run.text !== declared) return [];
+      if (!isLabelled && !hinted && !link && !isBare && run.text !== declared) return [];
       const name = nameIn(page, oneLine(run.text));
       const words = name.split(" ");
       if (NOT_A_NAME.test(name) || words.length > 8 || /\d{2}|[?!]/.test(name)) return [];
       const isCapitalised = words.length >= 2 && words.slice(0, 2).every((word) => /^\p{Lu}/u.test(word));
       const score =
         nearness(run, extent) +
-        (isLedIn ? 2 : 0) +
+        (isLabelled ? 2 : 0) +
         (hinted ? 2 - 0.2 * (run.depth - hinted.depth) : 0) +
         (link ? 1.5 : 0) +
         (isBare ? 0.5 : 0) +
@@ -115,15 +115,15 @@ export function articleAuthor(page: ParsedPage, extent: Extent): Author {
   const shown = shownAuthor(page, extent, declared);
   // Metadata often holds the site's name or a login, where the byline has the person.
   const isPersonal = declared.includes(" ") && declared !== page.meta.get("og:site_name");
-  const toBeat = !declared ? 2.5 : !isPersonal ? 3.4 : authors.length > 0 ? 6.5 : 4.5;
-  if (shown && shown.score >= toBeat && (authors.length < 2 || !declared.includes(shown.author ?? "")))
+  const threshold = !declared ? 2.5 : !isPersonal ? 3.4 : authors.length > 0 ? 6.5 : 4.5;
+  if (shown && shown.score >= threshold && (authors.length < 2 || !declared.includes(shown.author ?? "")))
     return { author: shown.author, authorUrl: shown.authorUrl };
   return { author: declared || null, authorUrl: page.resolve(authors[0]?.url) };
 }
 
 export function articleDate(page: ParsedPage, extent: Extent): Dated {
-  const from = Math.max(0, extent.head - REACH);
-  const to = Math.min(extent.before, extent.end + REACH);
+  const from = Math.max(0, extent.head - MAX_DISTANCE);
+  const to = Math.min(extent.before, extent.end + MAX_DISTANCE);
   const shown = best(
     dateCandidates(page, from, to, page.dates).map(({ node, value, score }) => ({
       value,

@@ -2,7 +2,7 @@ import { Hint } from "../html/hints.ts";
 import type { Node, Tree } from "../html/tree.ts";
 import { BOILERPLATE_PHRASES } from "../tables/hints.ts";
 import { HEADING_TAGS } from "../tables/tags.ts";
-import { Tally } from "../thread/marks.ts";
+import { PrefixSums } from "../thread/marks.ts";
 import { type Block, blocksOf, charsOf } from "./blocks.ts";
 import model from "./model.json" with { type: "json" };
 
@@ -23,14 +23,14 @@ const proseIn = ({ chars, linkChars }: Block): number =>
 const share = (part: number, whole: number): number => (whole > 0 ? part / whole : 0);
 
 /** Sums a number for each block over any subtree. */
-function tallyBlocks(tree: Tree, blocks: Block[], valueFor: (block: Block, at: number) => number): Tally {
+function blockSums(tree: Tree, blocks: Block[], valueFor: (block: Block, at: number) => number): PrefixSums {
   const values = new Float64Array(tree.nodes.length);
   for (const [at, block] of blocks.entries()) values[(block.runs[0] as Node).index] = valueFor(block, at);
-  return new Tally(tree.nodes, (node) => values[node.index] as number);
+  return new PrefixSums(tree.nodes, (node) => values[node.index] as number);
 }
 
 /** The nearest ancestors that each hold more text than the one before, so that bare wrappers count for nothing. */
-function widerThan(block: Block): Node[] {
+function widerAncestors(block: Block): Node[] {
   const wider: Node[] = [];
   let node = block.element;
   let chars = block.chars;
@@ -56,7 +56,7 @@ function densest(blocks: Block[], wider: Node[][], root: Node): Node {
 }
 
 /** For each hint, the prose under the nearest element that has it. A `sidebar` that holds the whole page is a layout. */
-function hintScopes(block: Block, prose: Tally, total: number, row: number[]): void {
+function hintScopes(block: Block, prose: PrefixSums, total: number, row: number[]): void {
   const first = row.length;
   for (const _ of HINTS) row.push(2);
   let seen = 0;
@@ -77,10 +77,10 @@ const phrasesIn = (text: string): number[] =>
 
 /** One row of numbers for each block: what it says, where it lies, and what lies around it. */
 export function featuresOf(tree: Tree, blocks: Block[], heading: Node | undefined): number[][] {
-  const prose = tallyBlocks(tree, blocks, proseIn);
-  const counts = tallyBlocks(tree, blocks, () => 1);
+  const prose = blockSums(tree, blocks, proseIn);
+  const counts = blockSums(tree, blocks, () => 1);
   const total = prose.within(tree.root);
-  const wider = blocks.map(widerThan);
+  const wider = blocks.map(widerAncestors);
   const main = densest(blocks, wider, tree.root);
   const kinds = blocks.map(({ element }) => `${element.path}${element.classes.names[0] ?? ""}`);
   const proseByKind = new Map<string, number>();
@@ -157,7 +157,7 @@ export function featuresOf(tree: Tree, blocks: Block[], heading: Node | undefine
  */
 type Forest = { splits: number[]; leaves: number[] }[];
 
-function chanceBy(forest: Forest, row: number[]): number {
+function predict(forest: Forest, row: number[]): number {
   let sum = 0;
   for (const { splits, leaves } of forest) {
     let at = 0;
@@ -170,8 +170,8 @@ function chanceBy(forest: Forest, row: number[]): number {
   return 1 / (1 + Math.exp(-sum));
 }
 
-const KEEP_FROM = 0.5;
-const LEAST_CHANCE = 0.1;
+const SHARE_OF_TOP_SCORE = 0.5;
+const MIN_SCORE = 0.1;
 
 const isPromotion = ({ hints, chars }: Node): boolean => (hints & (Hint.promotion | Hint.advert)) !== 0 && chars < 150;
 
@@ -184,14 +184,14 @@ export function mainBlocks(tree: Tree, heading: Node | undefined, taken: { start
   for (const { start, end } of taken) masked.fill(1, start, end);
   const blocks = blocksOf(tree, masked);
   if (blocks.length === 0) return [];
-  const chances = featuresOf(tree, blocks, heading).map((row) => chanceBy(model as Forest, row));
+  const scores = featuresOf(tree, blocks, heading).map((row) => predict(model as Forest, row));
   // A page with a short or unusual text has no block that the model is sure of, so the bar follows the best one.
-  const surest = chances.reduce((most, chance) => Math.max(most, chance), 0);
+  const top = scores.reduce((most, score) => Math.max(most, score), 0);
   const hasText = tree.tagged("article").length === 1 || blocks.some(({ chars, linkChars }) => chars - linkChars > 200);
-  const bar = Math.max(hasText ? 0 : LEAST_CHANCE, KEEP_FROM * surest);
+  const threshold = Math.max(hasText ? 0 : MIN_SCORE, SHARE_OF_TOP_SCORE * top);
   const main = blocks.filter(
     (block, at) =>
-      (chances[at] as number) >= bar &&
+      (scores[at] as number) >= threshold &&
       !block.element.closest(isPromotion, 2) &&
       !heading?.contains(block.runs[0] as Node),
   );

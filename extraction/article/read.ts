@@ -1,5 +1,5 @@
 import { type Draft, type DraftImage, EMPTY_DRAFT } from "../draft.ts";
-import { distinctImages, imageAt, picturesIn } from "../fields/images.ts";
+import { distinctImages, imageAt, imagesAndMediaIn } from "../fields/images.ts";
 import { Hint } from "../html/hints.ts";
 import { proseOf } from "../html/text.ts";
 import type { Node, Tree } from "../html/tree.ts";
@@ -63,26 +63,26 @@ export function readArticle(
   const isByline = ({ chars, text, runs }: Block, at: number): boolean =>
     at < 3 && at < blocks.length - 1 && chars < 80 && !/[.!?]$/.test(text) && runs.some((run) => showsDate(page, run));
   const kept = new Set(blocks.filter((block, at) => !isByline(block, at)).flatMap(({ runs }) => runs));
-  const holders = new Set<Node>();
-  for (const { element } of blocks) element.closest((node) => holders.size === holders.add(node).size);
+  const ancestors = new Set<Node>();
+  for (const { element } of blocks) element.closest((node) => ancestors.size === ancestors.add(node).size);
   const body = containerOf(tree, extent.start, extent.end);
   const isBeside = (node: Node): boolean =>
     node.end <= Math.min(extent.head, body.index) ||
     node.index >= Math.min(before, body.parent && body.tag !== "body" ? body.end : extent.end + 10) ||
-    (!holders.has(node) && ((node.hints & BESIDE_TEXT) !== 0 || node.tag === "aside" || node.tag === "nav"));
-  const { images, media } = picturesIn(
+    (!ancestors.has(node) && ((node.hints & BESIDE_TEXT) !== 0 || node.tag === "aside" || node.tag === "nav"));
+  const { images, media } = imagesAndMediaIn(
     page,
     [containerOf(tree, Math.min(extent.head, extent.start), extent.end)],
     isBeside,
   );
-  const isWhole = declaresArticle(page) || page.meta.get("og:type") === "article";
+  const isArticle = declaresArticle(page) || page.meta.get("og:type") === "article";
   const opening = {
     ...EMPTY_DRAFT,
     ...proseOf(body, (node) => !node.tag && !kept.has(node)),
     ...articleAuthor(page, extent),
     ...articleDate(page, extent),
     permalink: page.url,
-    images: distinctImages([isWhole ? coverOf(page, images) : null, ...images]),
+    images: distinctImages([isArticle ? coverOf(page, images) : null, ...images]),
     media,
   };
   return { opening, body };

@@ -30,7 +30,7 @@ function numberOf(region: Region): { number: string; fragment: string } | undefi
 }
 
 /** A post's own id and address. `date` is the node that shows its date, which most templates link to the post. */
-export function anchorOf(
+export function permalinkOf(
   page: ParsedPage,
   region: Region,
   date: Node | undefined,

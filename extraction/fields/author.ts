@@ -3,7 +3,7 @@ import { Hint } from "../html/hints.ts";
 import { lineOf, oneLine } from "../html/text.ts";
 import type { Node } from "../html/tree.ts";
 import type { ParsedPage } from "../page.ts";
-import { BYLINE_LEAD, BYLINE_TAIL, NOT_A_NAME } from "../tables/bylines.ts";
+import { BYLINE_PREFIX, BYLINE_SUFFIX, NOT_A_NAME } from "../tables/bylines.ts";
 import { PROFILE_URL } from "../tables/urls.ts";
 import { findDate } from "../text/dates.ts";
 import { type Candidate, chooseInColumns, textBefore } from "./columns.ts";
@@ -21,7 +21,7 @@ export const isProfileLink = (node: Node): boolean => isLink(node) && PROFILE_UR
 /** An initial stands in for a missing avatar. */
 const INITIALS = /^[A-Z]{1,2}$/;
 
-const isPortrait = ({ tag, text }: Node): boolean => tag === "img" || INITIALS.test(text);
+const isAvatar = ({ tag, text }: Node): boolean => tag === "img" || INITIALS.test(text);
 
 /** A short link to the same place as a picture close by: a name and an avatar, in any language. */
 export function isBesideAvatar(link: Node): boolean {
@@ -31,22 +31,22 @@ export function isBesideAvatar(link: Node): boolean {
     const other = nodes[at] as Node;
     if (other.tag !== "a" || other === link || other.chars > 2 || other.end === at + 1) continue;
     const href = other.attr("href");
-    if (href && !href.includes("#") && href === link.attr("href") && other.find(isPortrait)) return true;
+    if (href && !href.includes("#") && href === link.attr("href") && other.find(isAvatar)) return true;
   }
   return false;
 }
 
-export const bareName = (text: string): string => oneLine(text).replace(BYLINE_LEAD, "").replace(BYLINE_TAIL, "");
+export const bareName = (text: string): string => oneLine(text).replace(BYLINE_PREFIX, "").replace(BYLINE_SUFFIX, "");
 
-const LEAD_ALONE = new RegExp(`${BYLINE_LEAD.source}$`, "i");
+const PREFIX_ALONE = new RegExp(`${BYLINE_PREFIX.source}$`, "i");
 
-function isFollowedByTail(run: Node): boolean {
+function isFollowedBySuffix(run: Node): boolean {
   const next = run.tree.nodes.slice(run.index + 1, run.index + 3).find(({ tag }) => !tag);
-  return next !== undefined && next.chars < 12 && BYLINE_TAIL.test(next.text);
+  return next !== undefined && next.chars < 12 && BYLINE_SUFFIX.test(next.text);
 }
 
 /** How much a run of text looks like the name of the writer, from the elements around it. */
-function evidence(run: Node, region: Region): number {
+function nameScore(run: Node, region: Region): number {
   let score = 0;
   let named = 0;
   let emphasis = 0;
@@ -62,10 +62,13 @@ function evidence(run: Node, region: Region): number {
   }
   if (INITIALS.test(run.text)) score -= 3.5;
   const before = textBefore(run);
-  const isLedIn =
-    BYLINE_LEAD.test(run.text) || BYLINE_TAIL.test(run.text) || LEAD_ALONE.test(before) || isFollowedByTail(run);
+  const isLabelled =
+    BYLINE_PREFIX.test(run.text) ||
+    BYLINE_SUFFIX.test(run.text) ||
+    PREFIX_ALONE.test(before) ||
+    isFollowedBySuffix(run);
   if (/(edit|modifi|bearbeit|reply|antwort|last|letzte).*\b(by|to|von|par|por|auf)$/i.test(before)) score -= 4;
-  return score + named + emphasis + (isLedIn ? 1.2 : 0);
+  return score + named + emphasis + (isLabelled ? 1.2 : 0);
 }
 
 function candidates(page: ParsedPage, region: Region): Candidate<string>[] {
@@ -81,7 +84,7 @@ function candidates(page: ParsedPage, region: Region): Candidate<string>[] {
     if (inBody) at = body.end - 1;
     if (name === null) continue;
     const score =
-      evidence(run, region) - (inBody ? 1.5 : 0) - (at >= body.end ? 0.7 : 0) - Math.min(found.length * 0.25, 1);
+      nameScore(run, region) - (inBody ? 1.5 : 0) - (at >= body.end ? 0.7 : 0) - Math.min(found.length * 0.25, 1);
     if (score < -1 || name.split(" ").length > 6 || (/\d/.test(name) && findDate(name, page.dates))) continue;
     found.push({ node: run, value: name, score: score + (found.length === 0 && !inBody ? 0.6 : 0) });
   }
@@ -89,7 +92,7 @@ function candidates(page: ParsedPage, region: Region): Candidate<string>[] {
 }
 
 /** A label is the same on every post, and names are not. */
-function variety(column: Candidate<string>[]): number {
+function varietyBonus(column: Candidate<string>[]): number {
   const isLabel = column.every(({ node, value }) => value === column[0]?.value && !node.closest(isProfileLink, 3));
   return column.length >= 3 && isLabel ? -1.5 : column.length >= 2 && !isLabel ? 0.3 : 0;
 }
@@ -105,7 +108,7 @@ export function authorNodes(page: ParsedPage, regions: Region[]): (Node | undefi
   if (regions.every(({ author }) => author)) return regions.map(({ author }) => author);
   const chosen = chooseInColumns(
     regions.map((region) => candidates(page, region)),
-    variety,
+    varietyBonus,
     1.2,
   );
   return regions.map(({ author }, at) => author ?? (chosen[at] && nameAround(chosen[at].node)));

@@ -5,7 +5,7 @@ import { isBlock, proseOf } from "../html/text.ts";
 import type { Node } from "../html/tree.ts";
 import type { ParsedPage } from "../page.ts";
 import { eachAround } from "../thread/regions.ts";
-import { picturesIn } from "./images.ts";
+import { imagesAndMediaIn } from "./images.ts";
 
 const NOT_PROSE = Hint.control | Hint.share | Hint.advert | Hint.edited;
 const LONGEST_CONTROL = 200;
@@ -17,7 +17,7 @@ function isInSentence(node: Node): boolean {
   return !isBlock(node) && (isSiblingRun(node.tree.nodes[node.index - 1]) || isSiblingRun(node.tree.nodes[node.end]));
 }
 
-function isFurniture(node: Node, body: Node): boolean {
+function isTemplateElement(node: Node, body: Node): boolean {
   if (node.tag === "button" || node.hints & Hint.signature) return node.chars < body.chars;
   // A name such as `post-actions-enabled` may sit on the text itself, which its size gives away.
   if (node.chars > LONGEST_CONTROL || node.chars === body.chars) return false;
@@ -33,7 +33,7 @@ function isFurniture(node: Node, body: Node): boolean {
 export function contentOf(
   page: ParsedPage,
   region: Region,
-  isTemplate: Test = () => false,
+  isTemplateRun: Test = () => false,
 ): Pick<Draft, "text" | "quotes" | "images" | "media"> {
   const { body, remove } = region;
   const removed = (node: Node): boolean => node.tag !== "" && remove?.(node) === true;
@@ -42,6 +42,7 @@ export function contentOf(
     if (node.hints & Hint.attachment && !node.contains(body)) attachments.push(node);
   });
   const skip = (node: Node): boolean =>
-    isTemplate(node) || (node.tag !== "" && (node.tag === "noscript" || isFurniture(node, body) || removed(node)));
-  return { ...proseOf(body, skip), ...picturesIn(page, [body, ...outermost(attachments)], removed) };
+    isTemplateRun(node) ||
+    (node.tag !== "" && (node.tag === "noscript" || isTemplateElement(node, body) || removed(node)));
+  return { ...proseOf(body, skip), ...imagesAndMediaIn(page, [body, ...outermost(attachments)], removed) };
 }

@@ -12,8 +12,8 @@ export interface Candidate<T> {
  */
 export function chooseInColumns<T>(
   posts: Candidate<T>[][],
-  judge: (column: Candidate<T>[]) => number,
-  least: number,
+  columnBonus: (column: Candidate<T>[]) => number,
+  minScore: number,
 ): (Candidate<T> | undefined)[] {
   const columns = new Map<string, Candidate<T>[]>();
   for (const candidates of posts) {
@@ -25,10 +25,10 @@ export function chooseInColumns<T>(
     }
   }
   for (const column of columns.values()) {
-    const bonus = judge(column) + column.length / posts.length;
+    const bonus = columnBonus(column) + column.length / posts.length;
     for (const candidate of column) candidate.score += bonus;
   }
-  return posts.map((candidates) => best(candidates.filter(({ score }) => score >= least)));
+  return posts.map((candidates) => best(candidates.filter(({ score }) => score >= minScore)));
 }
 
 /** The first of those with the highest score. */

@@ -4,7 +4,7 @@ import { lineOf, oneLine } from "../html/text.ts";
 import type { Node } from "../html/tree.ts";
 import type { ParsedPage } from "../page.ts";
 import { EDITED_LABEL, JOINED_LABEL, POSTED_LABEL } from "../tables/date-words.ts";
-import { type DateContext, findDate, machineDate, provesDayFirst } from "../text/dates.ts";
+import { type DateContext, findDate, inferDayFirst, machineDate } from "../text/dates.ts";
 import { type Candidate, chooseInColumns, textBefore } from "./columns.ts";
 
 export const LONGEST_DATE_LINE = 100;
@@ -37,7 +37,7 @@ function lineFrom(run: Node): string {
   return oneLine(line);
 }
 
-interface Reading {
+interface DateMatch {
   dated: Dated;
   /** The words just before the date. */
   label: string;
@@ -45,7 +45,7 @@ interface Reading {
   rest: number;
 }
 
-function readElement(node: Node, context: DateContext): Reading | null {
+function readElement(node: Node, context: DateContext): DateMatch | null {
   const date = node.chars <= LONGEST_DATE_LINE && attributeDate(node, context);
   if (!date) return null;
   const shown = lineOf(node);
@@ -53,7 +53,7 @@ function readElement(node: Node, context: DateContext): Reading | null {
   return { dated: { date, dateText: shown || null, dateIsRelative: false }, label, rest: 0 };
 }
 
-function readRun(run: Node, context: DateContext): Reading | null {
+function readRun(run: Node, context: DateContext): DateMatch | null {
   if (run.chars > LONGEST_DATE_LINE || run.chars < 3) return null;
   const own = oneLine(run.text);
   const alone = findDate(own, context);
@@ -83,9 +83,9 @@ export function dateCandidates(page: ParsedPage, start: number, end: number, con
   const found: Candidate<Dated>[] = [];
   for (let at = start; at < end; at++) {
     const node = page.tree.at(at);
-    const reading = node.tag ? isDateElement(node) && readElement(node, context) : readRun(node, context);
-    if (!reading) continue;
-    const { dated, label, rest } = reading;
+    const match = node.tag ? isDateElement(node) && readElement(node, context) : readRun(node, context);
+    if (!match) continue;
+    const { dated, label, rest } = match;
     let hints = 0;
     node.closest((around) => {
       if (around.chars <= 2 * LONGEST_DATE_LINE) hints |= around.hints;
@@ -105,7 +105,7 @@ export function dateCandidates(page: ParsedPage, start: number, end: number, con
 }
 
 /** Posts come in order of time, one way or the other, and the dates on which their writers joined do not. */
-function orderliness(column: Candidate<Dated>[]): number {
+function orderBonus(column: Candidate<Dated>[]): number {
   if (column.length < 3) return 0;
   const steps = column.slice(1).map(({ value }, at) => (value.date ?? "") >= (column[at]?.value.date ?? ""));
   return 3 * Math.abs(steps.filter(Boolean).length / steps.length - 0.5);
@@ -125,7 +125,7 @@ export function datesOf(page: ParsedPage, regions: Region[]): (Candidate<Dated> 
   const read = (context: DateContext): Candidate<Dated>[][] =>
     regions.map((region) => candidatesOf(page, region, context));
   let all = read(page.dates);
-  const dayFirst = provesDayFirst(all.flat().map(({ value }) => value.dateText ?? ""));
+  const dayFirst = inferDayFirst(all.flat().map(({ value }) => value.dateText ?? ""));
   if (dayFirst !== undefined && dayFirst !== page.dates.dayFirst) all = read({ ...page.dates, dayFirst });
-  return chooseInColumns(all, orderliness, -0.5);
+  return chooseInColumns(all, orderBonus, -0.5);
 }

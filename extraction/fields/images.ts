@@ -7,7 +7,7 @@ import type { ParsedPage } from "../page.ts";
 import * as table from "../tables/media.ts";
 import { best } from "./columns.ts";
 
-const FURNITURE = Hint.avatar | Hint.advert | Hint.signature;
+const DECORATION = Hint.avatar | Hint.advert | Hint.signature;
 const BACKGROUND = /background(?:-image)?\s*:[^;(]{0,80}url\(\s*["']?([^"')]+)/i;
 const PICTURE_SOURCES = 12;
 
@@ -24,8 +24,8 @@ const valuesOf = (node: Node, names: string[]): (string | undefined)[] => names.
 /** The largest copy in the image's `srcset` and in those of its `<picture>`. */
 function largest(image: Node): string | undefined {
   const picture = image.closest(({ tag, end, index }) => tag === "picture" && end - index <= PICTURE_SOURCES, 2);
-  const holders = [image, ...(picture?.children().filter(({ tag }) => tag === "source") ?? [])];
-  const sources = holders.flatMap((node) => parseSrcset(valuesOf(node, table.SRCSET_ATTRIBUTES).find(Boolean) ?? ""));
+  const elements = [image, ...(picture?.children().filter(({ tag }) => tag === "source") ?? [])];
+  const sources = elements.flatMap((node) => parseSrcset(valuesOf(node, table.SRCSET_ATTRIBUTES).find(Boolean) ?? ""));
   return best(sources.filter(({ url }) => !url.startsWith("data:")).map(({ url, size }) => ({ url, score: size })))
     ?.url;
 }
@@ -60,7 +60,7 @@ export function imageAt(shown: string | null, original: string | null = null): D
   const known = original ?? shown;
   if (!known) return null;
   const url = original ?? table.FULL_SIZE_GUESSES.reduce((guess, [scaled, full]) => guess.replace(scaled, full), known);
-  if (table.FURNITURE_URL.test(url)) return null;
+  if (table.DECORATION_URL.test(url)) return null;
   return { url, fallbackUrl: url === shown ? null : shown, alt: null, caption: null };
 }
 
@@ -107,7 +107,11 @@ export function distinctImages(images: (DraftImage | null)[]): DraftImage[] {
 }
 
 /** The images, at full size, and the video and audio in some subtrees. */
-export function picturesIn(page: ParsedPage, roots: Node[], skip: Test): { images: DraftImage[]; media: string[] } {
+export function imagesAndMediaIn(
+  page: ParsedPage,
+  roots: Node[],
+  skip: Test,
+): { images: DraftImage[]; media: string[] } {
   const images: DraftImage[] = [];
   const media = new Set<string>();
   for (const root of roots) {
@@ -116,7 +120,7 @@ export function picturesIn(page: ParsedPage, roots: Node[], skip: Test): { image
       if (!node.tag) continue;
       if (
         node !== root &&
-        ((node.hints & FURNITURE && node.chars * 2 <= root.chars) || node.tag === "svg" || skip(node))
+        ((node.hints & DECORATION && node.chars * 2 <= root.chars) || node.tag === "svg" || skip(node))
       )
         at = node.end - 1;
       else if (node.firstSpan < node.endSpan) {
@@ -132,7 +136,7 @@ export function picturesIn(page: ParsedPage, roots: Node[], skip: Test): { image
 
 /** Every picture of the page that is not furniture, with those that only its scripts name. */
 export function galleryOf(page: ParsedPage): DraftImage[] {
-  const isChrome = ({ tag }: Node): boolean => tag === "nav" || tag === "footer";
+  const isNavOrFooter = ({ tag }: Node): boolean => tag === "nav" || tag === "footer";
   const named = page.tree
     .tagged("script")
     .flatMap(
@@ -141,7 +145,7 @@ export function galleryOf(page: ParsedPage): DraftImage[] {
     )
     .filter((reference) => table.IMAGE_FILE.test(reference));
   return distinctImages([
-    ...picturesIn(page, [page.tree.root], isChrome).images,
+    ...imagesAndMediaIn(page, [page.tree.root], isNavOrFooter).images,
     ...named.map((reference) => imageAt(firstUrl(page, [reference]))),
   ]);
 }

@@ -1,4 +1,4 @@
-import { HINT_PATTERNS, UNTELLING_NAME } from "../tables/hints.ts";
+import { HINT_PATTERNS, MODIFIER_NAME } from "../tables/hints.ts";
 
 type HintName = keyof typeof HINT_PATTERNS;
 
@@ -16,22 +16,22 @@ export interface Names {
 
 const PATTERNS = Object.values(HINT_PATTERNS);
 const LONGEST_NAME = 80;
-const LONGEST_REMEMBERED = 400;
-const MOST_REMEMBERED = 50_000;
+const LONGEST_CACHED = 400;
+const MAX_CACHED = 50_000;
 
 /** Sites repeat their names on every page, and testing the patterns costs more than parsing. */
-const remembered = new Map<string, Names>();
+const cache = new Map<string, Names>();
 
 export function namesIn(value: string): Names {
-  const known = remembered.get(value);
+  const known = cache.get(value);
   if (known) return known;
   // A substring keeps its whole page alive, so what is remembered is a copy.
   const copy = Buffer.from(value).toString();
   const names = [...new Set(copy.match(/\S+/g))];
   const hints = names[0] === copy ? hintsOf(copy) : names.reduce((bits, name) => bits | namesIn(name).hints, 0);
   const found = { names, hints };
-  if (remembered.size >= MOST_REMEMBERED) remembered.clear();
-  if (copy.length <= LONGEST_REMEMBERED) remembered.set(copy, found);
+  if (cache.size >= MAX_CACHED) cache.clear();
+  if (copy.length <= LONGEST_CACHED) cache.set(copy, found);
   return found;
 }
 
@@ -42,6 +42,6 @@ function hintsOf(name: string): number {
     .replace(/[_\d-]+/g, "-")
     .replace(/^-|-$/g, "")
     .toLowerCase();
-  if (UNTELLING_NAME.test(words)) return 0;
+  if (MODIFIER_NAME.test(words)) return 0;
   return PATTERNS.reduce((bits, pattern, bit) => (pattern.test(words) ? bits | (1 << bit) : bits), 0);
 }

@@ -1,6 +1,6 @@
 import { decodeHTML } from "entities/decode";
 import { Tokenizer, type TokenizerCallbacks } from "htmlparser2";
-import { HEADING_TAGS, IMPLIED_ENDS, SECTION_TAGS, SILENT_TAGS, TABLE_TAGS, VOID_TAGS } from "../tables/tags.ts";
+import { HEADING_TAGS, IMPLIED_ENDS, NON_TEXT_TAGS, SECTION_TAGS, TABLE_TAGS, VOID_TAGS } from "../tables/tags.ts";
 import { Hint, type Names, namesIn } from "./hints.ts";
 import { type ClassList, isNamed, Node, Tree } from "./tree.ts";
 
@@ -32,7 +32,7 @@ class Builder implements TokenizerCallbacks {
   /** The element whose attributes are being read. */
   private opening: Node;
   private parts = 0;
-  private silence = 0;
+  private nonTextDepth = 0;
   private spaced = false;
 
   constructor(html: string) {
@@ -59,7 +59,7 @@ class Builder implements TokenizerCallbacks {
     this.current = this.opening;
     this.stack.push(tag);
     tag.open.push(this.opening);
-    if (tag.isSilent) this.silence++;
+    if (tag.isNonText) this.nonTextDepth++;
   }
 
   onattribname(start: number, end: number): void {
@@ -75,7 +75,7 @@ class Builder implements TokenizerCallbacks {
     spans[spans.length - 2] = start;
     spans[spans.length - 1] = end;
     // Nothing within a drawing or a menu of options is ever selected.
-    if (this.silence > 1 || (this.silence === 1 && !SILENT_TAGS.has(node.tag))) return;
+    if (this.nonTextDepth > 1 || (this.nonTextDepth === 1 && !NON_TEXT_TAGS.has(node.tag))) return;
     if (isNamed(html, from, to, "class")) this.setClasses(node, html.slice(start, end));
     else if (isNamed(html, from, to, "id")) {
       node.id = html.slice(start, end);
@@ -91,7 +91,7 @@ class Builder implements TokenizerCallbacks {
 
   onselfclosingtag(): void {
     // Taken as open, a `<textarea/>` would swallow the rest of the page.
-    if (this.silence > 0 && this.current === this.opening) this.pop();
+    if (this.nonTextDepth > 0 && this.current === this.opening) this.pop();
   }
 
   onclosetag(start: number, end: number): void {
@@ -103,12 +103,12 @@ class Builder implements TokenizerCallbacks {
     else if (open.length === 0) return;
     else if (name === "table") this.closeNearest([name], []);
     else if (TABLE_TAGS.has(name) || SECTION_TAGS.has(name) || name === "li") this.closeNearest([name], ["table"]);
-    else this.closeNearest([name], SILENT_TAGS.has(name) || name === "a" ? ["table"] : ["table", "div"]);
+    else this.closeNearest([name], NON_TEXT_TAGS.has(name) || name === "a" ? ["table"] : ["table", "div"]);
   }
 
   ontext(start: number, end: number): void {
     const { html, current } = this;
-    if (this.silence > 0) {
+    if (this.nonTextDepth > 0) {
       if (current.tag === "script" || current.tag === "title") current.text += html.slice(start, end);
       return;
     }
@@ -164,7 +164,7 @@ class Builder implements TokenizerCallbacks {
     const node = this.current;
     const tag = this.stack.pop() as Tag;
     tag.open.pop();
-    if (tag.isSilent) this.silence--;
+    if (tag.isNonText) this.nonTextDepth--;
     node.end = this.tree.nodes.length;
     this.current = node.parent as Node;
     this.current.chars += node.chars;
@@ -195,7 +195,7 @@ interface Tag {
   name: string;
   number: number;
   isVoid: boolean;
-  isSilent: boolean;
+  isNonText: boolean;
   endsParagraph: boolean;
   implied: (typeof IMPLIED_ENDS)[string] | undefined;
   all: Node[];
@@ -240,7 +240,7 @@ class Tags {
       name,
       number: this.tags.size + 1,
       isVoid: VOID_TAGS.has(name),
-      isSilent: SILENT_TAGS.has(name),
+      isNonText: NON_TEXT_TAGS.has(name),
       endsParagraph: SECTION_TAGS.has(name),
       implied: Object.hasOwn(IMPLIED_ENDS, name) ? IMPLIED_ENDS[name] : undefined,
       all: [],

@@ -3,11 +3,11 @@ import { lineOf } from "./text.ts";
 import type { Node, Tree } from "./tree.ts";
 
 /** Selectors such as `:last-child` ask for the same list once for each of its members. */
-const families = new WeakMap<Node, Node[]>();
+const childLists = new WeakMap<Node, Node[]>();
 
 function childrenOf(parent: Node): Node[] {
-  const children = families.get(parent) ?? parent.children();
-  families.set(parent, children);
+  const children = childLists.get(parent) ?? parent.children();
+  childLists.set(parent, children);
   return children;
 }
 

@@ -14,7 +14,7 @@ const GAP_OF_TAG = new Map(
   [CELL_TAGS, LINE_TAGS, SECTION_TAGS].flatMap((tags, at) => [...tags].map((tag) => [tag, at + 1])),
 );
 
-const isTidy = (text: string): boolean =>
+const isCollapsed = (text: string): boolean =>
   !(
     text.includes("\n") ||
     text.includes("  ") ||
@@ -22,8 +22,8 @@ const isTidy = (text: string): boolean =>
     text.includes("\t") ||
     text.includes("\r")
   );
-const tidy = (text: string): string =>
-  isTidy(text) ? text : text.replace(/[\t-\r\u00a0][\t-\r \u00a0]*| [\t-\r \u00a0]+/g, " ");
+const collapse = (text: string): string =>
+  isCollapsed(text) ? text : text.replace(/[\t-\r\u00a0][\t-\r \u00a0]*| [\t-\r \u00a0]+/g, " ");
 
 export const isBlock = (node: Node): boolean => GAP_OF_TAG.has(node.tag);
 
@@ -57,7 +57,7 @@ export function proseOf(root: Node, skip: (node: Node) => boolean): Prose {
         quoted = { start: text.length, end: text.length };
         quotes.push(quoted);
       }
-      text += at < verbatimUntil ? node.text : tidy(node.text).trim();
+      text += at < verbatimUntil ? node.text : collapse(node.text).trim();
       if (quoted) quoted.end = text.length;
       gap =
         at >= verbatimUntil && (node.text.endsWith("\u00a0") || root.tree.nodes[at + 1]?.text[0] === "\u00a0") ? 1 : 0;
@@ -81,4 +81,4 @@ export function lineOf(root: Node): string {
   return oneLine(text);
 }
 
-export const oneLine = (text: string): string => tidy(text).trim();
+export const oneLine = (text: string): string => collapse(text).trim();

@@ -1,4 +1,4 @@
-import { type Attempt, type Draft, EMPTY_DRAFT, hasContent, nothing } from "../draft.ts";
+import { type Draft, EMPTY_DRAFT, hasContent, notFound, type StrategyResult } from "../draft.ts";
 import { contentOf } from "../fields/body.ts";
 import { distinctImages, imageAt } from "../fields/images.ts";
 import { parse } from "../html/parse.ts";
@@ -63,18 +63,18 @@ const lengthOf = (drafts: Draft[]): number => drafts.reduce((sum, { text }) => s
  * The posts in the page's JSON-LD. It is often an excerpt, or flattens quotations and pictures, so it counts only
  * where it holds more than the markup shows.
  */
-export function byJsonLd(page: ParsedPage, shown: Draft[]): Attempt<Draft[]> & { isThread?: boolean } {
+export function byJsonLd(page: ParsedPage, shown: Draft[]): StrategyResult<Draft[]> & { isThread?: boolean } {
   const first = page.items.find(
     (item) => textOf(item) && (isOfType(item, THREAD_TYPE) || isOfType(item, ARTICLE_TYPE)),
   );
-  if (!first) return nothing("no post or article with its text is declared");
+  if (!first) return notFound("no post or article with its text is declared");
   const items = withReplies(first).filter(textOf);
-  if (items.length < shown.length) return nothing(`it holds ${items.length} of the ${shown.length} posts shown`);
+  if (items.length < shown.length) return notFound(`it holds ${items.length} of the ${shown.length} posts shown`);
   const drafts = items.map((item) => draftOf(page, item)).filter(hasContent);
   const isThread = isOfType(first, THREAD_TYPE);
   const hasMorePosts = isThread && shown.length <= 1 && drafts.length > 1;
   if (drafts.length === 0 || (!hasMorePosts && lengthOf(drafts) < 2 * lengthOf(shown)))
-    return nothing("the markup shows the same text, with its structure");
+    return notFound("the markup shows the same text, with its structure");
   return { found: drafts, isThread, note: `${drafts.length} declared posts` };
 }
 

@@ -1,12 +1,12 @@
 import { declaresThread } from "../article/read.ts";
-import { type Attempt, nothing, type Region } from "../draft.ts";
+import { notFound, type Region, type StrategyResult } from "../draft.ts";
 import { Hint } from "../html/hints.ts";
 import { innermost, outermost } from "../html/select.ts";
 import { addTo, type ClassList, membersOf, type Node, type Tree } from "../html/tree.ts";
 import { type Teasers, teaserShare } from "../listing.ts";
 import type { ParsedPage } from "../page.ts";
 import { HEADING_TAGS } from "../tables/tags.ts";
-import { inherited, showsAuthor, showsDate, Tally, templateKey } from "../thread/marks.ts";
+import { inherited, PrefixSums, showsAuthor, showsDate, templateKey } from "../thread/marks.ts";
 import { regionsOf } from "../thread/regions.ts";
 
 const CONTAINERS = new Set("div td li dd p article section blockquote span font tr table pre main".split(" "));
@@ -22,7 +22,7 @@ const isContainer = ({ tag }: Node): boolean => CONTAINERS.has(tag) || tag.inclu
  * Sets of elements that one line of a template may have made: those that share a class, an id but for its number, or a
  * place in the tree. Each is in document order.
  */
-function repeatedGroups(tree: Tree, leastChars: number): Node[][] {
+function repeatedGroups(tree: Tree, minChars: number): Node[][] {
   const groups = new Map<string | number, Node[]>();
   const places = new Int32Array(tree.nodes.length);
   const counts = new Int32Array(tree.nodes.length);
@@ -51,7 +51,7 @@ function repeatedGroups(tree: Tree, leastChars: number): Node[][] {
   for (const lists of byClass.values()) {
     if (!lists.some(({ nodes }) => nodes.some((node) => node.chars - node.linkChars >= SHORTEST_PROSE))) continue;
     const nodes = membersOf(lists).filter(isContainer);
-    if (!isWorthTrying(nodes, leastChars)) continue;
+    if (!isWorthTrying(nodes, minChars)) continue;
     const byPath = new Map<number, Node[]>();
     for (const node of nodes) addTo(byPath, node.path, node);
     all.push(nodes);
@@ -59,43 +59,43 @@ function repeatedGroups(tree: Tree, leastChars: number): Node[][] {
   }
   const distinct = new Map<string, Node[]>();
   for (const nodes of all) {
-    if (isWorthTrying(nodes, leastChars))
+    if (isWorthTrying(nodes, minChars))
       distinct.set(`${nodes.length}/${nodes.reduce((sum, { index }) => sum + index * index, 0)}`, nodes);
   }
   return [...distinct.values()];
 }
 
-function isWorthTrying(nodes: Node[], leastChars: number): boolean {
-  return nodes.length >= 2 && nodes.reduce((sum, node) => sum + node.chars - node.linkChars, 0) >= leastChars;
+function isWorthTrying(nodes: Node[], minChars: number): boolean {
+  return nodes.length >= 2 && nodes.reduce((sum, node) => sum + node.chars - node.linkChars, 0) >= minChars;
 }
 
 /** What lies where on a page, for judging many groups of its elements quickly. */
-interface Tallies {
-  dates: Tally;
-  authors: Tally;
+interface PageStats {
+  dates: PrefixSums;
+  authors: PrefixSums;
   /** Characters that somebody wrote. */
-  prose: Tally;
+  prose: PrefixSums;
   /** Runs that the template wrote: labels, buttons, names, dates and signatures. */
-  furniture: Tally;
+  template: PrefixSums;
   /** Headings that are more than a name or a date. */
-  headlines: Tally;
+  headlines: PrefixSums;
   /** Flags the nodes in menus, sidebars, signatures and quotations. */
-  sidelined: Uint8Array;
+  peripheral: Uint8Array;
 }
 
 const CONTROL = Hint.control | Hint.share | Hint.edited;
-const SIDELINE = Hint.aside | Hint.signature | Hint.related | Hint.footer | Hint.quote;
+const PERIPHERAL = Hint.aside | Hint.signature | Hint.related | Hint.footer | Hint.quote;
 
 const isQuoted = ({ tag, hints }: Node): boolean =>
   (hints & Hint.quote) !== 0 || tag === "pre" || (tag === "blockquote" && !(hints & Hint.body));
 
-function talliesOf(page: ParsedPage): Tallies {
+function pageStatsOf(page: ParsedPage): PageStats {
   const { nodes, root } = page.tree;
   const isSmall = (node: Node): boolean => node.chars * 3 < root.chars;
   const quoted = inherited(nodes, isQuoted);
-  const dates = new Tally(nodes, (node) => Number(!quoted[node.index] && showsDate(page, node)));
-  const authors = new Tally(nodes, (node) => Number(!quoted[node.index] && showsAuthor(node)));
-  const chrome = inherited(
+  const dates = new PrefixSums(nodes, (node) => Number(!quoted[node.index] && showsDate(page, node)));
+  const authors = new PrefixSums(nodes, (node) => Number(!quoted[node.index] && showsAuthor(node)));
+  const inTemplate = inherited(
     nodes,
     (node) =>
       authors.between(node.index, node.index + 1) > 0 ||
@@ -108,78 +108,80 @@ function talliesOf(page: ParsedPage): Tallies {
   const keys = runs.map(templateKey);
   const repeats = new Map<number, number>();
   for (const key of keys) repeats.set(key, (repeats.get(key) ?? 0) + 1);
-  const isFurniture = new Uint8Array(nodes.length);
+  const isTemplate = new Uint8Array(nodes.length);
   runs.forEach((run, at) => {
     const isRepeated = run.chars > 1 && (repeats.get(keys[at] as number) ?? 0) > 1;
-    isFurniture[run.index] = Number(isRepeated || chrome[run.index] === 1 || dates.within(run) > 0);
+    isTemplate[run.index] = Number(isRepeated || inTemplate[run.index] === 1 || dates.within(run) > 0);
   });
-  const furniture = new Tally(nodes, ({ index }) => isFurniture[index] as number);
+  const template = new PrefixSums(nodes, ({ index }) => isTemplate[index] as number);
   return {
     dates,
     authors,
-    furniture,
-    prose: new Tally(nodes, (node) => (node.tag || isFurniture[node.index] ? 0 : node.chars - 0.7 * node.linkChars)),
-    headlines: new Tally(nodes, (node) =>
-      Number(node.tag.length === 2 && HEADING_TAGS.has(node.tag) && node.chars > 0 && furniture.within(node) === 0),
+    template,
+    prose: new PrefixSums(nodes, (node) =>
+      node.tag || isTemplate[node.index] ? 0 : node.chars - 0.7 * node.linkChars,
     ),
-    sidelined: inherited(
+    headlines: new PrefixSums(nodes, (node) =>
+      Number(node.tag.length === 2 && HEADING_TAGS.has(node.tag) && node.chars > 0 && template.within(node) === 0),
+    ),
+    peripheral: inherited(
       nodes,
-      (node) => (node.tag === "nav" || node.tag === "aside" || (node.hints & SIDELINE) !== 0) && isSmall(node),
+      (node) => (node.tag === "nav" || node.tag === "aside" || (node.hints & PERIPHERAL) !== 0) && isSmall(node),
     ),
   };
 }
 
 /** What a post is worth by how many of a date and an author stand beside it. */
-const WORTH_BY_EVIDENCE = [0, 0.45, 1];
+const WEIGHT_BY_MARKS = [0, 0.45, 1];
 /** What it is worth if they are within its body instead. */
-const WORTH_OF_MIXED = 0.4;
+const WEIGHT_IF_INSIDE = 0.4;
 /** Under 1, so that many short posts outweigh one long block. */
 const LENGTH_POWER = 0.55;
-const LEAST_SCORE = 3;
+const MIN_SCORE = 3;
 /** In nodes. A date further from a body than this is about something else. */
 const FURTHEST_MARK = 300;
 const MARKS_COMPARED = 4;
 
-type Context = Tallies & { teasers: Teasers; heading: Node | undefined; isDeclared: boolean };
+type Context = PageStats & { teasers: Teasers; heading: Node | undefined; isDeclared: boolean };
 
-interface Scored {
+interface ScoredGroup {
   regions: Region[];
   score: number;
 }
 
-interface Verdict extends Scored {
+interface CheckedGroup extends ScoredGroup {
   /** Why they are not posts, whatever their score. */
-  doubt: string | null;
+  rejection: string | null;
 }
 
 /** The most regions that have a mark in the same kind of element, at the same depth and on the same side of the body. */
-function alike(regions: Region[], marks: Tally): number {
+function countAligned(regions: Region[], marks: PrefixSums): number {
   const counts = new Map<string, number>();
   let most = 0;
   for (const { body, start, end } of regions) {
-    const stamps = new Set<string>();
+    const positions = new Set<string>();
     const last = Math.min(end, body.end + FURTHEST_MARK);
     let at = marks.firstFrom(Math.max(start, body.index - FURTHEST_MARK));
     for (let seen = 0; at < last && seen < MARKS_COMPARED; seen++, at = marks.firstFrom(at + 1)) {
       const mark = body.tree.at(at);
       const { tag, depth } = mark.tag ? mark : (mark.parent as Node);
-      stamps.add(`${tag}/${depth - body.depth}/${at < body.index}`);
+      positions.add(`${tag}/${depth - body.depth}/${at < body.index}`);
     }
-    for (const stamp of stamps) {
-      counts.set(stamp, (counts.get(stamp) ?? 0) + 1);
-      most = Math.max(most, counts.get(stamp) ?? 0);
+    for (const position of positions) {
+      counts.set(position, (counts.get(position) ?? 0) + 1);
+      most = Math.max(most, counts.get(position) ?? 0);
     }
   }
   return most;
 }
 
 /** An excerpt of a text that is on another page. */
-function isCutShort(body: Node): boolean {
+function isTruncated(body: Node): boolean {
   const last = body.tree.nodes.slice(Math.max(body.index, body.end - 6), body.end).filter(({ tag }) => !tag);
   return last.slice(-2).some(({ text }) => /(\.\.\.|…)\]?$/.test(text.slice(-4)));
 }
 
-function doubtAbout(regions: Region[], isDated: boolean, isAttributed: boolean, context: Context): string | null {
+function whyRejected(regions: Region[], isDated: boolean, isAttributed: boolean, context: Context): string | null {
   const { prose, headlines, heading, teasers, isDeclared } = context;
   const share = (test: (region: Region) => boolean): number => regions.filter(test).length / regions.length;
   const isNamed =
@@ -190,7 +192,7 @@ function doubtAbout(regions: Region[], isDated: boolean, isAttributed: boolean, 
   if (signs < 2 && !(isDated && regions.length >= 4)) return "have no date and author in a regular place";
   if (share(({ body }) => prose.within(body) >= SHORTEST_PROSE) < 1 / 3) return "hold hardly any prose";
   if (teaserShare(teasers, regions) > 0.5) return "each open with a link to another page";
-  if (regions.length >= 3 && share(({ body }) => isCutShort(body)) >= 0.7) return "are excerpts";
+  if (regions.length >= 3 && share(({ body }) => isTruncated(body)) >= 0.7) return "are excerpts";
   if (heading && share(({ body }) => body.contains(heading)) > 1 / 3) return "hold the page's title";
   // Products, events and the sections of an article each have a heading of their own, and replies seldom do.
   const isHeadlined =
@@ -199,52 +201,53 @@ function doubtAbout(regions: Region[], isDated: boolean, isAttributed: boolean, 
 }
 
 /** How well a group of elements would do as the bodies of posts: all the prose, none of the furniture, each signed. */
-function scored(bodies: Node[], context: Context): Scored {
-  const { dates, authors, prose, furniture, sidelined } = context;
+function scored(bodies: Node[], context: Context): ScoredGroup {
+  const { dates, authors, prose, template, peripheral } = context;
   const hasDate = ({ start, end }: Region): boolean => dates.between(start, end) > 0;
-  const isSigned = (region: Region): boolean => hasDate(region) && authors.between(region.start, region.end) > 0;
-  const worth = (region: Region): number =>
+  const hasAuthorAndDate = (region: Region): boolean =>
+    hasDate(region) && authors.between(region.start, region.end) > 0;
+  const weight = (region: Region): number =>
     Math.max(
-      WORTH_BY_EVIDENCE[Number(dates.around(region) > 0) + Number(authors.around(region) > 0)] ?? 0,
-      isSigned(region) ? WORTH_OF_MIXED : 0,
+      WEIGHT_BY_MARKS[Number(dates.around(region) > 0) + Number(authors.around(region) > 0)] ?? 0,
+      hasAuthorAndDate(region) ? WEIGHT_IF_INSIDE : 0,
     );
-  const all = regionsOf(bodies, isSigned);
+  const all = regionsOf(bodies, hasAuthorAndDate);
   const withDate = all.filter(hasDate);
   // A class such as `content` is used all over a page. Where posts have dates, what lies elsewhere without one is none.
   const paths = new Set((withDate.length * 2 > all.length ? withDate : all).map(({ body }) => body.path));
-  const regions = all.filter((region) => worth(region) > 0 && paths.has(region.body.path));
+  const regions = all.filter((region) => weight(region) > 0 && paths.has(region.body.path));
   if (regions.length < 2 || regions.length * 2 < all.length) return { regions, score: 0 };
   let score = 0;
   for (const region of regions) {
     const { body } = region;
-    const purity = 1 / (1 + 0.15 * Math.min(furniture.within(body), 10));
-    const prior = (body.hints & Hint.body ? 1.15 : 1) * (sidelined[body.index] ? 0.2 : 1);
+    const purity = 1 / (1 + 0.15 * Math.min(template.within(body), 10));
+    const prior = (body.hints & Hint.body ? 1.15 : 1) * (peripheral[body.index] ? 0.2 : 1);
     const share = (prose.within(body) + 20) / (prose.between(region.start, region.end) + 20);
-    score += prose.within(body) ** LENGTH_POWER * worth(region) * purity * prior * Math.min(1, share * 2.5);
+    score += prose.within(body) ** LENGTH_POWER * weight(region) * purity * prior * Math.min(1, share * 2.5);
   }
   return { regions, score: (score * regions.length) / all.length };
 }
 
 /** Lowers a group's score where its dates and authors do not keep to one place, and looks for reasons against it. */
-function judge({ regions, score }: Scored, context: Context): Verdict {
+function checkGroup({ regions, score }: ScoredGroup, context: Context): CheckedGroup {
   const { dates, authors } = context;
-  const isRegular = (marks: Tally): boolean => alike(regions, marks) >= Math.max(2, regions.length / 2);
+  const isRegular = (marks: PrefixSums): boolean => countAligned(regions, marks) >= Math.max(2, regions.length / 2);
   const [isDated, isAttributed] = [isRegular(dates), isRegular(authors)];
   const regularity = (isDated ? 1 : 0.5) * (isAttributed ? 1 : 0.7);
-  return { regions, score: score * regularity, doubt: doubtAbout(regions, isDated, isAttributed, context) };
+  return { regions, score: score * regularity, rejection: whyRejected(regions, isDated, isAttributed, context) };
 }
 
-function nameOf({ regions }: Verdict): string {
+function nameOf({ regions }: CheckedGroup): string {
   const [{ body }] = regions as [Region];
   return `${regions.length} × ${[body.tag, ...body.classes.names.slice(0, 3)].join(".")}`;
 }
 
 /** Finds posts on an unknown site: the repeated element that holds prose and has a date and an author beside it. */
-export function byInduction(page: ParsedPage, teasers: Teasers, heading: Node | undefined): Attempt<Region[]> {
+export function byInduction(page: ParsedPage, teasers: Teasers, heading: Node | undefined): StrategyResult<Region[]> {
   const { root } = page.tree;
   const groups = repeatedGroups(page.tree, Math.min(400, (root.chars - root.linkChars) / 50));
-  if (groups.length === 0) return nothing("no element that holds text repeats");
-  const context = { ...talliesOf(page), teasers, heading, isDeclared: declaresThread(page) };
+  if (groups.length === 0) return notFound("no element that holds text repeats");
+  const context = { ...pageStatsOf(page), teasers, heading, isDeclared: declaresThread(page) };
   const ranked = groups
     .flatMap((nodes) => {
       const outer = outermost(nodes);
@@ -252,17 +255,17 @@ export function byInduction(page: ParsedPage, teasers: Teasers, heading: Node | 
     })
     .map((bodies) => scored(bodies, context))
     .sort((a, b) => b.score - a.score);
-  let winner: Verdict | undefined;
-  let nearest: Verdict | undefined;
+  let winner: CheckedGroup | undefined;
+  let bestRejected: CheckedGroup | undefined;
   for (const group of ranked) {
     // Judging only ever lowers a score.
-    const bar = winner?.score ?? LEAST_SCORE;
-    if (group.score <= bar) break;
-    const verdict = judge(group, context);
-    nearest ??= verdict.doubt ? verdict : undefined;
-    if (!verdict.doubt && verdict.score > bar) winner = verdict;
+    const threshold = winner?.score ?? MIN_SCORE;
+    if (group.score <= threshold) break;
+    const checked = checkGroup(group, context);
+    bestRejected ??= checked.rejection ? checked : undefined;
+    if (!checked.rejection && checked.score > threshold) winner = checked;
   }
   if (winner) return { found: winner.regions, note: nameOf(winner) };
-  if (nearest) return nothing(`the likeliest, ${nameOf(nearest)}, ${nearest.doubt}`);
-  return nothing(`none of ${groups.length} repeated structures is prose with a date or an author beside it`);
+  if (bestRejected) return notFound(`the likeliest, ${nameOf(bestRejected)}, ${bestRejected.rejection}`);
+  return notFound(`none of ${groups.length} repeated structures is prose with a date or an author beside it`);
 }

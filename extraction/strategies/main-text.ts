@@ -2,11 +2,11 @@ import { timeOf } from "../../schemas/time.ts";
 import { type Block, charsOf } from "../article/blocks.ts";
 import { mainBlocks } from "../article/classifier.ts";
 import { declaresArticle, declaresThread, readArticle } from "../article/read.ts";
-import { type Attempt, type Draft, nothing, type Region } from "../draft.ts";
+import { type Draft, notFound, type Region, type StrategyResult } from "../draft.ts";
 import { Hint } from "../html/hints.ts";
 import type { Node } from "../html/tree.ts";
 import { pageNumber } from "../identity.ts";
-import { hasListingUrl, listOf, type Teasers } from "../listing.ts";
+import { hasListingUrl, listingOf, type Teasers } from "../listing.ts";
 import type { ParsedPage } from "../page.ts";
 
 /** The repeated posts that another way found. */
@@ -14,7 +14,7 @@ export interface Replies {
   regions: Region[];
   drafts: Draft[];
   /** The page names them as posts, so they are not a guess. */
-  isSure: boolean;
+  isCertain: boolean;
 }
 
 interface Main {
@@ -25,7 +25,7 @@ interface Main {
 }
 
 /** Main text shorter than this is a post only if it is signed or dated. */
-const SHORTEST_UNSIGNED = 250;
+const SHORTEST_ANONYMOUS = 250;
 /** Above a thread, text this long is more than the forum's notices. */
 const LONGEST_NOTICE = 1000;
 
@@ -37,12 +37,13 @@ export function byMainText(
   heading: Node | undefined,
   teasers: () => Teasers,
   replies: Replies,
-): Attempt<Main> & { isListing?: true } {
-  const { regions, drafts, isSure } = replies;
+): StrategyResult<Main> & { isListing?: true } {
+  const { regions, drafts, isCertain } = replies;
   const [first] = regions;
-  if (!first || drafts.length === 0) return alone(page, heading, teasers);
-  const signed = drafts.filter(({ author, date }) => author && date);
-  const isConversation = signed.length >= 0.7 * drafts.length && new Set(signed.map(({ author }) => author)).size > 1;
+  if (!first || drafts.length === 0) return standalone(page, heading, teasers);
+  const attributed = drafts.filter(({ author, date }) => author && date);
+  const isConversation =
+    attributed.length >= 0.7 * drafts.length && new Set(attributed.map(({ author }) => author)).size > 1;
   const all = mainBlocks(page.tree, heading, isConversation ? (aroundGap(page, heading, first) ?? regions) : regions);
   const above = all.filter((block) => startOf(block) < first.start);
   const areComments = regions.some(({ body }) => body.closest(({ hints }) => (hints & Hint.comment) !== 0, 4));
@@ -53,19 +54,20 @@ export function byMainText(
   const isDoubtful =
     !isConversation &&
     (isInterrupted || declaresArticle(page) || charsOf(above) > Math.max(repliedChars, LONGEST_NOTICE));
-  if (!isSure && ((areAboveTitle && charsOf(all) > repliedChars) || (!areComments && isDoubtful)))
-    return alone(page, heading, teasers);
+  if (!isCertain && ((areAboveTitle && charsOf(all) > repliedChars) || (!areComments && isDoubtful)))
+    return standalone(page, heading, teasers);
 
   const blocks =
     heading && heading.index < first.start ? above.filter((block) => startOf(block) > heading.index) : above;
-  if (!blocks.some(({ chars, linkChars }) => chars - linkChars >= 20)) return nothing("no text stands above the posts");
+  if (!blocks.some(({ chars, linkChars }) => chars - linkChars >= 20))
+    return notFound("no text stands above the posts");
   const { opening, body } = readArticle(page, blocks, heading, first.start);
   const isArticle = declaresArticle(page) || (areComments && charsOf(blocks) >= LONGEST_NOTICE);
-  const doubt =
-    charsOf(blocks) >= (isArticle ? SHORTEST_UNSIGNED : 3 * LONGEST_NOTICE)
+  const rejection =
+    charsOf(blocks) >= (isArticle ? SHORTEST_ANONYMOUS : 3 * LONGEST_NOTICE)
       ? null
-      : doubtAbout(page, opening, drafts, areComments);
-  if (doubt) return nothing(`the text above the posts ${doubt}`);
+      : whyRejected(page, opening, drafts, areComments);
+  if (rejection) return notFound(`the text above the posts ${rejection}`);
   return {
     found: { body, opening, kind: isArticle ? "article" : "thread", keepsReplies: true },
     note: `${blocks.length} blocks above the posts`,
@@ -90,7 +92,7 @@ function aroundGap(
 }
 
 /** Why some text above a thread is not its opening post. */
-function doubtAbout(
+function whyRejected(
   page: ParsedPage,
   { author, date, text }: Draft,
   replies: Draft[],
@@ -107,34 +109,34 @@ function doubtAbout(
   if (isSameMoment || (author !== null && author === reply.author && !date)) return "describes the first of them";
   if (hoursBefore < -24 && text.length < LONGEST_NOTICE) return "is newer than they are";
   if (pageNumber(page.url) > 1) return "is on a later page of the thread";
-  const isSigned = author !== null && date !== null;
-  const least = isSigned ? 0 : date && areComments ? SHORTEST_UNSIGNED : LONGEST_NOTICE;
-  return text.length >= least ? null : "is short, and is not signed and dated";
+  const hasAuthorAndDate = author !== null && date !== null;
+  const minChars = hasAuthorAndDate ? 0 : date && areComments ? SHORTEST_ANONYMOUS : LONGEST_NOTICE;
+  return text.length >= minChars ? null : "is short, and is not signed and dated";
 }
 
 const minutesOf = (date: string | null): string | undefined => date?.slice(14, 16);
 
 const instant = (date: string | null): number => timeOf(date) ?? Number.NaN;
 
-function alone(
+function standalone(
   page: ParsedPage,
   heading: Node | undefined,
   teasers: () => Teasers,
-): Attempt<Main> & { isListing?: true } {
+): StrategyResult<Main> & { isListing?: true } {
   const main = mainBlocks(page.tree, heading, []);
-  const list = declaresArticle(page) && main.length > 0 ? null : listOf(page, teasers(), main);
-  const listing = { ...nothing("the page is a list of links to other pages"), isListing: true as const };
+  const list = declaresArticle(page) && main.length > 0 ? null : listingOf(page, teasers(), main);
+  const listing = { ...notFound("the page is a list of links to other pages"), isListing: true as const };
   const blocks = list?.own ?? main;
   const [first] = blocks;
-  if (!first) return list ? listing : nothing("no block reads like main text");
+  if (!first) return list ? listing : notFound("no block reads like main text");
   const before = list?.starts.find((start) => start > startOf(first)) ?? page.tree.nodes.length;
   const { opening, body } = readArticle(page, blocks, heading, before);
   const { text, author, date, images } = opening;
   // A short question above a list of similar ones is signed, and the introduction to a list is not.
   if (list && !(date && (declaresThread(page) || (author && !hasListingUrl(page))))) return listing;
   const isMarked = first.element.closest(({ tag }) => tag === "article") !== undefined;
-  if (text.length < SHORTEST_UNSIGNED && images.length === 0 && !author && !date && !isMarked) {
-    return nothing(`the main text is only ${text.length} characters, and is not signed`);
+  if (text.length < SHORTEST_ANONYMOUS && images.length === 0 && !author && !date && !isMarked) {
+    return notFound(`the main text is only ${text.length} characters, and is not signed`);
   }
   const kind = declaresThread(page) ? "thread" : "article";
   return { found: { body, opening, kind, keepsReplies: false }, note: `${blocks.length} blocks of main text` };

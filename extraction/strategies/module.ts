@@ -1,22 +1,22 @@
 import { pathToFileURL } from "node:url";
 import { z } from "zod";
 import { messageOf, UserError } from "../../schemas/errors.ts";
-import { type Attempt, type Draft, EMPTY_DRAFT, hasContent, nothing } from "../draft.ts";
+import { type Draft, EMPTY_DRAFT, hasContent, notFound, type StrategyResult } from "../draft.ts";
 import { distinctImages } from "../fields/images.ts";
 import type { ParsedPage } from "../page.ts";
 import { machineDate } from "../text/dates.ts";
 
-const words = z.string().trim().nullish();
+const optionalText = z.string().trim().nullish();
 
-const Answer = z
+const ModulePosts = z
   .array(
     z.strictObject({
       text: z.string().trim(),
-      id: words,
-      author: words,
-      authorUrl: words,
-      date: words,
-      permalink: words,
+      id: optionalText,
+      author: optionalText,
+      authorUrl: optionalText,
+      date: optionalText,
+      permalink: optionalText,
       images: z.array(z.string()).default([]),
     }),
   )
@@ -34,7 +34,7 @@ async function loadModule(path: string): Promise<UserMiner> {
 }
 
 /** Asks the user's own miner. Only its users pay for linkedom, in loading time and in a second parse. */
-export async function byModule(page: ParsedPage, path: string): Promise<Attempt<Draft[]>> {
+export async function byModule(page: ParsedPage, path: string): Promise<StrategyResult<Draft[]>> {
   const [mine, { parseHTML }] = await Promise.all([loadModule(path), import("linkedom")]);
   const { html } = page.tree;
   // linkedom gives a fragment no body.
@@ -45,12 +45,12 @@ export async function byModule(page: ParsedPage, path: string): Promise<Attempt<
   } catch (error) {
     throw new UserError(`The miner module ${path} failed on ${page.url}: ${messageOf(error)}`, { cause: error });
   }
-  const answer = Answer.safeParse(returned);
-  if (!answer.success)
+  const parsed = ModulePosts.safeParse(returned);
+  if (!parsed.success)
     throw new UserError(
-      `The miner module ${path} must return a list of posts or null. On ${page.url}:\n${z.prettifyError(answer.error)}`,
+      `The miner module ${path} must return a list of posts or null. On ${page.url}:\n${z.prettifyError(parsed.error)}`,
     );
-  const drafts = (answer.data ?? []).map((post) => ({
+  const drafts = (parsed.data ?? []).map((post) => ({
     ...EMPTY_DRAFT,
     text: post.text,
     nativeId: post.id || null,
@@ -68,5 +68,5 @@ export async function byModule(page: ParsedPage, path: string): Promise<Attempt<
     ),
   }));
   const found = drafts.filter(hasContent);
-  return found.length > 0 ? { found, note: `${found.length} posts` } : nothing("it returned no post");
+  return found.length > 0 ? { found, note: `${found.length} posts` } : notFound("it returned no post");
 }

@@ -1,16 +1,16 @@
 import type { Recipe } from "../../schemas/recipe.ts";
-import { type Attempt, nothing, type Region } from "../draft.ts";
+import { notFound, type Region, type StrategyResult } from "../draft.ts";
 import { Hint } from "../html/hints.ts";
 import { matcher, outermost, select } from "../html/select.ts";
 import type { Node } from "../html/tree.ts";
 import type { ParsedPage } from "../page.ts";
 import { ENGINES, type Engine } from "../tables/engines.ts";
-import { isSigned } from "../thread/marks.ts";
+import { hasAuthorAndDate } from "../thread/marks.ts";
 import { findAround, loneRegion, regionsOf } from "../thread/regions.ts";
 
 function regionsAround(page: ParsedPage, bodies: Node[]): Region[] {
-  const isWhole = (region: Region): boolean => isSigned(page, region);
-  return bodies.length === 1 ? bodies.map((body) => loneRegion(body, isWhole)) : regionsOf(bodies, isWhole);
+  const isComplete = (region: Region): boolean => hasAuthorAndDate(page, region);
+  return bodies.length === 1 ? bodies.map((body) => loneRegion(body, isComplete)) : regionsOf(bodies, isComplete);
 }
 
 /** The first body of each post. A post that holds its replies ends where the first of them begins. */
@@ -29,13 +29,13 @@ function fieldIn(region: Region, selector: string | undefined, needsText: boolea
   return findAround(region, isField);
 }
 
-export function byRecipe(page: ParsedPage, recipe: Recipe): Attempt<Region[]> {
+export function byRecipe(page: ParsedPage, recipe: Recipe): StrategyResult<Region[]> {
   const isBody = matcher(recipe.body);
   const regions = recipe.post
     ? regionsWithin(select(page.tree, recipe.post), isBody)
     : regionsAround(page, outermost(select(page.tree, recipe.body)));
   const selector = [recipe.post, recipe.body].filter(Boolean).join(" … ");
-  if (regions.length === 0) return nothing(`nothing matches ${selector}`);
+  if (regions.length === 0) return notFound(`notFound matches ${selector}`);
   const remove = recipe.remove ? matcher(recipe.remove) : undefined;
   return {
     found: regions.map((region) => ({
@@ -48,39 +48,39 @@ export function byRecipe(page: ParsedPage, recipe: Recipe): Attempt<Region[]> {
   };
 }
 
-const TELLING_CLASSES = new Set(ENGINES.flatMap(({ markers, listing = [] }) => [...markers, ...listing]));
+const ENGINE_CLASSES = new Set(ENGINES.flatMap(({ markers, listing = [] }) => [...markers, ...listing]));
 
 /** How many elements have each class that tells of an engine. */
-function tellingClasses({ tree }: ParsedPage): Map<string, number> {
+function countEngineClasses({ tree }: ParsedPage): Map<string, number> {
   const counts = new Map<string, number>();
   for (const { names, nodes } of tree.classLists) {
-    for (const name of names) if (TELLING_CLASSES.has(name)) counts.set(name, (counts.get(name) ?? 0) + nodes.length);
+    for (const name of names) if (ENGINE_CLASSES.has(name)) counts.set(name, (counts.get(name) ?? 0) + nodes.length);
   }
   return counts;
 }
 
 const isSignature = (node: Node): boolean => (node.hints & Hint.signature) !== 0;
 
-export function byEngine(page: ParsedPage): Attempt<Region[]> & { engine?: Engine } {
-  const present = tellingClasses(page);
+export function byEngine(page: ParsedPage): StrategyResult<Region[]> & { engine?: Engine } {
+  const present = countEngineClasses(page);
   const marked = ENGINES.filter(({ markers }) => markers.some((name) => present.has(name)));
   for (const engine of marked) {
     const found = byRecipe(page, engine.recipe).found?.filter(({ body }) => !body.closest(isSignature, 2));
     if (found?.length) return { found, engine, note: `${engine.name}, ${found.length} posts` };
   }
-  if (marked.length === 0) return nothing("no known engine's classes are on the page");
-  return nothing(`the page has classes of ${marked.map(({ name }) => name).join(" and ")}, but none of its posts`);
+  if (marked.length === 0) return notFound("no known engine's classes are on the page");
+  return notFound(`the page has classes of ${marked.map(({ name }) => name).join(" and ")}, but none of its posts`);
 }
 
 export function engineListing(page: ParsedPage): Engine | undefined {
-  const present = tellingClasses(page);
+  const present = countEngineClasses(page);
   return ENGINES.find(({ listing }) => listing?.some((name) => (present.get(name) ?? 0) > 1));
 }
 
 const POST_TYPE = /\/(DiscussionForumPosting|SocialMediaPosting|Question|Answer|Comment|UserComments)$/;
 
 /** `known` is what the engine's own classes show, against which the marks are checked. */
-export function byMicrodata(page: ParsedPage, known: Region[] | null): Attempt<Region[]> {
+export function byMicrodata(page: ParsedPage, known: Region[] | null): StrategyResult<Region[]> {
   const { tree } = page;
   const typeOf = (node: Node): string =>
     node.parent?.closest((scope) => scope.attr("itemtype") !== undefined)?.attr("itemtype") ?? "";
@@ -88,17 +88,18 @@ export function byMicrodata(page: ParsedPage, known: Region[] | null): Attempt<R
     (node) => /^(text|commentText|articleBody)$/.test(node.itemprop) && node.tag !== "meta",
   );
   const bodies = outermost(texts.filter((node) => POST_TYPE.test(typeOf(node))));
-  if (bodies.length < 2) return nothing(`${bodies.length === 0 ? "no" : "only one"} post is marked with its text`);
+  if (bodies.length < 2) return notFound(`${bodies.length === 0 ? "no" : "only one"} post is marked with its text`);
   if (known) {
     const agrees = known.length === bodies.length && known.every(({ body }, at) => body.chars === bodies[at]?.chars);
     return agrees
       ? { found: known, note: `${known.length} marked posts` }
-      : nothing(`its ${bodies.length} texts are not the ${known.length} posts shown`);
+      : notFound(`its ${bodies.length} texts are not the ${known.length} posts shown`);
   }
   const alike = bodies[1]?.classes.nodes.filter(({ path }) => path === bodies[1]?.path) ?? [];
-  if (alike.length > bodies.length) return nothing(`${bodies.length} of ${alike.length} posts are marked`);
+  if (alike.length > bodies.length) return notFound(`${bodies.length} of ${alike.length} posts are marked`);
   const regions = regionsAround(page, bodies);
   // Questions and answers with no writer and no date are a page's FAQ.
-  if (!regions.some((region) => isSigned(page, region))) return nothing("the marked texts have no author and date");
+  if (!regions.some((region) => hasAuthorAndDate(page, region)))
+    return notFound("the marked texts have no author and date");
   return { found: regions, note: `${regions.length} marked posts` };
 }

@@ -1,9 +1,9 @@
 /** Words that lead in to a name. */
-export const BYLINE_LEAD =
+export const BYLINE_PREFIX =
   /^(?:(?:written|posted|published|authored|submitted|story|words|text|article|started|created)\s+)?(?:by|author|von|par|por|door|autor|auteur)(?:\s*:\s*|\s+|$)/i;
 
 /** Words that follow a name. */
-export const BYLINE_TAIL = /(?:^|\s+)(?:says|said|wrote|writes|sagt|schrieb|dit|a écrit|dice|escribió)\s*:?$/i;
+export const BYLINE_SUFFIX = /(?:^|\s+)(?:says|said|wrote|writes|sagt|schrieb|dit|a écrit|dice|escribió)\s*:?$/i;
 
 /** Labels and buttons that sit where a name might. */
 export const NOT_A_NAME =

@@ -42,7 +42,7 @@ export const HINT_PATTERNS = {
 };
 
 /** Names that describe what an element has or is filed under, and not what it is. */
-export const UNTELLING_NAME = /^(has|no|with|without|is|tag|category|format|status)-|[:[]/;
+export const MODIFIER_NAME = /^(has|no|with|without|is|tag|category|format|status)-|[:[]/;
 
 /** Phrases of a page's furniture. The article model learns how much each kind counts. */
 export const BOILERPLATE_PHRASES = [

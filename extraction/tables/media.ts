@@ -33,7 +33,7 @@ export const PLACEHOLDER_URL =
   /\/(blank|spacer|pixel|clear|transparent|lazy|loading|placeholder|1x1)[\w-]{0,16}\.(gif|png|jpg)/i;
 
 /** Avatars, smilies, logos, buttons, adverts and counters. */
-export const FURNITURE_URL =
+export const DECORATION_URL =
   /avatar|\/(smilies|smileys?|emoji|emoticons?|icons?|buttons?|ranks?|badges?|ads?|adserver|banners|styles|themes|style_images)\/|[/_-](logo|favicon|sprite)s?([/_.-]|\d)|\/icon_\w+\.gif|doubleclick\.net|googlesyndication|amazon-adsystem|facebook\.com\/tr|\.svg(\?|$)/i;
 
 /** Sides at or under this many pixels belong to an icon. */

@@ -7,7 +7,7 @@ export const VOID_TAGS = set(
 );
 
 /** Their text is code, a control's value or a fallback, and never prose. */
-export const SILENT_TAGS = set(
+export const NON_TEXT_TAGS = set(
   "script style title svg select textarea iframe noembed noframes object canvas datalist video audio rp annotation",
 );
 

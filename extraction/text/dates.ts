@@ -51,11 +51,11 @@ const LESSER_AMOUNT = `,? \\d+ ${oneOf(UNIT)}`;
 const CLOCK = /(?<![\d:+-])([01]?\d|2[0-3])(?:[:h]([0-5]\d)(?::([0-5]\d))?(?: ?([ap])\.?m\b)?| ?([ap])m\b)/;
 const ALL_NUMBERS = /(?<![\d.])(\d\d?)([./-]) ?(\d\d?)\2 ?((?:19|20)\d\d|\d\d)(?!\d|\.\d)/;
 
-type Reading = { iso: string | null; relative?: true; timed?: true };
-type Form = [pattern: RegExp, read: (parts: string[], context: DateContext) => Reading];
+type Parsed = { iso: string | null; relative?: true; timed?: true };
+type Format = [pattern: RegExp, read: (parts: string[], context: DateContext) => Parsed];
 
 /** The first that matches and names a real day wins. */
-const FORMS: Form[] = [
+const FORMATS: Format[] = [
   [
     /(?<!\d)((?:19|20)\d\d) ?[-/.年년] ?(\d\d?) ?[-/.月월] ?(\d\d?)(?!\d)/,
     ([, year, month, day]) => ({ iso: isoDay(Number(year), Number(month), Number(day)) }),
@@ -65,10 +65,10 @@ const FORMS: Form[] = [
     ([, first, mark, second, year = ""], { dayFirst, now }) => {
       const [a, b] = [Number(first), Number(second)];
       const isVersion = mark === "." && year.length === 2 && `${first}${second}`.length < 4;
-      const readings = [isoDay(fullYear(year, now), a, b), isoDay(fullYear(year, now), b, a)];
-      if (dayFirst || mark === ".") readings.reverse();
-      const past = readings.find((iso) => iso && Date.parse(iso) <= now + DAY);
-      return { iso: isVersion ? null : (past ?? readings.find(Boolean) ?? null) };
+      const orders = [isoDay(fullYear(year, now), a, b), isoDay(fullYear(year, now), b, a)];
+      if (dayFirst || mark === ".") orders.reverse();
+      const past = orders.find((iso) => iso && Date.parse(iso) <= now + DAY);
+      return { iso: isVersion ? null : (past ?? orders.find(Boolean) ?? null) };
     },
   ],
   [
@@ -123,17 +123,17 @@ const DATE_IN_WORDS = new RegExp(
 export function findDate(line: string, context: DateContext): FoundDate | null {
   if (!(/\d/.test(line) ? MAY_BE_DATE : DATE_IN_WORDS).test(line)) return null;
   const text = line.toLowerCase();
-  for (const [pattern, read] of FORMS) {
+  for (const [pattern, read] of FORMATS) {
     const match = pattern.exec(text);
-    const reading = match && read(match, context);
-    if (!match || !reading?.iso) continue;
+    const parsed = match && read(match, context);
+    if (!match || !parsed?.iso) continue;
     const found = {
-      iso: reading.iso,
+      iso: parsed.iso,
       start: match.index,
       end: match.index + match[0].length,
-      relative: !!reading.relative,
+      relative: !!parsed.relative,
     };
-    return reading.timed ? found : withClock(found, text);
+    return parsed.timed ? found : withClock(found, text);
   }
   return null;
 }
@@ -168,7 +168,7 @@ export function machineDate(value: string, context: DateContext): string | null 
 }
 
 /** Whether the dates in these texts put the day first. Undefined when none of them settles it. */
-export function provesDayFirst(texts: string[]): boolean | undefined {
+export function inferDayFirst(texts: string[]): boolean | undefined {
   for (const text of texts) {
     const [, first, , second] = ALL_NUMBERS.exec(text) ?? [];
     if (Number(first) > 12 !== Number(second) > 12) return Number(first) > 12;
@@ -176,19 +176,19 @@ export function provesDayFirst(texts: string[]): boolean | undefined {
   return undefined;
 }
 
-function ago([, amount, word = ""]: string[], { now }: DateContext): Reading {
+function ago([, amount, word = ""]: string[], { now }: DateContext): Parsed {
   const unit = UNIT_NAMES[UNIT.get(word) ?? 0] as Unit;
   const count = Number.isNaN(Number(amount)) ? 1 : Number(amount);
   const iso = new Date(now - count * UNIT_MS[unit]).toISOString().slice(0, UNIT_DIGITS[unit]);
   return { iso: iso.includes("T") ? `${iso}Z` : iso, relative: true, timed: true };
 }
 
-function daysBack(days: number, now: number): Reading {
+function daysBack(days: number, now: number): Parsed {
   return { iso: new Date(now - days * DAY).toISOString().slice(0, 10), relative: true };
 }
 
 /** Without a year, it is the latest such day up to the fetch. A day's grace allows for the site's time zone. */
-function namedMonth(year: string | undefined, name: string | undefined, day: string | undefined, now: number): Reading {
+function namedMonth(year: string | undefined, name: string | undefined, day: string | undefined, now: number): Parsed {
   const month = (MONTH.get(name ?? "") ?? 0) + 1;
   if (year) return { iso: isoDay(fullYear(year, now), month, Number(day)) };
   const latest = new Date(now + DAY).getUTCFullYear();

@@ -6,7 +6,7 @@ import { Hint } from "../html/hints.ts";
 import { oneLine } from "../html/text.ts";
 import type { Node } from "../html/tree.ts";
 import type { ParsedPage } from "../page.ts";
-import { BYLINE_LEAD, BYLINE_TAIL } from "../tables/bylines.ts";
+import { BYLINE_PREFIX, BYLINE_SUFFIX } from "../tables/bylines.ts";
 import { JOINED_LABEL } from "../tables/date-words.ts";
 import { findDate } from "../text/dates.ts";
 import { findAround } from "./regions.ts";
@@ -27,12 +27,12 @@ export function showsDate(page: ParsedPage, node: Node): boolean {
 /** Whether a node names a person. */
 export function showsAuthor(node: Node): boolean {
   if (node.chars === 0 || node.chars > LONGEST_NAME) return false;
-  if (!node.tag) return BYLINE_TAIL.test(node.text) || BYLINE_LEAD.test(node.text);
+  if (!node.tag) return BYLINE_SUFFIX.test(node.text) || BYLINE_PREFIX.test(node.text);
   return (node.hints & (Hint.author | Hint.person)) !== 0 || isProfileLink(node) || isBesideAvatar(node);
 }
 
 /** Whether a region has a date and an author outside its body. For a few regions; `Tally` serves many. */
-export function isSigned(page: ParsedPage, region: Region): boolean {
+export function hasAuthorAndDate(page: ParsedPage, region: Region): boolean {
   return !!findAround(region, showsAuthor) && !!findAround(region, (node) => showsDate(page, node));
 }
 
@@ -50,12 +50,12 @@ export function templateKey({ text, parent }: Node): number {
 }
 
 /** Running totals over the nodes of a page, so that the sum over any subtree or region is a subtraction. */
-export class Tally {
+export class PrefixSums {
   private readonly totals: Float64Array;
 
-  constructor(nodes: Node[], worthOf: (node: Node) => number) {
+  constructor(nodes: Node[], valueFor: (node: Node) => number) {
     this.totals = new Float64Array(nodes.length + 1);
-    for (const node of nodes) this.totals[node.index + 1] = (this.totals[node.index] as number) + worthOf(node);
+    for (const node of nodes) this.totals[node.index + 1] = (this.totals[node.index] as number) + valueFor(node);
   }
 
   between(start: number, end: number): number {

@@ -1,5 +1,5 @@
 import { type Draft, hasContent, type Region } from "../draft.ts";
-import { anchorOf } from "../fields/anchor.ts";
+import { permalinkOf } from "../fields/anchor.ts";
 import { authorIn, authorNodes } from "../fields/author.ts";
 import { contentOf } from "../fields/body.ts";
 import { datesOf, UNDATED } from "../fields/date.ts";
@@ -21,10 +21,10 @@ function templateRuns(bodies: Node[], fields: Node[][]): Set<Node> {
   for (const own of runs) for (const key of new Set(own.map(templateKey))) counts.set(key, (counts.get(key) ?? 0) + 1);
   const template = new Set<Node>();
   for (const [at, own] of runs.entries()) {
-    const isWritten = (run: Node): boolean =>
+    const isContent = (run: Node): boolean =>
       !fields[at]?.some((field) => field.contains(run)) &&
       (counts.get(templateKey(run)) ?? 0) < Math.max(2, 0.6 * bodies.length);
-    const [first, last] = [own.findIndex(isWritten), own.findLastIndex(isWritten)];
+    const [first, last] = [own.findIndex(isContent), own.findLastIndex(isContent)];
     for (const [index, run] of own.entries()) if (first >= 0 && (index < first || index > last)) template.add(run);
   }
   return template;
@@ -52,13 +52,13 @@ export function readRegions(page: ParsedPage, regions: Region[]): Draft[] {
     ...contentOf(page, region, (node) => isMixed && template.has(node)),
     ...authorIn(page, authors[at]),
     ...(dates[at]?.value ?? UNDATED),
-    ...anchorOf(page, region, dates[at]?.node),
+    ...permalinkOf(page, region, dates[at]?.node),
   }));
   // Some pages keep a bare copy of a post for their scripts.
   const dated = new Set(drafts.filter(({ date }) => date).map(({ text }) => text));
-  const mostAreSigned = drafts.filter(({ author, date }) => author && date).length * 2 >= drafts.length;
+  const mostHaveBoth = drafts.filter(({ author, date }) => author && date).length * 2 >= drafts.length;
   // Nor is a column's heading a post, though it has the same class.
   const isStray = ({ text, author, date }: Draft): boolean =>
-    !date && text !== "" && (dated.has(text) || (mostAreSigned && !author && text.length < 20));
+    !date && text !== "" && (dated.has(text) || (mostHaveBoth && !author && text.length < 20));
   return drafts.filter((draft) => hasContent(draft) && !isStray(draft));
 }

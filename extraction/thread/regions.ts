@@ -36,7 +36,7 @@ function startsBefore(node: Node, floor: number): number[] {
  * The region of each body. Tables often put a post's header in the row above, so where most wrappers lack what
  * `isWhole` asks for, each region also takes in the siblings before it.
  */
-export function regionsOf(bodies: Node[], isWhole: (region: Region) => boolean): Region[] {
+export function regionsOf(bodies: Node[], isComplete: (region: Region) => boolean): Region[] {
   const wrappers = wrappersOf(bodies);
   const heights = wrappers.map((top, at) => (bodies[at] as Node).depth - top.depth);
   const usual = heights.toSorted((a, b) => a - b)[(heights.length - 1) >> 1] ?? 0;
@@ -44,18 +44,20 @@ export function regionsOf(bodies: Node[], isWhole: (region: Region) => boolean):
     const body = bodies[at] as Node;
     // An opening post that stands apart from the replies has no neighbour to keep it from taking in the page's header.
     const tight =
-      (heights[at] as number) > usual + 1 ? body.closest((node) => node === top || isWhole(regionIn(node, body))) : top;
+      (heights[at] as number) > usual + 1
+        ? body.closest((node) => node === top || isComplete(regionIn(node, body)))
+        : top;
     return regionIn(tight ?? top, body);
   });
-  if (regions.filter(isWhole).length * 2 > regions.length) return regions;
+  if (regions.filter(isComplete).length * 2 > regions.length) return regions;
   const starts = wrappers.map((top, at) => startsBefore(top, wrappers[at - 1]?.end ?? 0));
   if (starts[1] && wrappers[0]?.parent === wrappers[1]?.parent) starts[0]?.splice(starts[1].length);
   return regions.map((region, at) => ({ ...region, start: starts[at]?.at(-1) ?? region.start }));
 }
 
 /** The region of a page's only post: the nearest ancestor that has what `isWhole` asks for. */
-export function loneRegion(body: Node, isWhole: (region: Region) => boolean): Region {
-  return regionIn(body.closest((top) => isWhole(regionIn(top, body)), 12) ?? body.parent ?? body, body);
+export function loneRegion(body: Node, isComplete: (region: Region) => boolean): Region {
+  return regionIn(body.closest((top) => isComplete(regionIn(top, body)), 12) ?? body.parent ?? body, body);
 }
 
 /** The first node of a region, outside its body, that passes a test. */

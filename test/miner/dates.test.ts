@@ -54,7 +54,7 @@ test("any day reads back from how each language writes it", () => {
   );
 });
 
-test("values for machines keep their zone", () => {
+test("machine-readable dates keep their zone", () => {
   const values = ["2020-04-18T23:31:12-0700", "2020-04-18 23:31:12.5Z", "1587252672", "2020-13-01T00:00"];
   expect(values.map((value) => machineDate(value, { now: FETCHED_AT, dayFirst: false }))).toEqual([
     "2020-04-18T23:31:12-07:00",

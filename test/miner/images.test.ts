@@ -14,11 +14,11 @@ test.for([
     "/c_fill,w_1600/a.jpg",
   ],
   [
-    "the largest source of a picture",
+    "the largest source of a <picture>",
     `<picture><source srcset="/big.webp 1200w"><img src="/s.jpg" srcset="/s.jpg 300w"></picture>`,
     "/big.webp",
   ],
-  ["a lazy image, not its stand-in", `<img src="${PIXEL}" width="1" height="1" data-src="/real.jpg">`, "/real.jpg"],
+  ["a lazy image, not its placeholder", `<img src="${PIXEL}" width="1" height="1" data-src="/real.jpg">`, "/real.jpg"],
   [
     "the copy in noscript, once",
     `<img src="/img/blank.gif"><noscript><img src="/real.jpg"></noscript><img data-original="/real.jpg">`,
@@ -31,7 +31,7 @@ test.for([
     `<a href="/attachments/loaf-jpg.12/"><img src="/data/12.jpg"></a>`,
     "/attachments/loaf-jpg.12/",
   ],
-  ["a link to a picture", ` <a href="/crumb.jpeg">the crumb</a>`, "/crumb.jpeg"],
+  ["a link to an image", ` <a href="/crumb.jpeg">the crumb</a>`, "/crumb.jpeg"],
   ["an image in upper-case markup", `<IMG SRC=/old.GIF>`, "/old.GIF"],
 ])("a post's image is %s", async ([, html, path]) => {
   expect(paths((await opening(html)).images)).toEqual([path]);
@@ -54,7 +54,7 @@ test("the full size of a scaled copy is tried, with the copy as fallback", async
   ]);
 });
 
-test("attachments beside the text belong to the post, and a post may be only a picture", async () => {
+test("attachments beside the text belong to the post, and a post may be only an image", async () => {
   const html = thread([...POSTS, { ...POSTS[2], id: 9200, text: `<img src="/only.jpg">` }]).replace(
     `<div class="signature">`,
     `<div class="attachments"><img src="/beside.jpg"></div>$&`,
@@ -62,7 +62,7 @@ test("attachments beside the text belong to the post, and a post may be only a p
   expect((await mine(html)).posts.map(({ images }) => paths(images))).toEqual([["/beside.jpg"], [], [], ["/only.jpg"]]);
 });
 
-test("an article has its declared picture and its figures, with their words", async () => {
+test("an article has its declared image and its figures, with their alt text and captions", async () => {
   const figure = `<figure><img src="/bridge.jpg" alt="A stone bridge"><figcaption>The bridge on <i>Monday</i></figcaption></figure>`;
   const related = `<div class="related"><a href="/other"><img src="/other.jpg"></a></div>`;
   const og = `<meta property="og:type" content="article"><meta property="og:image" content="/cover.jpg">`;

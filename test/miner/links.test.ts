@@ -38,7 +38,7 @@ test.for([
   expect(await linksIn(`<a href="${href}">here</a>`)).toEqual(await linksIn(""));
 });
 
-test("a link that acts is known by its words or its method, whatever its URL", async () => {
+test("an action link is recognised by its text or its method, whatever its URL", async () => {
   expect(
     await linksIn(`<a href="/x1">Log out</a><a href="/x2">Löschen</a><a href="/x3" data-method="delete">×</a>`),
   ).toEqual(await linksIn(""));
@@ -59,7 +59,7 @@ test.for([
   expect(Object.keys(await linksIn(`<a href="${href}">here</a>`))).toContain(href);
 });
 
-test("a forum that lives under a forbidden word can still be crawled", async () => {
+test("a forum that is under a path that is normally not followed can still be crawled", async () => {
   const links = await linksIn(`<a href="/members/forum/t/2">a</a><a href="/members/forum/logout">b</a>`, {
     path: "/members/forum/t/1",
   });

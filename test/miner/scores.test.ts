@@ -25,7 +25,7 @@ const FLOORS = [
 ];
 
 test.for(FLOORS)(
-  "the scores on %s hold their floors, with these ways left out: [%s]",
+  "the scores on %s hold their floors, with these strategies left out: [%s]",
   { timeout: 600_000 },
   ([set, without, floors], context) => {
     needShared(context);

@@ -185,7 +185,7 @@ const declared = (cut) => {
   return jsonLd({ "@type": "DiscussionForumPosting", ...first, comment });
 };
 
-test("JSON-LD gives the posts of a page that shows none, and gives way where it is only an excerpt", async () => {
+test("JSON-LD gives the posts of a page that shows none, and is ignored where it is only an excerpt", async () => {
   const shell = await mine(document("", declared()));
   expect(essentials(shell.posts)).toEqual(essentials(POSTS));
   expect(shell.posts[0].foundBy).toBe("json-ld");
@@ -235,7 +235,7 @@ test("a canonical URL joins a post's own address to its thread, unless the whole
   expect((await at("/a", "/forum/")).threadId).not.toBe((await at("/b", "/forum/")).threadId);
 });
 
-test("an id outlasts an edit, and without a native id it outlasts the days", async () => {
+test("an id survives an edit, and without a native id it survives a later fetch", async () => {
   expect(ids(await mine(thread(POSTS.map((post) => ({ ...post, text: `${post.text} Edit: typo.` })))))).toEqual(
     ids(await mine(thread())),
   );

@@ -18,10 +18,10 @@ export function contentDigest(
   kind: PageKind,
   posts: { text: string; author: string | null }[],
 ): string {
-  const said = posts.map(({ text }) => text).join("\n");
+  const postText = posts.map(({ text }) => text).join("\n");
   const isArticle = kind === "article" && !CALENDAR_URL.test(pathOf(page.url));
-  const isWritten = kind === "thread" || (isArticle && (said.length >= SHORTEST_ARTICLE || !!posts[0]?.author));
-  let words = said;
-  if (!isWritten) for (const { tag, chars, text } of page.tree.nodes) if (!tag && chars > 0) words += ` ${text}`;
-  return sha256(isWritten ? words : words.replace(COUNTERS, "")).slice(0, 16);
+  const isPostContent = kind === "thread" || (isArticle && (postText.length >= SHORTEST_ARTICLE || !!posts[0]?.author));
+  let words = postText;
+  if (!isPostContent) for (const { tag, chars, text } of page.tree.nodes) if (!tag && chars > 0) words += ` ${text}`;
+  return sha256(isPostContent ? words : words.replace(COUNTERS, "")).slice(0, 16);
 }

@@ -1,11 +1,11 @@
 import type { Node } from "../../../extraction/html/tree.ts";
 import { whyUnfollowed } from "../../../extraction/links.ts";
-import { isChrome } from "../../../extraction/listing.ts";
+import { isBoilerplate } from "../../../extraction/listing.ts";
 import type { ParsedPage } from "../../../extraction/page.ts";
 import type { Link } from "../../../schemas/records/links.ts";
 import { pathOf, siteOf } from "../../../schemas/url.ts";
 
-const MOST_FEEDS = 4;
+const MAX_FEEDS = 4;
 
 /** The site's own RSS and Atom feeds that the head names. */
 export function feedsOf(page: ParsedPage): string[] {
@@ -14,7 +14,7 @@ export function feedsOf(page: ParsedPage): string[] {
     .filter((link) => /(rss|atom)\+xml/i.test(link.attr("type") ?? ""))
     .flatMap((link) => page.resolve(link.attr("href")) ?? [])
     .filter((url) => siteOf(url) === siteOf(page.url))
-    .slice(0, MOST_FEEDS);
+    .slice(0, MAX_FEEDS);
 }
 
 /** Where a `<meta http-equiv="refresh">` sends the reader. A fallback for browsers without scripts is left alone. */
@@ -38,7 +38,7 @@ function followable(page: ParsedPage, url: string | null): string | null {
 export function listedLinks(page: ParsedPage, links: Link[], titles: Node[]): number[] {
   const urlOf = (anchor: Node): string | null => page.resolve(anchor.attr("href"));
   const titled = new Set(titles.map(urlOf));
-  const anchors = page.tree.tagged("a").filter((anchor) => !anchor.closest(isChrome));
+  const anchors = page.tree.tagged("a").filter((anchor) => !anchor.closest(isBoilerplate));
   const central = new Set(anchors.map(urlOf));
   const where = (test: (link: Link) => boolean): number[] =>
     links.flatMap((link, at) => (central.has(link.url) && test(link) ? at : []));
