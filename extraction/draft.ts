@@ -43,6 +43,8 @@ export interface Region {
   remove?: ((node: Node) => boolean) | undefined;
 }
 
+export type Range = Pick<Region, "start" | "end">;
+
 /** What one way of finding posts came to: something, or why it has nothing. */
 export type StrategyResult<T> = { found: T; note: string } | { found: null; note: string };
 

@@ -48,7 +48,7 @@ const by = (foundBy: Strategy, drafts: Draft[]): ExtractedPost[] => drafts.map((
 /** Tries each way of finding posts in turn, and decides what kind of page it is. */
 export function extract(page: ParsedPage, options: ExtractOptions): Extraction {
   const trials: StrategyTrace[] = [];
-  const attempt = <A extends StrategyResult<unknown>>(strategy: Strategy, run: () => A): A | undefined => {
+  const attempt: TryStrategy = (strategy, run) => {
     if (options.without.includes(strategy)) return undefined;
     const result = run();
     trials.push({ way: strategy, found: result.found !== null, note: result.note });
@@ -59,12 +59,8 @@ export function extract(page: ParsedPage, options: ExtractOptions): Extraction {
     for (const trace of trials.filter(({ way, found }) => found && !used.has(way))) {
       Object.assign(trace, { found: false, note: `${trace.note}, set aside for other evidence` });
     }
-    return {
-      kind,
-      posts,
-      regions,
-      trials: trials.sort((a, b) => STRATEGIES.indexOf(a.way) - STRATEGIES.indexOf(b.way)),
-    };
+    trials.sort((a, b) => STRATEGIES.indexOf(a.way) - STRATEGIES.indexOf(b.way));
+    return { kind, posts, regions, trials };
   };
   const kindOf = (): PageKind => (declaresArticle(page) ? "article" : "thread");
 
@@ -138,13 +134,8 @@ function withOpening(
   regions: Region[],
 ): MarkupResult {
   const replies = thread(page, strategy, regions);
-  const main = attempt("article", () =>
-    byMainText(page, options.title.node, options.teasers, {
-      regions,
-      drafts: replies.posts,
-      isCertain: strategy !== "induction",
-    }),
-  );
+  const found = { regions, drafts: replies.posts, isCertain: strategy !== "induction" };
+  const main = attempt("article", () => byMainText(page, options.title.node, options.teasers, found));
   if (!main?.found)
     return replies.posts.length > 0 ? replies : { kind: main?.isListing ? "listing" : "other", posts: [], regions: [] };
   const { opening, body, kind, keepsReplies } = main.found;

@@ -66,21 +66,18 @@ function firstPageOf(page: ParsedPage): string | undefined {
 /** A number this short may only count the posts of one page, so by itself it could name two posts of a thread. */
 const SHORT_NUMBER = /^\d\d?$/;
 
+type WithId<D> = D & { id: string; contentHash: string };
+
 /** Gives each post an id, and drops a post that the page shows twice, such as a pinned answer. */
-export function withIds<D extends Draft>(threadId: string, drafts: D[]): (D & { id: string; contentHash: string })[] {
-  const byId = new Map<string, D & { id: string; contentHash: string }>();
+export function withIds<D extends Draft>(threadId: string, drafts: D[]): WithId<D>[] {
+  const byId = new Map<string, WithId<D>>();
   for (const draft of drafts) {
     const { nativeId, text, images, media } = draft;
     const contentHash = sha256(text || [...images.map(({ url }) => url), ...media].join("\n"));
     const byline = [draft.author ?? "", draft.dateIsRelative ? "" : (draft.date ?? "")];
-    let id = idOf(
-      threadId,
-      ...(nativeId === null
-        ? [...byline, contentHash]
-        : SHORT_NUMBER.test(nativeId)
-          ? [nativeId, ...byline]
-          : [nativeId]),
-    );
+    const key =
+      nativeId === null ? [...byline, contentHash] : [nativeId, ...(SHORT_NUMBER.test(nativeId) ? byline : [])];
+    let id = idOf(threadId, ...key);
     if (byId.has(id) && byId.get(id)?.contentHash !== contentHash) id = idOf(id, contentHash);
     if (!byId.has(id)) byId.set(id, { ...draft, id, contentHash });
   }

@@ -81,11 +81,8 @@ export function learnRecipe(sources: PageSource[]): LearnedRecipe | null {
   const samples = sources.map((source): Sample => {
     const page = new ParsedPage(source);
     const title = titleOf(page);
-    return {
-      page,
-      heading: title.node,
-      ...extract(page, { title, teasers: () => teasersOf(page), without: ["json-ld"] }),
-    };
+    const extraction = extract(page, { title, teasers: () => teasersOf(page), without: ["json-ld"] });
+    return { page, heading: title.node, ...extraction };
   });
   const everywhere = (selector: string): Node[][] => samples.map(({ page }) => outermost(select(page.tree, selector)));
   const bodies = samples.flatMap(bodiesOf);
@@ -105,9 +102,6 @@ export function learnRecipe(sources: PageSource[]): LearnedRecipe | null {
       (selector) => everywhere(selector).flatMap((nodes) => nodes.slice(0, 1)),
     ),
   };
-  return {
-    recipe,
-    posts: bodies.length,
-    found: regionsBy(recipe).filter((region) => bodies.includes(region.body)).length,
-  };
+  const found = regionsBy(recipe).filter((region) => bodies.includes(region.body)).length;
+  return { recipe, posts: bodies.length, found };
 }

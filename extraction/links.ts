@@ -63,14 +63,12 @@ export function linksOf(
   context: LinkContext,
 ): { links: Link[]; unfollowed: Partial<Record<Unfollowed, number>> } {
   const site = siteOf(page.url);
+  const beforeMarker = PAGE_MARKERS.reduce((rest, marker) => rest.split(marker)[0] ?? "", page.url);
   const own = {
     path: pathOf(page.url),
     series: seriesKey(page.url),
     /** What the other pages of its series begin with. */
-    stem: PAGE_MARKERS.reduce((rest, marker) => rest.split(marker)[0] ?? "", page.url).replace(
-      /(\?.*|\.html?|\/)$/,
-      "",
-    ),
+    stem: beforeMarker.replace(/(\?.*|\.html?|\/)$/, ""),
     number: Math.max(1, pageNumber(page.url)),
   };
   const isOwnUnfollowed = whyUnfollowed(own.path) !== undefined;
@@ -93,12 +91,8 @@ export function linksOf(
       priority: context.matches?.(path) ? PRIORITY.keyword : 0,
     };
     const number = url.startsWith(own.stem) ? pageNumber(url) : 0;
-    if (
-      number > own.number &&
-      number < (following?.number ?? Number.POSITIVE_INFINITY) &&
-      seriesKey(url) === own.series
-    )
-      following = { link, number };
+    const isNearer = number > own.number && number < (following?.number ?? Number.POSITIVE_INFINITY);
+    if (isNearer && seriesKey(url) === own.series) following = { link, number };
     links.set(url, link);
     return link;
   };
@@ -107,11 +101,8 @@ export function linksOf(
     [url, page.url].every((each) => NUMBERED_THREAD.some((pattern) => pattern.test(each)));
   const longestText = context.matches ? 300 : 30;
   const hostName = site.replace(/:\d+$/, "");
-  for (const anchor of [
-    ...page.tree.tagged("link").filter((node) => node.attr("rel") === "next"),
-    ...page.tree.tagged("a"),
-    ...page.tree.tagged("area"),
-  ]) {
+  const nextLinks = page.tree.tagged("link").filter((node) => node.attr("rel") === "next");
+  for (const anchor of [...nextLinks, ...page.tree.tagged("a"), ...page.tree.tagged("area")]) {
     const href = anchor.attr("href")?.replace(/#.*/s, "");
     if (!href || (/^https?:\/\/[!-~]+$/.test(href) && !href.toLowerCase().includes(hostName))) continue;
     const url = page.resolve(href);

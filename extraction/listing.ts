@@ -60,13 +60,9 @@ export function teasersOf(page: ParsedPage): Teasers {
   const site = siteOf(page.url);
   const leadsElsewhere = (link: Node): boolean => {
     const href = link.attr("href") ?? "#";
-    const url =
-      href.includes("#") ||
-      isProfileLink(link) ||
-      (link.chars < 15 && isBesideAvatar(link)) ||
-      UNFOLLOWED.jump.test(href)
-        ? null
-        : page.resolve(href);
+    if (href.includes("#") || UNFOLLOWED.jump.test(href)) return false;
+    if (isProfileLink(link) || (link.chars < 15 && isBesideAvatar(link))) return false;
+    const url = page.resolve(href);
     return url !== null && url !== page.url && siteOf(url) === site;
   };
   const found: [link: Node, record: Node][] = [];

@@ -87,17 +87,14 @@ async function mineParsed(
   const [named] = recipe?.title ? select(page.tree, recipe.title) : [];
   const title = named ? { text: lineOf(named), node: named } : titleOf(page);
   let teasers: Teasers | undefined;
-  const {
-    kind,
-    posts: found,
-    trials,
-  } = extract(page, {
+  const extracted = extract(page, {
     title,
     recipe,
     without,
     teasers: () => (teasers ??= teasersOf(page)),
     custom: settings.minerModule ? await byModule(page, settings.minerModule) : undefined,
   });
+  const { kind, posts: found, trials } = extracted;
 
   const threadId = threadIdOf(page, title);
   const matches = keywordMatcher(settings.keywords);
@@ -142,11 +139,8 @@ function withGallery(page: ParsedPage, posts: ExtractedPost[]): ExtractedPost["i
 }
 
 function refusalOf(kind: PageKind, posts: number, trials: StrategyTrace[]): Refusal {
-  if (posts > 0)
-    return {
-      reason: "no-keyword",
-      detail: `No keyword is in the title or in the ${posts === 1 ? "post" : `${posts} posts`}`,
-    };
+  const searched = posts === 1 ? "post" : `${posts} posts`;
+  if (posts > 0) return { reason: "no-keyword", detail: `No keyword is in the title or in the ${searched}` };
   if (kind === "listing") return { reason: "listing", detail: "Its links were taken" };
   return { reason: "no-posts", detail: trials.findLast(({ way }) => way !== "json-ld")?.note ?? "" };
 }

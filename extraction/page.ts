@@ -59,12 +59,8 @@ export class ParsedPage {
 
   /** The URL of `<link rel=…>`. */
   linked(rel: string): string | null {
-    return this.resolve(
-      this.tree
-        .tagged("link")
-        .find((node) => node.attr("rel") === rel)
-        ?.attr("href"),
-    );
+    const link = this.tree.tagged("link").find((node) => node.attr("rel") === rel);
+    return this.resolve(link?.attr("href"));
   }
 
   firstMeta(names: string[]): string | undefined {

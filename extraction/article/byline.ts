@@ -38,14 +38,11 @@ function nearness({ index }: Node, { head, start, end }: Extent): number {
   return index < end - 10 ? -0.5 - Math.min(2, (index - start) / 50) : -Math.abs(index - end) / MAX_DISTANCE;
 }
 
-const isElsewhere = (node: Node, { head }: Extent): boolean =>
-  node.closest(
-    (around) =>
-      (around.hints & ELSEWHERE || around.tag === "nav") && around.chars > 60
-        ? around.index > head || around.end <= head
-        : false,
-    6,
-  ) !== undefined;
+function isElsewhere(node: Node, { head }: Extent): boolean {
+  const isSection = ({ hints, tag, chars }: Node): boolean =>
+    ((hints & ELSEWHERE) !== 0 || tag === "nav") && chars > 60;
+  return !!node.closest((around) => isSection(around) && (around.index > head || around.end <= head), 6);
+}
 
 /** Cuts a name out of a line such as "By Ann Lee | 3 May 2020". */
 function nameIn(page: ParsedPage, line: string): string {
@@ -60,13 +57,9 @@ function nameIn(page: ParsedPage, line: string): string {
 function isBareByline(page: ParsedPage, run: Node, { head, start }: Extent): boolean {
   if (run.index <= head + 1 || run.index > Math.min(start + 10, head + 50) || !PERSONAL_NAME.test(run.text))
     return false;
-  if (
-    run.closest(
-      ({ tag, hints }) => tag === "h1" || (tag === "a" && !(hints & Hint.person)) || (hints & Hint.navigation) !== 0,
-      2,
-    )
-  )
-    return false;
+  const rulesOut = ({ tag, hints }: Node): boolean =>
+    tag === "h1" || (tag === "a" && !(hints & Hint.person)) || (hints & Hint.navigation) !== 0;
+  if (run.closest(rulesOut, 2)) return false;
   return page.tree.nodes.slice(run.index + 1, run.index + 10).some((node) => showsDate(page, node));
 }
 
@@ -106,10 +99,8 @@ function shownAuthor(page: ParsedPage, extent: Extent, declared: string): (Autho
 }
 
 export function articleAuthor(page: ParsedPage, extent: Extent): Author {
-  const authors =
-    ownItems(page)
-      .map((item) => authorsOf(item, page.items))
-      .find((names) => names.length > 0) ?? [];
+  const byItem = ownItems(page).map((item) => authorsOf(item, page.items));
+  const authors = byItem.find((names) => names.length > 0) ?? [];
   const tagged = AUTHOR_META.map((name) => page.meta.get(name)).find((name) => name && !NOT_A_NAME.test(name));
   const declared = bareName([...new Set(authors.map(({ name }) => name))].join(", ") || (tagged ?? ""));
   const shown = shownAuthor(page, extent, declared);
@@ -148,12 +139,10 @@ export function articleDate(page: ParsedPage, extent: Extent): Dated {
     dated.date &&
     declared &&
     Date.parse(dated.date.slice(0, 10)) < Date.parse(declared.slice(0, 10)) - 2 * 86_400_000;
-  if (declared && !isShownEarlier)
-    return {
-      date: declared,
-      dateText: dated.date?.slice(0, 10) === declared.slice(0, 10) ? dated.dateText : null,
-      dateIsRelative: false,
-    };
+  if (declared && !isShownEarlier) {
+    const isSameDay = dated.date?.slice(0, 10) === declared.slice(0, 10);
+    return { ...UNDATED, date: declared, dateText: isSameDay ? dated.dateText : null };
+  }
   if (dated.date) return dated;
   const [time] = page.tree.tagged("time").length <= 2 ? page.tree.tagged("time") : [];
   const guess =

@@ -1,3 +1,4 @@
+import type { Range } from "../draft.ts";
 import { Hint } from "../html/hints.ts";
 import type { Node, Tree } from "../html/tree.ts";
 import { BOILERPLATE_PHRASES } from "../tables/hints.ts";
@@ -179,9 +180,9 @@ const isPromotion = ({ hints, chars }: Node): boolean => (hints & (Hint.promotio
 const isPostContent = ({ classes }: Node): boolean => classes.names.includes("wp-block-post-content");
 
 /** The blocks of a page's main text, sought everywhere but in the given ranges of nodes. */
-export function mainBlocks(tree: Tree, heading: Node | undefined, taken: { start: number; end: number }[]): Block[] {
+export function mainBlocks(tree: Tree, heading: Node | undefined, excluded: Range[]): Block[] {
   const masked = new Uint8Array(tree.nodes.length);
-  for (const { start, end } of taken) masked.fill(1, start, end);
+  for (const { start, end } of excluded) masked.fill(1, start, end);
   const blocks = blocksOf(tree, masked);
   if (blocks.length === 0) return [];
   const scores = featuresOf(tree, blocks, heading).map((row) => predict(model as Forest, row));

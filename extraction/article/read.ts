@@ -70,11 +70,8 @@ export function readArticle(
     node.end <= Math.min(extent.head, body.index) ||
     node.index >= Math.min(before, body.parent && body.tag !== "body" ? body.end : extent.end + 10) ||
     (!ancestors.has(node) && ((node.hints & BESIDE_TEXT) !== 0 || node.tag === "aside" || node.tag === "nav"));
-  const { images, media } = imagesAndMediaIn(
-    page,
-    [containerOf(tree, Math.min(extent.head, extent.start), extent.end)],
-    isBeside,
-  );
+  const withTitle = containerOf(tree, Math.min(extent.head, extent.start), extent.end);
+  const { images, media } = imagesAndMediaIn(page, [withTitle], isBeside);
   const isArticle = declaresArticle(page) || page.meta.get("og:type") === "article";
   const opening = {
     ...EMPTY_DRAFT,

@@ -106,11 +106,8 @@ function nameAround(run: Node): Node {
 /** For each region, the node that names its writer. */
 export function authorNodes(page: ParsedPage, regions: Region[]): (Node | undefined)[] {
   if (regions.every(({ author }) => author)) return regions.map(({ author }) => author);
-  const chosen = chooseInColumns(
-    regions.map((region) => candidates(page, region)),
-    varietyBonus,
-    1.2,
-  );
+  const all = regions.map((region) => candidates(page, region));
+  const chosen = chooseInColumns(all, varietyBonus, 1.2);
   return regions.map(({ author }, at) => author ?? (chosen[at] && nameAround(chosen[at].node)));
 }
 

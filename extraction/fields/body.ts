@@ -22,11 +22,8 @@ function isTemplateElement(node: Node, body: Node): boolean {
   // A name such as `post-actions-enabled` may sit on the text itself, which its size gives away.
   if (node.chars > LONGEST_CONTROL || node.chars === body.chars) return false;
   if (node.hints & Hint.hidden) return !node.closest(({ hints }) => (hints & Hint.spoiler) !== 0, 3);
-  return (
-    (node.hints & NOT_PROSE) !== 0 &&
-    !isInSentence(node) &&
-    !node.closest(({ tag }) => tag === "pre" || tag === "code", 3)
-  );
+  if (!(node.hints & NOT_PROSE) || isInSentence(node)) return false;
+  return !node.closest(({ tag }) => tag === "pre" || tag === "code", 3);
 }
 
 /** What the writer of a post put in it, with the attachments that the template shows beside it. */

@@ -118,11 +118,8 @@ export function imagesAndMediaIn(
     for (let at = root.index; at < root.end; at++) {
       const node = root.tree.at(at);
       if (!node.tag) continue;
-      if (
-        node !== root &&
-        ((node.hints & DECORATION && node.chars * 2 <= root.chars) || node.tag === "svg" || skip(node))
-      )
-        at = node.end - 1;
+      const isDecoration = (node.hints & DECORATION) !== 0 && node.chars * 2 <= root.chars;
+      if (node !== root && (isDecoration || node.tag === "svg" || skip(node))) at = node.end - 1;
       else if (node.firstSpan < node.endSpan) {
         const image = imageOf(page, node);
         if (image) images.push({ ...image, alt: oneLine(node.attr("alt") ?? "") || null, caption: captionOf(node) });
@@ -150,15 +147,9 @@ export function galleryOf(page: ParsedPage): DraftImage[] {
   ]);
 }
 
-interface ImageSource {
-  url: string;
-  /** Its width in pixels or its pixel density, whichever the set gives. */
-  size: number;
-}
-
 /** Splits a `srcset` as the HTML standard does: a URL runs to the next white space, so it may hold commas. */
-export function parseSrcset(srcset: string): ImageSource[] {
-  const sources: ImageSource[] = [];
+export function parseSrcset(srcset: string): { url: string; size: number }[] {
+  const sources = [];
   const next = /[^\s,]\S*/g;
   for (let match = next.exec(srcset); match; match = next.exec(srcset)) {
     let url = match[0];

@@ -61,16 +61,9 @@ export function titleOf(page: ParsedPage): Title {
       const words = wordsOf(text);
       const agreement = Math.max(0, ...known.map((title) => overlap(words, title)));
       const isSiteName = text === siteName || node.closest(({ hints }) => (hints & Hint.icon) !== 0, 1) !== undefined;
-      return {
-        node,
-        text,
-        score:
-          agreement +
-          (node.tag === "h1" && (words.length > 1 || agreement > 0.8 || declared.length === 0)
-            ? 0.55 + Math.min(words.length, 5) / 50
-            : 0) -
-          (isSiteName ? 1 : 0),
-      };
+      const favoursH1 = node.tag === "h1" && (words.length > 1 || agreement > 0.8 || declared.length === 0);
+      const bonus = favoursH1 ? 0.55 + Math.min(words.length, 5) / 50 : 0;
+      return { node, text, score: agreement + bonus - (isSiteName ? 1 : 0) };
     }),
   );
   if (winner && winner.score > (declared.length > 0 ? 0.64 : 0.5)) return winner;

@@ -86,6 +86,9 @@ interface PageStats {
 const CONTROL = Hint.control | Hint.share | Hint.edited;
 const PERIPHERAL = Hint.aside | Hint.signature | Hint.related | Hint.footer | Hint.quote;
 
+const isControlOrSignature = ({ tag, hints, chars }: Node): boolean =>
+  tag === "button" || (hints & Hint.signature) !== 0 || ((hints & CONTROL) !== 0 && chars < 200);
+const isPeripheral = ({ tag, hints }: Node): boolean => tag === "nav" || tag === "aside" || (hints & PERIPHERAL) !== 0;
 const isQuoted = ({ tag, hints }: Node): boolean =>
   (hints & Hint.quote) !== 0 || tag === "pre" || (tag === "blockquote" && !(hints & Hint.body));
 
@@ -97,12 +100,7 @@ function pageStatsOf(page: ParsedPage): PageStats {
   const authors = new PrefixSums(nodes, (node) => Number(!quoted[node.index] && showsAuthor(node)));
   const inTemplate = inherited(
     nodes,
-    (node) =>
-      authors.between(node.index, node.index + 1) > 0 ||
-      (isSmall(node) &&
-        ((node.hints & Hint.signature) !== 0 ||
-          ((node.hints & CONTROL) !== 0 && node.chars < 200) ||
-          node.tag === "button")),
+    (node) => authors.between(node.index, node.index + 1) > 0 || (isSmall(node) && isControlOrSignature(node)),
   );
   const runs = nodes.filter((node) => !node.tag && node.chars > 0 && !quoted[node.index]);
   const keys = runs.map(templateKey);
@@ -124,10 +122,7 @@ function pageStatsOf(page: ParsedPage): PageStats {
     headlines: new PrefixSums(nodes, (node) =>
       Number(node.tag.length === 2 && HEADING_TAGS.has(node.tag) && node.chars > 0 && template.within(node) === 0),
     ),
-    peripheral: inherited(
-      nodes,
-      (node) => (node.tag === "nav" || node.tag === "aside" || (node.hints & PERIPHERAL) !== 0) && isSmall(node),
-    ),
+    peripheral: inherited(nodes, (node) => isPeripheral(node) && isSmall(node)),
   };
 }
 

@@ -2,7 +2,7 @@ import { timeOf } from "../../schemas/time.ts";
 import { type Block, charsOf } from "../article/blocks.ts";
 import { mainBlocks } from "../article/classifier.ts";
 import { declaresArticle, declaresThread, readArticle } from "../article/read.ts";
-import { type Draft, notFound, type Region, type StrategyResult } from "../draft.ts";
+import { type Draft, notFound, type Range, type Region, type StrategyResult } from "../draft.ts";
 import { Hint } from "../html/hints.ts";
 import type { Node } from "../html/tree.ts";
 import { pageNumber } from "../identity.ts";
@@ -24,6 +24,8 @@ interface Main {
   keepsReplies: boolean;
 }
 
+type MainResult = StrategyResult<Main> & { isListing?: true };
+
 /** Main text shorter than this is a post only if it is signed or dated. */
 const SHORTEST_ANONYMOUS = 250;
 /** Above a thread, text this long is more than the forum's notices. */
@@ -37,7 +39,7 @@ export function byMainText(
   heading: Node | undefined,
   teasers: () => Teasers,
   replies: Replies,
-): StrategyResult<Main> & { isListing?: true } {
+): MainResult {
   const { regions, drafts, isCertain } = replies;
   const [first] = regions;
   if (!first || drafts.length === 0) return standalone(page, heading, teasers);
@@ -75,20 +77,15 @@ export function byMainText(
 }
 
 /** Where little lies between the title and the first post, only that need be read: the rest of the page is returned. */
-function aroundGap(
-  { tree }: ParsedPage,
-  heading: Node | undefined,
-  first: Region,
-): { start: number; end: number }[] | null {
+function aroundGap({ tree }: ParsedPage, heading: Node | undefined, first: Region): Range[] | null {
   if (!heading || heading.index > first.body.index) return null;
   const gap = tree.nodes.slice(heading.end, first.start);
   const chars = gap.reduce((sum, node) => sum + (node.tag ? 0 : node.chars - node.linkChars), 0);
-  return chars < LONGEST_NOTICE
-    ? [
-        { start: 0, end: heading.index },
-        { start: first.start, end: tree.nodes.length },
-      ]
-    : null;
+  if (chars >= LONGEST_NOTICE) return null;
+  return [
+    { start: 0, end: heading.index },
+    { start: first.start, end: tree.nodes.length },
+  ];
 }
 
 /** Why some text above a thread is not its opening post. */
@@ -118,11 +115,7 @@ const minutesOf = (date: string | null): string | undefined => date?.slice(14, 1
 
 const instant = (date: string | null): number => timeOf(date) ?? Number.NaN;
 
-function standalone(
-  page: ParsedPage,
-  heading: Node | undefined,
-  teasers: () => Teasers,
-): StrategyResult<Main> & { isListing?: true } {
+function standalone(page: ParsedPage, heading: Node | undefined, teasers: () => Teasers): MainResult {
   const main = mainBlocks(page.tree, heading, []);
   const list = declaresArticle(page) && main.length > 0 ? null : listingOf(page, teasers(), main);
   const listing = { ...notFound("the page is a list of links to other pages"), isListing: true as const };

@@ -25,8 +25,7 @@ function regionsWithin(posts: Node[], isBody: (node: Node) => boolean): Region[]
 function fieldIn(region: Region, selector: string | undefined, needsText: boolean): Node | undefined {
   if (!selector) return undefined;
   const test = matcher(selector);
-  const isField = (node: Node): boolean => node.tag !== "" && (node.chars > 0 || !needsText) && test(node);
-  return findAround(region, isField);
+  return findAround(region, (node) => node.tag !== "" && (node.chars > 0 || !needsText) && test(node));
 }
 
 export function byRecipe(page: ParsedPage, recipe: Recipe): StrategyResult<Region[]> {

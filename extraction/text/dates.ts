@@ -127,12 +127,8 @@ export function findDate(line: string, context: DateContext): FoundDate | null {
     const match = pattern.exec(text);
     const parsed = match && read(match, context);
     if (!match || !parsed?.iso) continue;
-    const found = {
-      iso: parsed.iso,
-      start: match.index,
-      end: match.index + match[0].length,
-      relative: !!parsed.relative,
-    };
+    const start = match.index;
+    const found = { iso: parsed.iso, start, end: start + match[0].length, relative: !!parsed.relative };
     return parsed.timed ? found : withClock(found, text);
   }
   return null;

@@ -8,22 +8,22 @@ import type { Node } from "../html/tree.ts";
 import type { ParsedPage } from "../page.ts";
 import { templateKey } from "./marks.ts";
 
-const runsIn = (body: Node): Node[] =>
+const runsIn = ({ body }: Region): Node[] =>
   body.tree.nodes.slice(body.index, body.end).filter(({ tag, chars }) => !tag && chars > 0);
 
 /**
  * Some templates put a post's name, date and buttons in one element with its text. They are the runs at either end
  * that are those fields, or that most posts have.
  */
-function templateRuns(bodies: Node[], fields: Node[][]): Set<Node> {
-  const runs = bodies.map(runsIn);
+function templateRuns(regions: Region[], fields: Node[][]): Set<Node> {
+  const runs = regions.map(runsIn);
   const counts = new Map<number, number>();
   for (const own of runs) for (const key of new Set(own.map(templateKey))) counts.set(key, (counts.get(key) ?? 0) + 1);
   const template = new Set<Node>();
   for (const [at, own] of runs.entries()) {
     const isContent = (run: Node): boolean =>
       !fields[at]?.some((field) => field.contains(run)) &&
-      (counts.get(templateKey(run)) ?? 0) < Math.max(2, 0.6 * bodies.length);
+      (counts.get(templateKey(run)) ?? 0) < Math.max(2, 0.6 * regions.length);
     const [first, last] = [own.findIndex(isContent), own.findLastIndex(isContent)];
     for (const [index, run] of own.entries()) if (first >= 0 && (index < first || index > last)) template.add(run);
   }
@@ -42,12 +42,7 @@ export function readRegions(page: ParsedPage, regions: Region[]): Draft[] {
     );
   });
   const isMixed = inside.filter((fields) => fields.length > 0).length * 2 > regions.length;
-  const template = isMixed
-    ? templateRuns(
-        regions.map(({ body }) => body),
-        inside,
-      )
-    : new Set<Node>();
+  const template = isMixed ? templateRuns(regions, inside) : new Set<Node>();
   const drafts = regions.map((region, at) => ({
     ...contentOf(page, region, (node) => isMixed && template.has(node)),
     ...authorIn(page, authors[at]),
