@@ -17,7 +17,7 @@ const SHINGLE = 4;
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 const shingles = (words) => words.map((_, at) => words.slice(at, at + SHINGLE).join(" "));
 
-/** A block is main text if most of its words lie in runs of four that the labelled text has too. */
+/** A block is main text if most of its words are in four-word shingles that the labelled text also has. */
 function labelsOf(blocks, text) {
   const wanted = new Set(shingles(wordsOf(text)));
   const lines = new Set(text.split("\n").map((line) => wordsOf(line).join(" ")));

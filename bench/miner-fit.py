@@ -1,4 +1,4 @@
-"""Fits a forest to the blocks that miner-fit.mjs sends, and prints it."""
+"""Fits gradient-boosted trees to the blocks that miner-fit.mjs sends, and prints them as JSON."""
 
 import json
 import sys

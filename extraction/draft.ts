@@ -34,10 +34,10 @@ export const hasContent = (draft: Draft): boolean => draft.text !== "" || draft.
 /** Where one post lies in the page. */
 export interface Region {
   body: Node;
-  /** The range of nodes that holds the body and what is said about it: author, date, buttons. */
+  /** The range of nodes that holds the body with its author, date and buttons. */
   start: number;
   end: number;
-  /** Set where a selector names them. */
+  /** Set if a recipe has selectors for them. */
   author?: Node | undefined;
   date?: Node | undefined;
   remove?: ((node: Node) => boolean) | undefined;
@@ -45,7 +45,7 @@ export interface Region {
 
 export type Range = Pick<Region, "start" | "end">;
 
-/** What one way of finding posts came to: something, or why it has nothing. */
+/** What a strategy found, or null. `note` describes the find, or says why there is none. */
 export type StrategyResult<T> = { found: T; note: string } | { found: null; note: string };
 
 export const notFound = (note: string): { found: null; note: string } => ({ found: null, note });

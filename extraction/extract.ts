@@ -1,3 +1,6 @@
+// Finds a page's posts and decides its kind by trying strategies in turn: the user's module, the site's recipe,
+// microdata or a known engine, induction, then main text. JSON-LD replaces what the markup gave if it holds more.
+
 import type { Recipe } from "../schemas/recipe.ts";
 import type { PageKind } from "../schemas/records/links.ts";
 import { STRATEGIES, type Strategy } from "../schemas/records/posts.ts";
@@ -16,7 +19,7 @@ import { readRegions } from "./thread/read.ts";
 
 export type ExtractedPost = Draft & { foundBy: Strategy };
 
-/** What one way made of a page. */
+/** One strategy's result on a page, as `--explain` prints it. */
 export interface StrategyTrace {
   way: Strategy;
   found: boolean;
@@ -39,13 +42,12 @@ export interface ExtractOptions {
   /** What the user's module returned, if there is one. */
   custom?: StrategyResult<Draft[]> | undefined;
   recipe?: Recipe | undefined;
-  /** Ways to leave out, to see what the others can do. */
+  /** Strategies to skip, to test the others. */
   without: Strategy[];
 }
 
 const by = (foundBy: Strategy, drafts: Draft[]): ExtractedPost[] => drafts.map((draft) => ({ ...draft, foundBy }));
 
-/** Tries each way of finding posts in turn, and decides what kind of page it is. */
 export function extract(page: ParsedPage, options: ExtractOptions): Extraction {
   const trials: StrategyTrace[] = [];
   const attempt: TryStrategy = (strategy, run) => {
@@ -125,7 +127,7 @@ function thread(page: ParsedPage, strategy: Strategy, regions: Region[]): Markup
   return { kind: "thread", posts: by(strategy, readRegions(page, regions)), regions };
 }
 
-/** Repeated posts may answer an article, or an opening post with markup of its own. Without any, that is all there is. */
+/** Adds the main text, if any: an article or opening post above the repeated posts, or the page's only post. */
 function withOpening(
   page: ParsedPage,
   options: ExtractOptions,

@@ -1,3 +1,6 @@
+// Thread and post ids that stay the same between fetches. A thread's id hashes its URL without the page number. A
+// post's id hashes that with the site's id for the post, or else with its author, date and content.
+
 import { idOf, sha256 } from "../schemas/ids.ts";
 import { pathOf, siteOf, urlKey } from "../schemas/url.ts";
 import type { Draft } from "./draft.ts";
@@ -31,8 +34,8 @@ export function pageNumber(url: string): number {
 }
 
 /**
- * Names the thread that a page belongs to. Some sites give every page one canonical URL, so that is believed only
- * when it holds a thread's number or words of the title, or is the page's own thread address without its query.
+ * Some sites give every page the same canonical URL, so it is trusted only if it holds a thread number or words of the
+ * title, or is the page's own thread URL without the query.
  */
 export function threadIdOf(page: ParsedPage, title: Title): string {
   const titleLink = UNFOLLOWED.jump.test(page.url)
@@ -53,7 +56,7 @@ export function threadIdOf(page: ParsedPage, title: Title): string {
   return idOf(seriesKey(url));
 }
 
-/** For `/a-thread-3.html`, the link "1" to `/a-thread.html`: a way of numbering pages that no table foresees. */
+/** For pagination that `PAGE_MARKERS` misses: on `/a-thread-3.html`, finds the link "1" to `/a-thread.html`. */
 function firstPageOf(page: ParsedPage): string | undefined {
   const stem = /^(.*[^/])[-/_,.]p?\d{1,4}(\.html?|\/)?$/.exec(page.url)?.[1];
   if (!stem) return undefined;
@@ -63,7 +66,7 @@ function firstPageOf(page: ParsedPage): string | undefined {
     .find((url) => url.startsWith(stem) && /^([-/_,.]p?1)?(\.html?|\/)?$/.test(url.slice(stem.length)));
 }
 
-/** A number this short may only count the posts of one page, so by itself it could name two posts of a thread. */
+/** A number this short may restart on each page, so it is not unique within a thread. */
 const SHORT_NUMBER = /^\d\d?$/;
 
 type WithId<D> = D & { id: string; contentHash: string };

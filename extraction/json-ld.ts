@@ -22,7 +22,7 @@ export function jsonIn(text: string): unknown {
   }
 }
 
-/** The page's top-level objects, with those of its graphs and their main entities. The questions of an FAQ are no thread. */
+/** Top-level objects, `@graph` members and main entities, except an FAQ's questions, which would pass for a thread. */
 export function jsonLdItems(tree: Tree): Item[] {
   return tree
     .tagged("script")

@@ -1,3 +1,6 @@
+// Learns a site's recipe: runs the other strategies on sample pages, then greedily picks CSS selectors that match the
+// bodies, authors, dates and titles that they found.
+
 import type { Recipe } from "../schemas/recipe.ts";
 import { type Extraction, extract } from "./extract.ts";
 import { authorNodes } from "./fields/author.ts";
@@ -22,7 +25,7 @@ type Sample = Extraction & { page: ParsedPage; heading: Node | undefined };
 const MAX_ALTERNATIVES = 3;
 const EXAMPLES_TRIED = 4;
 
-/** Ways to name one element, from the most lasting down. Names with numbers change from post to post. */
+/** Selectors for one element, most stable first. Names with numbers are skipped: they change from post to post. */
 function namesOf({ tag, id, itemprop, classes }: Node): string[] {
   const isPlain = (name: string): boolean => /^[a-z_][\w-]*$/i.test(name) && !/\d\d|-\d/.test(name);
   const idStem = /^([a-z][a-z_-]*)\d+$/i.exec(id)?.[1];
@@ -76,7 +79,7 @@ const bodiesOf = ({ mainText, regions }: Sample): Node[] => [
   ...regions.map(({ body }) => body),
 ];
 
-/** Turns what the miner finds by itself on some pages of a site into selectors. Null if no page has posts in markup. */
+/** Null if no page has posts in its markup. */
 export function learnRecipe(sources: PageSource[]): LearnedRecipe | null {
   const samples = sources.map((source): Sample => {
     const page = new ParsedPage(source);

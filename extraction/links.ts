@@ -1,3 +1,6 @@
+// Selects a page's links to follow. Links to other sites, actions, profiles and the like are skipped. The rest are
+// ranked: the next page first, then keyword matches, threads and listings.
+
 import type { Link, PageKind } from "../schemas/records/links.ts";
 import { pathOf, siteOf } from "../schemas/url.ts";
 import { Hint } from "./html/hints.ts";
@@ -40,7 +43,7 @@ function targetOf(path: string): "thread" | "listing" | "other" {
   return LISTING_URL.test(path) ? "listing" : "other";
 }
 
-/** What of a forbidden path the page's own address also has: a forum under `/members/` can still be crawled. */
+/** Drops the leading folders that `path` shares with the page's own, so a forum under `/members/` can be crawled. */
 function beyondShared(path: string, own: string): string {
   let end = 0;
   for (let at = 0; at < path.length && path[at] === own[at]; at++) if (path[at] === "/") end = at;
@@ -57,7 +60,7 @@ export interface LinkContext {
   matches: ((text: string) => boolean) | null;
 }
 
-/** The links worth following within the site, ranked, and how many were left for each reason. */
+/** `unfollowed` counts the skipped links by reason. */
 export function linksOf(
   page: ParsedPage,
   context: LinkContext,
@@ -67,7 +70,7 @@ export function linksOf(
   const own = {
     path: pathOf(page.url),
     series: seriesKey(page.url),
-    /** What the other pages of its series begin with. */
+    /** The URL prefix shared by all pages of this thread or listing. */
     stem: beforeMarker.replace(/(\?.*|\.html?|\/)$/, ""),
     number: Math.max(1, pageNumber(page.url)),
   };

@@ -1,3 +1,6 @@
+// Recognises listings, such as a board's list of threads. It finds teasers, repeated rows or cards whose title links to
+// another page of the site, and compares the amount of text inside and outside them.
+
 import { pathOf, siteOf } from "../schemas/url.ts";
 import { type Block, charsOf } from "./article/blocks.ts";
 import type { Region } from "./draft.ts";
@@ -12,15 +15,14 @@ import { FRONT_PAGE, LISTING_URL, THREAD_URL, UNFOLLOWED } from "./tables/urls.t
 import { inherited, showsDate } from "./thread/marks.ts";
 import { wrappersOf } from "./thread/regions.ts";
 
-/** Rows and cards that each stand for another page of the site. */
 export interface Teasers {
-  /** Their title links, in document order. */
+  /** The title links, in document order. */
   links: Node[];
   /** The whole row or card of each. */
   records: Node[];
 }
 
-/** A list may have this much text of its own, and more where its address says that it is a list. */
+/** The most characters that a listing may have outside its teasers. */
 const LONGEST_INTRODUCTION = { anyUrl: 600, listingUrl: 2500 };
 
 const BOILERPLATE_TAGS = ["nav", "aside", "footer"];
@@ -30,7 +32,7 @@ const isTitle = (node: Node): boolean => HEADING_TAGS.has(node.tag) || (node.hin
 
 /** Whether the link is the title of its record: a heading, or the record's first words. */
 function isTitleLink(link: Node, record: Node): boolean {
-  // A shorter link may be a writer's name, unless its address says otherwise.
+  // A shorter link may be an author's name, unless its URL is a thread's or a listing's.
   const href = link.attr("href") ?? "";
   const isMoreThanName = link.chars >= 15 || THREAD_URL.test(href) || LISTING_URL.test(href);
   if (link.closest((node) => isTitle(node) && node.chars < 2 * link.chars, 3) || link.find(isTitle)) {
@@ -104,7 +106,7 @@ function firstFrom(nodes: Node[], index: number, low: number): number {
   return from;
 }
 
-/** A menu, a side bar or a footer. One that holds half of the page's text is only named so. */
+/** A menu, sidebar or footer. An element with half of the page's text is none, whatever its class says. */
 export function isBoilerplate({ tag, hints, chars, tree }: Node): boolean {
   return (BOILERPLATE_TAGS.includes(tag) || (hints & BOILERPLATE) !== 0) && chars * 2 < tree.root.chars;
 }
@@ -124,7 +126,7 @@ export function listingOf(
   const boilerplate = inherited(nodes, isBoilerplate);
   const isListingUrl = hasListingUrl(page);
   const sizes = records.map(({ chars }) => chars).sort((a, b) => a - b);
-  // The last link of a column has no neighbour to bound its record, which may then take in the page's own text.
+  // The last link of a column has no neighbour to bound its record, which may then include the page's main text.
   const largest = Math.max(600, (isListingUrl ? 50 : 5) * (sizes[(sizes.length - 1) >> 1] ?? 0));
   const central = records.filter(({ index, chars }) => !boilerplate[index] && chars <= largest);
   const inTeaser = new Uint8Array(nodes.length);

@@ -22,7 +22,7 @@ import { keywordMatcher } from "./text/keywords.ts";
 
 export type MiningSettings = Pick<Settings, keyof typeof MINING_SETTINGS>;
 
-/** Only the settings that the miner reads, since they cross to a thread with every page. */
+/** Only the settings that the miner reads, since they are copied to a worker thread with every page. */
 export function miningSettings(settings: Settings): MiningSettings {
   return Object.fromEntries(Object.entries(settings).filter(([name]) => name in MINING_SETTINGS)) as MiningSettings;
 }
@@ -41,7 +41,7 @@ export interface MineResult {
   unfollowed: Partial<Record<Unfollowed, number>>;
 }
 
-/** What the miner saw on its way, before any keyword was applied. */
+/** Intermediate results, before keywords filter the posts. */
 export interface PageDetails {
   page: ParsedPage;
   posts: ExtractedPost[];
@@ -51,7 +51,7 @@ export interface PageDetails {
 
 type Reader = (details: PageDetails) => void;
 
-/** Everything that one page gives. It depends on the arguments alone, and reads no clock. */
+/** Extracts a page's posts, links and images. The result depends only on the arguments, not on the clock. */
 export async function minePage(
   source: PageSource,
   settings: MiningSettings,
@@ -102,7 +102,7 @@ async function mineParsed(
   const all = withIds(threadId, found).map((post, at) => ({
     ...post,
     position: at + 1,
-    // The title is the opening post's own words.
+    // The title counts as text of the opening post.
     keywords: [...new Set([...(at === 0 || settings.match === "page" ? inTitle : []), ...matches(post.text)])],
   }));
   if (settings.images === "all" && all[0]) all[0].images = withGallery(page, all);
@@ -145,7 +145,7 @@ function refusalOf(kind: PageKind, posts: number, trials: StrategyTrace[]): Refu
   return { reason: "no-posts", detail: trials.findLast(({ way }) => way !== "json-ld")?.note ?? "" };
 }
 
-/** A warning if the site's recipe found nothing on a page where another way found posts. */
+/** A warning if the site's recipe found nothing on a page where another strategy found posts. */
 export function recipeMiss(url: string, { trials }: Pick<MineResult, "trials">): string | null {
   const missed = trials.find(({ way, found }) => way === "recipe" && !found);
   const instead = trials.find(({ found }) => found);

@@ -44,7 +44,6 @@ export class ParsedPage {
     this.dates = { now: fetchedAt, dayFirst };
   }
 
-  /** The clean URL that a reference on the page names. */
   resolve(reference: string | undefined): string | null {
     if (!reference) return null;
     const path = reference.startsWith(this.origin) ? reference.slice(this.origin.length) : reference;

@@ -1,3 +1,6 @@
+// Finds an article's author and date. Text near the title is scored, and the best candidate is weighed against what
+// JSON-LD and `<meta>` elements declare.
+
 import { type Author, authorIn, bareName, isProfileLink } from "../fields/author.ts";
 import { best, textBefore } from "../fields/columns.ts";
 import { type Dated, dateCandidates, UNDATED } from "../fields/date.ts";
@@ -12,7 +15,7 @@ import { showsDate } from "../thread/marks.ts";
 
 /** Where an article lies, as indexes of nodes. */
 export interface Extent {
-  /** Its title, or its first words when no heading shows the title. */
+  /** The title, or the start of the text if no heading shows the title. */
   head: number;
   start: number;
   end: number;
@@ -29,7 +32,7 @@ export function ownItems(page: ParsedPage): Item[] {
   return [ARTICLE_TYPE, THREAD_TYPE, /Page$/].flatMap((type) => page.items.filter((item) => isOfType(item, type)));
 }
 
-/** Highest between the title and the text, and falling with the distance from there. */
+/** Scores a position: highest between the title and the text, and lower with distance from there. */
 function nearness({ index }: Node, { head, start, end }: Extent): number {
   if (index < head) return 1.5 - (head - index) / 20;
   if (index < start + 10) return 2 - Math.min(1.5, (index - head) / 100);
@@ -132,7 +135,7 @@ export function articleDate(page: ParsedPage, extent: Extent): Dated {
   ]
     .map((value) => value && machineDate(value, page.dates))
     .find(Boolean);
-  // A site may declare the day of its last rebuild, and nothing is published after the date under its title.
+  // The declared date may be that of the site's last rebuild, so an earlier date under the title wins.
   const isShownEarlier =
     shown &&
     shown.score > 1.5 &&

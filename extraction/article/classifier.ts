@@ -1,3 +1,6 @@
+// The block classifier decides which blocks of a page are main text. Each block becomes a row of numeric features,
+// which gradient-boosted trees score. A change to the features needs a new model.json: see bench/miner-fit.mjs.
+
 import type { Range } from "../draft.ts";
 import { Hint } from "../html/hints.ts";
 import type { Node, Tree } from "../html/tree.ts";
@@ -6,8 +9,6 @@ import { HEADING_TAGS } from "../tables/tags.ts";
 import { PrefixSums } from "../thread/marks.ts";
 import { type Block, blocksOf, charsOf } from "./blocks.ts";
 import model from "./model.json" with { type: "json" };
-
-/** A change to these features needs a new model: see bench/miner-fit.mjs. */
 
 const HINTS = Object.values(Hint);
 const OWN_TAGS = ["p", "li", "div", "td", "h1", "h2", "h3", "pre"];
@@ -23,14 +24,13 @@ const proseIn = ({ chars, linkChars }: Block): number =>
   chars - linkChars >= 50 && linkChars * 2 < chars ? chars - linkChars : 0;
 const share = (part: number, whole: number): number => (whole > 0 ? part / whole : 0);
 
-/** Sums a number for each block over any subtree. */
 function blockSums(tree: Tree, blocks: Block[], valueFor: (block: Block, at: number) => number): PrefixSums {
   const values = new Float64Array(tree.nodes.length);
   for (const [at, block] of blocks.entries()) values[(block.runs[0] as Node).index] = valueFor(block, at);
   return new PrefixSums(tree.nodes, (node) => values[node.index] as number);
 }
 
-/** The nearest ancestors that each hold more text than the one before, so that bare wrappers count for nothing. */
+/** The nearest ancestors that each add text. Wrappers that add none are skipped. */
 function widerAncestors(block: Block): Node[] {
   const wider: Node[] = [];
   let node = block.element;
@@ -56,7 +56,7 @@ function densest(blocks: Block[], wider: Node[][], root: Node): Node {
   return winner;
 }
 
-/** For each hint, the prose under the nearest element that has it. A `sidebar` that holds the whole page is a layout. */
+/** Per hint, the share of prose in the nearest ancestor with it: a `sidebar` that holds all of it is just layout. */
 function hintScopes(block: Block, prose: PrefixSums, total: number, row: number[]): void {
   const first = row.length;
   for (const _ of HINTS) row.push(2);
@@ -76,7 +76,7 @@ function hintScopes(block: Block, prose: PrefixSums, total: number, row: number[
 const phrasesIn = (text: string): number[] =>
   BOILERPLATE_PHRASES.map((phrase) => Number(phrase.test(text.slice(0, 160))));
 
-/** One row of numbers for each block: what it says, where it lies, and what lies around it. */
+/** One row of features for each block: its text, its position and its neighbours. */
 export function featuresOf(tree: Tree, blocks: Block[], heading: Node | undefined): number[][] {
   const prose = blockSums(tree, blocks, proseIn);
   const counts = blockSums(tree, blocks, () => 1);
@@ -153,8 +153,8 @@ export function featuresOf(tree: Tree, blocks: Block[], heading: Node | undefine
 }
 
 /**
- * Gradient-boosted trees. A tree is a flat list of splits, four numbers each: the feature, the threshold, and where to
- * go at or under it and over it. A place below zero is the leaf `-1 - place`.
+ * A tree is a flat list of splits, four numbers each: feature, threshold, next index if at or under the threshold, and
+ * next index if over it. A negative index means the leaf `-1 - index`.
  */
 type Forest = { splits: number[]; leaves: number[] }[];
 
@@ -176,17 +176,16 @@ const MIN_SCORE = 0.1;
 
 const isPromotion = ({ hints, chars }: Node): boolean => (hints & (Hint.promotion | Hint.advert)) !== 0 && chars < 150;
 
-/** WordPress's block themes put the writer's text in this, and labels such as "Tags:" in plain paragraphs after it. */
+/** WordPress's block themes put the post's text in this, and labels such as "Tags:" in plain paragraphs after it. */
 const isPostContent = ({ classes }: Node): boolean => classes.names.includes("wp-block-post-content");
 
-/** The blocks of a page's main text, sought everywhere but in the given ranges of nodes. */
 export function mainBlocks(tree: Tree, heading: Node | undefined, excluded: Range[]): Block[] {
   const masked = new Uint8Array(tree.nodes.length);
   for (const { start, end } of excluded) masked.fill(1, start, end);
   const blocks = blocksOf(tree, masked);
   if (blocks.length === 0) return [];
   const scores = featuresOf(tree, blocks, heading).map((row) => predict(model as Forest, row));
-  // A page with a short or unusual text has no block that the model is sure of, so the bar follows the best one.
+  // On a page with short or unusual text no block scores high, so the threshold is relative to the top score.
   const top = scores.reduce((most, score) => Math.max(most, score), 0);
   const hasText = tree.tagged("article").length === 1 || blocks.some(({ chars, linkChars }) => chars - linkChars > 200);
   const threshold = Math.max(hasText ? 0 : MIN_SCORE, SHARE_OF_TOP_SCORE * top);

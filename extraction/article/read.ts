@@ -43,7 +43,7 @@ function containerOf(tree: Tree, start: number, end: number): Node {
   return tree.at(start).parent?.closest((node) => node.end >= end && node.tag !== "p") ?? tree.root;
 }
 
-/** The picture that stands for the page, unless the text already shows it at some size. */
+/** The cover image in the page's metadata, unless the text already shows it at some size. */
 function coverOf(page: ParsedPage, shown: DraftImage[]): DraftImage | null {
   const reference = ownItems(page).flatMap((item) => imagesOf(item, page.items))[0] ?? page.firstMeta(IMAGE_META);
   const cover = imageAt(page.resolve(reference));
@@ -51,7 +51,7 @@ function coverOf(page: ParsedPage, shown: DraftImage[]): DraftImage | null {
   return cover && !shown.some((image) => fileOf(image) === fileOf(cover)) ? cover : null;
 }
 
-/** The post that some blocks of main text make. `before` is where the replies to it begin. */
+/** Builds a post from blocks of main text. `before` is the node index where its replies begin. */
 export function readArticle(
   page: ParsedPage,
   blocks: Block[],

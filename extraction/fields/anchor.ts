@@ -8,7 +8,7 @@ const POST_ID =
   /^(?:[a-z]{1,6}[-_]?)??(?:post|comment|msg|message|reply|answer|entry|beitrag)[a-z_-]*?(\d+)$|^(?:p|pid|c|m|r)?[-_]?(\d+)$/i;
 const ID_ATTRIBUTES = ["data-post-id", "data-postid", "data-comment-id", "data-commentid", "data-answerid", "data-pid"];
 
-/** The site's number for a post, and the fragment that leads to it. */
+/** The site's number for a post, and its URL fragment. */
 function numberOf(region: Region): { number: string; fragment: string } | undefined {
   let found: { number: string; fragment: string } | undefined;
   const consider = (node: Node): void => {
@@ -29,7 +29,7 @@ function numberOf(region: Region): { number: string; fragment: string } | undefi
   return found ?? (number ? { number, fragment: "" } : undefined);
 }
 
-/** A post's own id and address. `date` is the node that shows its date, which most templates link to the post. */
+/** A post's native id and permalink. `date` is the node that shows its date, which most templates link to the post. */
 export function permalinkOf(
   page: ParsedPage,
   region: Region,

@@ -1,3 +1,6 @@
+// Finds each post's author. Short runs of text around the body are scored by their markup (profile link, class hint,
+// avatar, "by"), then compared across posts by `chooseInColumns`.
+
 import type { Draft, Region } from "../draft.ts";
 import { Hint } from "../html/hints.ts";
 import { lineOf, oneLine } from "../html/text.ts";
@@ -18,12 +21,12 @@ const isLink = (node: Node): boolean => node.tag === "a";
 
 export const isProfileLink = (node: Node): boolean => isLink(node) && PROFILE_URL.test(node.attr("href") ?? "");
 
-/** An initial stands in for a missing avatar. */
+/** Sites show initials in place of a missing avatar. */
 const INITIALS = /^[A-Z]{1,2}$/;
 
 const isAvatar = ({ tag, text }: Node): boolean => tag === "img" || INITIALS.test(text);
 
-/** A short link to the same place as a picture close by: a name and an avatar, in any language. */
+/** A short link with the same target as a nearby image. This finds a name beside its avatar in any language. */
 export function isBesideAvatar(link: Node): boolean {
   if (!isLink(link) || link.chars > 24) return false;
   const { nodes } = link.tree;
@@ -45,7 +48,6 @@ function isFollowedBySuffix(run: Node): boolean {
   return next !== undefined && next.chars < 12 && BYLINE_SUFFIX.test(next.text);
 }
 
-/** How much a run of text looks like the name of the writer, from the elements around it. */
 function nameScore(run: Node, region: Region): number {
   let score = 0;
   let named = 0;
@@ -78,7 +80,7 @@ function candidates(page: ParsedPage, region: Region): Candidate<string>[] {
     const run = page.tree.at(at);
     if (run.tag || run.chars === 0) continue;
     const inBody = body.contains(run);
-    // Within the body, only a name that comes before all else can be the writer's.
+    // Within the body, only the first text can be the author's name.
     const name = run.chars > LONGEST_NAME ? null : bareName(run.text);
     if (name !== null && NOT_A_NAME.test(name)) continue;
     if (inBody) at = body.end - 1;
@@ -91,7 +93,7 @@ function candidates(page: ParsedPage, region: Region): Candidate<string>[] {
   return found;
 }
 
-/** A label is the same on every post, and names are not. */
+/** Text that is the same on every post is a label, not a name. */
 function varietyBonus(column: Candidate<string>[]): number {
   const isLabel = column.every(({ node, value }) => value === column[0]?.value && !node.closest(isProfileLink, 3));
   return column.length >= 3 && isLabel ? -1.5 : column.length >= 2 && !isLabel ? 0.3 : 0;
@@ -103,7 +105,6 @@ function nameAround(run: Node): Node {
   return link && link.chars <= run.chars + 2 ? link : run;
 }
 
-/** For each region, the node that names its writer. */
 export function authorNodes(page: ParsedPage, regions: Region[]): (Node | undefined)[] {
   if (regions.every(({ author }) => author)) return regions.map(({ author }) => author);
   const all = regions.map((region) => candidates(page, region));

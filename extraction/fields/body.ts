@@ -10,7 +10,7 @@ import { imagesAndMediaIn } from "./images.ts";
 const NOT_PROSE = Hint.control | Hint.share | Hint.advert | Hint.edited;
 const LONGEST_CONTROL = 200;
 
-/** A word with a tooltip is still a word. */
+/** An inline element next to text, such as a word with a tooltip, is part of the sentence. */
 function isInSentence(node: Node): boolean {
   const isSiblingRun = (other: Node | undefined): boolean =>
     other?.tag === "" && other.parent === node.parent && other.chars > 1;
@@ -19,14 +19,14 @@ function isInSentence(node: Node): boolean {
 
 function isTemplateElement(node: Node, body: Node): boolean {
   if (node.tag === "button" || node.hints & Hint.signature) return node.chars < body.chars;
-  // A name such as `post-actions-enabled` may sit on the text itself, which its size gives away.
+  // A class such as `post-actions-enabled` may be on the post's text itself, so large elements are kept.
   if (node.chars > LONGEST_CONTROL || node.chars === body.chars) return false;
   if (node.hints & Hint.hidden) return !node.closest(({ hints }) => (hints & Hint.spoiler) !== 0, 3);
   if (!(node.hints & NOT_PROSE) || isInSentence(node)) return false;
   return !node.closest(({ tag }) => tag === "pre" || tag === "code", 3);
 }
 
-/** What the writer of a post put in it, with the attachments that the template shows beside it. */
+/** A post's text, quotes, images and media, including attachments shown outside its body. */
 export function contentOf(
   page: ParsedPage,
   region: Region,

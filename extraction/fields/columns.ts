@@ -1,3 +1,6 @@
+// Chooses a field, such as the author, for all posts at once. A template puts a field in the same place in each post,
+// so candidates with the same tag path and order form a column, and gain from how plausible the whole column is.
+
 import { addTo, type Node } from "../html/tree.ts";
 
 export interface Candidate<T> {
@@ -6,10 +9,7 @@ export interface Candidate<T> {
   score: number;
 }
 
-/**
- * Chooses one candidate for each post. A template puts a field in the same place in every post, so candidates in one
- * place form a column, and what `judge` makes of the whole column is added to each of them.
- */
+/** Each post's best candidate, after adding its column's bonus and the share of posts that the column covers. */
 export function chooseInColumns<T>(
   posts: Candidate<T>[][],
   columnBonus: (column: Candidate<T>[]) => number,
@@ -36,7 +36,7 @@ export function best<T extends { score: number }>(all: T[]): T | undefined {
   return all.reduce<T | undefined>((top, next) => (top && top.score >= next.score ? top : next), undefined);
 }
 
-/** The short run of text just before a node, which may be its label. One that ends in a number has its value. */
+/** The short text just before a node, which may be its label. Text that ends in a number labels something else. */
 export function textBefore(node: Node): string {
   for (let at = node.index - 1; at > 0 && at >= node.index - 5; at--) {
     const before = node.tree.at(at);

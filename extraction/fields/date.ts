@@ -1,3 +1,6 @@
+// Finds each post's date. Dates near the body are scored by markup and label ("posted", "joined", "edited"), then
+// compared across posts by `chooseInColumns`.
+
 import type { Draft, Region } from "../draft.ts";
 import { Hint } from "../html/hints.ts";
 import { lineOf, oneLine } from "../html/text.ts";
@@ -104,7 +107,7 @@ export function dateCandidates(page: ParsedPage, start: number, end: number, con
   return found;
 }
 
-/** Posts come in order of time, one way or the other, and the dates on which their writers joined do not. */
+/** Post dates are sorted, ascending or descending. Members' join dates are not. */
 function orderBonus(column: Candidate<Dated>[]): number {
   if (column.length < 3) return 0;
   const steps = column.slice(1).map(({ value }, at) => (value.date ?? "") >= (column[at]?.value.date ?? ""));
@@ -120,7 +123,6 @@ function candidatesOf(page: ParsedPage, { body, start, end, date }: Region, cont
   return around.some(({ score }) => score > -1) ? around : [...around, ...shifted(body.index, body.end, -2)];
 }
 
-/** When each post was written, and the node that says so. */
 export function datesOf(page: ParsedPage, regions: Region[]): (Candidate<Dated> | undefined)[] {
   const read = (context: DateContext): Candidate<Dated>[][] =>
     regions.map((region) => candidatesOf(page, region, context));

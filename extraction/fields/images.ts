@@ -55,7 +55,7 @@ function isIconSized(node: Node): boolean {
   return sides.length > 0 && Math.max(...sides) <= table.ICON_SIDE;
 }
 
-/** An image known only by its URL. Null for furniture. */
+/** An image from its URL alone. Null for decoration, such as an avatar or a logo. */
 export function imageAt(shown: string | null, original: string | null = null): DraftImage | null {
   const known = original ?? shown;
   if (!known) return null;
@@ -70,7 +70,7 @@ function imageOf(page: ParsedPage, node: Node): DraftImage | null {
     const shown = firstUrl(page, [largest(node), ...valuesOf(node, table.SOURCE_ATTRIBUTES)]);
     const original = linkedOriginal(page, node) ?? firstUrl(page, valuesOf(node, table.FULL_SIZE_ATTRIBUTES));
     const isLazy = shown !== page.resolve(node.attr("src"));
-    // A lazy image may be sized as its one-pixel stand-in.
+    // A lazy image may have the size of its one-pixel placeholder.
     if (!original && isIconSized(node) && !(isLazy && node.attr("width") === "1")) return null;
     return imageAt(shown, original);
   }
@@ -95,7 +95,7 @@ function mediaOf(page: ParsedPage, node: Node): string | null {
     : null;
 }
 
-/** One of each URL. A later copy fills in the words that the first lacks. */
+/** Removes duplicate URLs. A duplicate supplies the alt text or caption that the first lacks. */
 export function distinctImages(images: (DraftImage | null)[]): DraftImage[] {
   const byUrl = new Map<string, DraftImage>();
   for (const image of images) {
@@ -131,7 +131,7 @@ export function imagesAndMediaIn(
   return { images: distinctImages(images), media: [...media] };
 }
 
-/** Every picture of the page that is not furniture, with those that only its scripts name. */
+/** All images of the page except decoration, including URLs found only in scripts. */
 export function galleryOf(page: ParsedPage): DraftImage[] {
   const isNavOrFooter = ({ tag }: Node): boolean => tag === "nav" || tag === "footer";
   const named = page.tree
@@ -147,7 +147,10 @@ export function galleryOf(page: ParsedPage): DraftImage[] {
   ]);
 }
 
-/** Splits a `srcset` as the HTML standard does: a URL runs to the next white space, so it may hold commas. */
+/**
+ * Splits a `srcset` as the HTML standard does: a URL runs to the next white space, so it may hold commas. `size` is the
+ * width in pixels or the pixel density, whichever is given.
+ */
 export function parseSrcset(srcset: string): { url: string; size: number }[] {
   const sources = [];
   const next = /[^\s,]\S*/g;

@@ -31,7 +31,7 @@ function ownPart(title: string, siteName: string): string {
 const isLabel = (node: Node): boolean =>
   (node.hints & (Hint.hidden | Hint.control)) !== 0 || /label|prefix|badge/i.test(node.classes.source);
 
-/** The heading that agrees best with what the page declares, and failing one, what it declares. */
+/** The heading that best matches the title in the page's metadata, or else that title. */
 export function titleOf(page: ParsedPage): Title {
   const { tree } = page;
   const siteName = page.meta.get("og:site_name") ?? "";

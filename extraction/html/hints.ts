@@ -8,7 +8,7 @@ export const Hint = Object.fromEntries(Object.keys(HINT_PATTERNS).map((name, bit
   number
 >;
 
-/** The names in a class, id, role or itemprop, and what they hint at. */
+/** The names in a class, id, role or itemprop, and their `Hint` bits. */
 export interface Names {
   names: string[];
   hints: number;
@@ -25,7 +25,7 @@ const cache = new Map<string, Names>();
 export function namesIn(value: string): Names {
   const known = cache.get(value);
   if (known) return known;
-  // A substring keeps its whole page alive, so what is remembered is a copy.
+  // A substring keeps its whole page in memory, so cache a copy.
   const copy = Buffer.from(value).toString();
   const names = [...new Set(copy.match(/\S+/g))];
   const hints = names[0] === copy ? hintsOf(copy) : names.reduce((bits, name) => bits | namesIn(name).hints, 0);

@@ -1,3 +1,6 @@
+// The HTML parser. It builds a flat `Tree` from the events of htmlparser2's tokenizer, and closes unclosed elements by
+// a subset of the HTML standard's rules.
+
 import { decodeHTML } from "entities/decode";
 import { Tokenizer, type TokenizerCallbacks } from "htmlparser2";
 import { HEADING_TAGS, IMPLIED_ENDS, NON_TEXT_TAGS, SECTION_TAGS, TABLE_TAGS, VOID_TAGS } from "../tables/tags.ts";
@@ -74,7 +77,7 @@ class Builder implements TokenizerCallbacks {
     const to = spans[spans.length - 3] as number;
     spans[spans.length - 2] = start;
     spans[spans.length - 1] = end;
-    // Nothing within a drawing or a menu of options is ever selected.
+    // No selector needs the elements inside a non-text element such as `<svg>` or `<select>`.
     if (this.nonTextDepth > 1 || (this.nonTextDepth === 1 && !NON_TEXT_TAGS.has(node.tag))) return;
     if (isNamed(html, from, to, "class")) this.setClasses(node, html.slice(start, end));
     else if (isNamed(html, from, to, "id")) {
@@ -202,7 +205,6 @@ interface Tag {
   open: Node[];
 }
 
-/** The tag names of the page being parsed. */
 class Tags {
   private readonly tree: Tree;
   private readonly tags = new Map<string, Tag>();
@@ -219,7 +221,7 @@ class Tags {
     return depth;
   }
 
-  /** Looks short names up by their letters as one number, which saves cutting and hashing a string for each tag. */
+  /** Looks up a short name by packing its letters into a number, which avoids slicing and hashing a string. */
   at(start: number, end: number): Tag {
     if (end - start > 4) return this.named(this.tree.html.slice(start, end));
     let key = 0;
@@ -258,8 +260,8 @@ interface Cursor {
 }
 
 /**
- * Takes the place of the tokenizer's method of this name, which steps through text, scripts and attribute values one
- * character at a time. That takes a tenth of the miner's time. It holds only for a page written in one piece.
+ * Overrides the tokenizer's method, which steps through text, scripts and attribute values one character at a time and
+ * costs a tenth of the miner's time. Correct only if the whole page is passed in one `write`.
  */
 function fastForwardTo(this: Cursor, code: number): boolean {
   const found = this.buffer.indexOf(String.fromCharCode(code), this.index + 1);

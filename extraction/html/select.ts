@@ -46,7 +46,7 @@ export function select(tree: Tree, selector: string): Node[] {
   return (name ? tree.classed(name) : tree.nodes).filter((node) => node.tag !== "" && test(node));
 }
 
-/** Of nodes in document order, those that lie in no other. */
+/** Drops nodes that are inside another of the list, which must be in document order. */
 export function outermost(nodes: Node[]): Node[] {
   let end = 0;
   return nodes.filter((node) => {
@@ -56,7 +56,7 @@ export function outermost(nodes: Node[]): Node[] {
   });
 }
 
-/** Of nodes in document order, those that hold no other. */
+/** Drops nodes that contain another of the list, which must be in document order. */
 export function innermost(nodes: Node[]): Node[] {
   return nodes.filter((node, at) => (nodes[at + 1]?.index ?? node.end) >= node.end);
 }

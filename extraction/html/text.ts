@@ -8,7 +8,7 @@ export interface Prose {
   quotes: Quote[];
 }
 
-/** What parts two runs of text, from the weakest to the strongest. */
+/** Separators between runs of text, weakest first. */
 const GAPS = ["", " ", "\n", "\n\n"];
 const GAP_OF_TAG = new Map(
   [CELL_TAGS, LINE_TAGS, SECTION_TAGS].flatMap((tags, at) => [...tags].map((tag) => [tag, at + 1])),

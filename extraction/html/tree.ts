@@ -43,7 +43,7 @@ export class Tree {
   }
 }
 
-/** An element, or a run of text, whose `tag` is empty. */
+/** An element, or a text node (a "run"), whose `tag` is empty. */
 export class Node {
   readonly tree: Tree;
   readonly tag: string;
@@ -54,7 +54,7 @@ export class Node {
   end: number;
   /** A run's text, or the source of a script or title. */
   text = "";
-  /** White space comes before it, which has no node of its own. */
+  /** Preceded by white space, which has no node of its own. */
   spaced = false;
   id = "";
   itemprop = "";
@@ -63,7 +63,7 @@ export class Node {
   /** Visible characters in the subtree, and how many of them are in links. */
   chars = 0;
   linkChars = 0;
-  /** A hash of the tags from the root down to it, which the same part of each repeated record shares. */
+  /** A hash of the tag path from the root. The same part of each repeated post has the same one. */
   path = 0;
   firstSpan = 0;
   endSpan = 0;
@@ -90,7 +90,7 @@ export class Node {
     return undefined;
   }
 
-  /** True of itself, too. */
+  /** A node contains itself. */
   contains(other: Node): boolean {
     return other.index >= this.index && other.index < this.end;
   }
@@ -116,7 +116,7 @@ export class Node {
   }
 }
 
-/** Compares a range of the source with a lower-case name, without cutting a string. */
+/** Compares a range of the source with a lower-case name, without allocating a string. */
 export function isNamed(html: string, start: number, end: number, name: string): boolean {
   if (end - start !== name.length) return false;
   for (let at = 0; at < name.length; at++) {

@@ -18,7 +18,7 @@ import { machineDate } from "../text/dates.ts";
 
 const textOf = (item: Item): string | undefined => stringIn(item.articleBody ?? item.text);
 
-/** The content of a post that travels as data: HTML, or plain text with line breaks. */
+/** Parses a post's text from a JSON value: HTML, or plain text with line breaks. */
 function contentIn(page: ParsedPage, source: string): ReturnType<typeof contentOf> {
   const { root } = parse(
     /<\/\w+>|<br\b|<img\b/.test(source) ? source : source.replaceAll("<", "&lt;").replaceAll("\n", "<br>"),
@@ -59,10 +59,7 @@ function draftOf(page: ParsedPage, item: Item): Draft {
 
 const lengthOf = (drafts: Draft[]): number => drafts.reduce((sum, { text }) => sum + text.length, 0);
 
-/**
- * The posts in the page's JSON-LD. It is often an excerpt, or flattens quotations and pictures, so it counts only
- * where it holds more than the markup shows.
- */
+/** JSON-LD is often an excerpt, or lacks quotations and images, so it is used only if it holds more than `shown`. */
 export function byJsonLd(page: ParsedPage, shown: Draft[]): StrategyResult<Draft[]> & { isThread?: boolean } {
   const first = page.items.find(
     (item) => textOf(item) && (isOfType(item, THREAD_TYPE) || isOfType(item, ARTICLE_TYPE)),

@@ -1,3 +1,7 @@
+// Induction finds posts on a site with unknown markup. It groups repeated elements, scores each group as post bodies
+// (much prose, little template text, a date and an author beside each), and takes the best group that passes
+// `whyRejected`.
+
 import { declaresThread } from "../article/read.ts";
 import { notFound, type Region, type StrategyResult } from "../draft.ts";
 import { Hint } from "../html/hints.ts";
@@ -19,8 +23,8 @@ const SHORTEST_PROSE = 15;
 const isContainer = ({ tag }: Node): boolean => CONTAINERS.has(tag) || tag.includes("-");
 
 /**
- * Sets of elements that one line of a template may have made: those that share a class, an id but for its number, or a
- * place in the tree. Each is in document order.
+ * Groups of elements that may come from one line of a template: those with the same class, the same id apart from
+ * digits, or the same position in the tree. Each is in document order.
  */
 function repeatedGroups(tree: Tree, minChars: number): Node[][] {
   const groups = new Map<string | number, Node[]>();
@@ -69,13 +73,13 @@ function isWorthTrying(nodes: Node[], minChars: number): boolean {
   return nodes.length >= 2 && nodes.reduce((sum, node) => sum + node.chars - node.linkChars, 0) >= minChars;
 }
 
-/** What lies where on a page, for judging many groups of its elements quickly. */
+/** Counts over the page's nodes, computed once so that many groups can be scored quickly. */
 interface PageStats {
   dates: PrefixSums;
   authors: PrefixSums;
-  /** Characters that somebody wrote. */
+  /** Characters of text that is not the template's. */
   prose: PrefixSums;
-  /** Runs that the template wrote: labels, buttons, names, dates and signatures. */
+  /** Runs of template text: labels, buttons, names, dates and signatures. */
   template: PrefixSums;
   /** Headings that are more than a name or a date. */
   headlines: PrefixSums;
@@ -126,9 +130,9 @@ function pageStatsOf(page: ParsedPage): PageStats {
   };
 }
 
-/** What a post is worth by how many of a date and an author stand beside it. */
+/** A post's weight if it has neither, one or both of a date and an author outside its body. */
 const WEIGHT_BY_MARKS = [0, 0.45, 1];
-/** What it is worth if they are within its body instead. */
+/** Its least weight if it has both, counting those inside the body. */
 const WEIGHT_IF_INSIDE = 0.4;
 /** Under 1, so that many short posts outweigh one long block. */
 const LENGTH_POWER = 0.55;
@@ -145,11 +149,10 @@ interface ScoredGroup {
 }
 
 interface CheckedGroup extends ScoredGroup {
-  /** Why they are not posts, whatever their score. */
   rejection: string | null;
 }
 
-/** The most regions that have a mark in the same kind of element, at the same depth and on the same side of the body. */
+/** The largest number of regions with a mark in the same tag, at the same depth and on the same side of the body. */
 function countAligned(regions: Region[], marks: PrefixSums): number {
   const counts = new Map<string, number>();
   let most = 0;
@@ -170,7 +173,7 @@ function countAligned(regions: Region[], marks: PrefixSums): number {
   return most;
 }
 
-/** An excerpt of a text that is on another page. */
+/** Ends in an ellipsis, like an excerpt of another page. */
 function isTruncated(body: Node): boolean {
   const last = body.tree.nodes.slice(Math.max(body.index, body.end - 6), body.end).filter(({ tag }) => !tag);
   return last.slice(-2).some(({ text }) => /(\.\.\.|…)\]?$/.test(text.slice(-4)));
@@ -183,7 +186,7 @@ function whyRejected(regions: Region[], isDated: boolean, isAttributed: boolean,
     isDeclared ||
     share(({ body }) => !!body.closest(({ hints }) => (hints & (Hint.post | Hint.comment)) !== 0, 3)) > 0.7;
   const signs = Number(isDated) + Number(isAttributed) + Number(isNamed);
-  // Dates alone will do for a long row of them, since an article has no such row.
+  // Dates alone suffice for four or more regions, since an article has no such series.
   if (signs < 2 && !(isDated && regions.length >= 4)) return "have no date and author in a regular place";
   if (share(({ body }) => prose.within(body) >= SHORTEST_PROSE) < 1 / 3) return "hold hardly any prose";
   if (teaserShare(teasers, regions) > 0.5) return "each open with a link to another page";
@@ -195,7 +198,7 @@ function whyRejected(regions: Region[], isDated: boolean, isAttributed: boolean,
   return isHeadlined && signs < 3 ? "each have a headline" : null;
 }
 
-/** How well a group of elements would do as the bodies of posts: all the prose, none of the furniture, each signed. */
+/** Scores a group of elements as post bodies. */
 function scored(bodies: Node[], context: Context): ScoredGroup {
   const { dates, authors, prose, template, peripheral } = context;
   const hasDate = ({ start, end }: Region): boolean => dates.between(start, end) > 0;
@@ -208,7 +211,7 @@ function scored(bodies: Node[], context: Context): ScoredGroup {
     );
   const all = regionsOf(bodies, hasAuthorAndDate);
   const withDate = all.filter(hasDate);
-  // A class such as `content` is used all over a page. Where posts have dates, what lies elsewhere without one is none.
+  // A class such as `content` is used all over a page. If most bodies are dated, keep only the tag paths of those.
   const paths = new Set((withDate.length * 2 > all.length ? withDate : all).map(({ body }) => body.path));
   const regions = all.filter((region) => weight(region) > 0 && paths.has(region.body.path));
   if (regions.length < 2 || regions.length * 2 < all.length) return { regions, score: 0 };
@@ -223,7 +226,7 @@ function scored(bodies: Node[], context: Context): ScoredGroup {
   return { regions, score: (score * regions.length) / all.length };
 }
 
-/** Lowers a group's score where its dates and authors do not keep to one place, and looks for reasons against it. */
+/** Lowers the score if dates or authors are not in a regular place, and looks for a reason to reject the group. */
 function checkGroup({ regions, score }: ScoredGroup, context: Context): CheckedGroup {
   const { dates, authors } = context;
   const isRegular = (marks: PrefixSums): boolean => countAligned(regions, marks) >= Math.max(2, regions.length / 2);
@@ -237,7 +240,6 @@ function nameOf({ regions }: CheckedGroup): string {
   return `${regions.length} × ${[body.tag, ...body.classes.names.slice(0, 3)].join(".")}`;
 }
 
-/** Finds posts on an unknown site: the repeated element that holds prose and has a date and an author beside it. */
 export function byInduction(page: ParsedPage, teasers: Teasers, heading: Node | undefined): StrategyResult<Region[]> {
   const { root } = page.tree;
   const groups = repeatedGroups(page.tree, Math.min(400, (root.chars - root.linkChars) / 50));
@@ -253,7 +255,7 @@ export function byInduction(page: ParsedPage, teasers: Teasers, heading: Node | 
   let winner: CheckedGroup | undefined;
   let bestRejected: CheckedGroup | undefined;
   for (const group of ranked) {
-    // Judging only ever lowers a score.
+    // `checkGroup` never raises a score, so no later group can win.
     const threshold = winner?.score ?? MIN_SCORE;
     if (group.score <= threshold) break;
     const checked = checkGroup(group, context);

@@ -1,3 +1,6 @@
+// Finds the main text: an article, or an opening post with different markup from its replies. The block classifier
+// picks the text. The rules here tell it from a forum notice, a repeat of the first reply, or a listing's introduction.
+
 import { timeOf } from "../../schemas/time.ts";
 import { type Block, charsOf } from "../article/blocks.ts";
 import { mainBlocks } from "../article/classifier.ts";
@@ -9,11 +12,10 @@ import { pageNumber } from "../identity.ts";
 import { hasListingUrl, listingOf, type Teasers } from "../listing.ts";
 import type { ParsedPage } from "../page.ts";
 
-/** The repeated posts that another way found. */
 export interface Replies {
   regions: Region[];
   drafts: Draft[];
-  /** The page names them as posts, so they are not a guess. */
+  /** The markup identifies them as posts. False for induction, which guesses. */
   isCertain: boolean;
 }
 
@@ -26,14 +28,13 @@ interface Main {
 
 type MainResult = StrategyResult<Main> & { isListing?: true };
 
-/** Main text shorter than this is a post only if it is signed or dated. */
+/** Shorter main text is a post only if it has an author or a date. */
 const SHORTEST_ANONYMOUS = 250;
-/** Above a thread, text this long is more than the forum's notices. */
+/** Longer text above a thread is not just a forum notice. */
 const LONGEST_NOTICE = 1000;
 
 const startOf = ({ runs }: Block): number => runs[0]?.index ?? 0;
 
-/** The page's main text: an article, or an opening post that does not look like the replies to it. */
 export function byMainText(
   page: ParsedPage,
   heading: Node | undefined,
@@ -76,7 +77,7 @@ export function byMainText(
   };
 }
 
-/** Where little lies between the title and the first post, only that need be read: the rest of the page is returned. */
+/** If little text lies between the title and the first post, the ranges around that gap, which need no classifying. */
 function aroundGap({ tree }: ParsedPage, heading: Node | undefined, first: Region): Range[] | null {
   if (!heading || heading.index > first.body.index) return null;
   const gap = tree.nodes.slice(heading.end, first.start);
@@ -88,7 +89,7 @@ function aroundGap({ tree }: ParsedPage, heading: Node | undefined, first: Regio
   ];
 }
 
-/** Why some text above a thread is not its opening post. */
+/** Why text above a thread is not its opening post, or null if it is. */
 function whyRejected(
   page: ParsedPage,
   { author, date, text }: Draft,
@@ -125,7 +126,7 @@ function standalone(page: ParsedPage, heading: Node | undefined, teasers: () => 
   const before = list?.starts.find((start) => start > startOf(first)) ?? page.tree.nodes.length;
   const { opening, body } = readArticle(page, blocks, heading, before);
   const { text, author, date, images } = opening;
-  // A short question above a list of similar ones is signed, and the introduction to a list is not.
+  // A short question above a list of similar ones has a date and an author. A listing's introduction does not.
   if (list && !(date && (declaresThread(page) || (author && !hasListingUrl(page))))) return listing;
   const isMarked = first.element.closest(({ tag }) => tag === "article") !== undefined;
   if (text.length < SHORTEST_ANONYMOUS && images.length === 0 && !author && !date && !isMarked) {

@@ -33,7 +33,7 @@ async function loadModule(path: string): Promise<UserMiner> {
   return loaded.default as UserMiner;
 }
 
-/** Asks the user's own miner. Only its users pay for linkedom, in loading time and in a second parse. */
+/** Runs the user's miner module. linkedom is imported here, so other users avoid its load time and second parse. */
 export async function byModule(page: ParsedPage, path: string): Promise<StrategyResult<Draft[]>> {
   const [mine, { parseHTML }] = await Promise.all([loadModule(path), import("linkedom")]);
   const { html } = page.tree;

@@ -49,7 +49,6 @@ export function byRecipe(page: ParsedPage, recipe: Recipe): StrategyResult<Regio
 
 const ENGINE_CLASSES = new Set(ENGINES.flatMap(({ markers, listing = [] }) => [...markers, ...listing]));
 
-/** How many elements have each class that tells of an engine. */
 function countEngineClasses({ tree }: ParsedPage): Map<string, number> {
   const counts = new Map<string, number>();
   for (const { names, nodes } of tree.classLists) {
@@ -78,7 +77,7 @@ export function engineListing(page: ParsedPage): Engine | undefined {
 
 const POST_TYPE = /\/(DiscussionForumPosting|SocialMediaPosting|Question|Answer|Comment|UserComments)$/;
 
-/** `known` is what the engine's own classes show, against which the marks are checked. */
+/** `known` holds the posts that the engine's selectors found. The microdata must agree with them. */
 export function byMicrodata(page: ParsedPage, known: Region[] | null): StrategyResult<Region[]> {
   const { tree } = page;
   const typeOf = (node: Node): string =>
@@ -97,7 +96,7 @@ export function byMicrodata(page: ParsedPage, known: Region[] | null): StrategyR
   const alike = bodies[1]?.classes.nodes.filter(({ path }) => path === bodies[1]?.path) ?? [];
   if (alike.length > bodies.length) return notFound(`${bodies.length} of ${alike.length} posts are marked`);
   const regions = regionsAround(page, bodies);
-  // Questions and answers with no writer and no date are a page's FAQ.
+  // Questions and answers with no author and no date are a page's FAQ.
   if (!regions.some((region) => hasAuthorAndDate(page, region)))
     return notFound("the marked texts have no author and date");
   return { found: regions, note: `${regions.length} marked posts` };

@@ -1,4 +1,4 @@
-/** Words that lead in to a name. */
+/** Words that precede a name. */
 export const BYLINE_PREFIX =
   /^(?:(?:written|posted|published|authored|submitted|story|words|text|article|started|created)\s+)?(?:by|author|von|par|por|door|autor|auteur)(?:\s*:\s*|\s+|$)/i;
 
@@ -11,7 +11,7 @@ export const NOT_A_NAME =
 
 export const PERSONAL_NAME = /^\p{Lu}\p{Ll}+ (?:(?:\p{Lu}\.|van|von|de|der|\p{Lu}\p{Ll}+) )?\p{Lu}[\p{L}'’-]+$/u;
 
-/** Lines of a byline that name someone other than the writer. */
+/** Lines of a byline that name someone other than the author. */
 export const OTHER_ROLE = /review|fact.?check|edit(ed|or)|photo|illustrat|verified/i;
 
 /** Names of `<meta>` elements, in lower case and from the most trusted down. */

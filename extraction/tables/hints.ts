@@ -1,6 +1,6 @@
 /**
- * What the words of a class, id, role or itemprop say about an element. Each pattern is tested against one name,
- * lower-cased and with its words parted by hyphens: `postAuthor_name` is `post-author-name`. There is room for 31.
+ * Hints: what a class, id, role or itemprop suggests about an element's role. Each pattern is tested against one name
+ * in kebab case: `postAuthor_name` is `post-author-name`. Each hint is one bit, so there can be at most 31.
  */
 export const HINT_PATTERNS = {
   author:
@@ -41,10 +41,10 @@ export const HINT_PATTERNS = {
   advert: /\b(ads?|adv|dfp|gpt)\b|advert|adsense|adsby|sponsor|taboola|outbrain/,
 };
 
-/** Names that describe what an element has or is filed under, and not what it is. */
+/** Names such as `has-sidebar` or `tag-news` give no hint: they do not say what the element is. */
 export const MODIFIER_NAME = /^(has|no|with|without|is|tag|category|format|status)-|[:[]/;
 
-/** Phrases of a page's furniture. The article model learns how much each kind counts. */
+/** Phrases typical of boilerplate. Each pattern is a feature of the block classifier. */
 export const BOILERPLATE_PHRASES = [
   /^(related|read (more|also|next)|see also|also read|more (from|on|stories|like)|you (may|might)|recommended|further reading|popular|trending|latest|recent|next|previous|don.t miss|watch|mehr zum|lesen sie|lire aussi|à lire|leer más|te puede)/i,
   /subscri|newsletter|sign up|your inbox|follow us|click here|contact us|get started|free trial|abonn|suscr[ií]b/i,

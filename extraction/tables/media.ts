@@ -28,7 +28,7 @@ export const ATTACHMENT_URL = /[/?]attachments?\/|attachment\.php|download\/file
 /** Pages about an image whose URLs end like the image's own. */
 export const IMAGE_PAGE = /\/wiki\/\w+:|\/blob\//;
 
-/** Stand-ins that a lazy loader replaces. */
+/** Placeholders that a lazy loader replaces. */
 export const PLACEHOLDER_URL =
   /\/(blank|spacer|pixel|clear|transparent|lazy|loading|placeholder|1x1)[\w-]{0,16}\.(gif|png|jpg)/i;
 

@@ -59,7 +59,7 @@ export const UNFOLLOWED = {
 /** Discourse puts a title alone in a segment, where "Report" would look like an action. */
 export const FREE_SLUG = /\/t\/[^/]+\/(?=\d)/;
 
-/** The whole text of a link that acts, whatever its URL. */
+/** The whole text of a link that performs an action, whatever its URL. */
 export const ACTION_TEXT =
   /^((log|sign) ?(out|off|in)|reply|quote|delete|(up|down)?vote|report|unsubscribe|mark (\w+ )*read|private messages?|inbox|my account|abmelden|anmelden|antworten|zitieren|löschen|(se )?déconne\w+|répondre|citer|supprimer|cerrar sesión|responder|citar|eliminar|borrar)$/i;
 

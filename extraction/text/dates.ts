@@ -1,3 +1,6 @@
+// Parses dates as pages show them, in several languages: numeric, with month names, or relative ("2 days ago").
+// `FORMATS` are tried in order and the first that gives a valid date wins. A time of day next to it is then added.
+
 import * as words from "../tables/date-words.ts";
 
 export interface DateContext {
@@ -27,7 +30,7 @@ const UNIT_MS = {
   month: 30.44 * DAY,
   year: 365.25 * DAY,
 };
-/** How much of an ISO timestamp "3 units ago" can vouch for. */
+/** How many characters of an ISO timestamp are meaningful for "3 units ago". */
 const UNIT_DIGITS = { second: 16, minute: 16, hour: 16, day: 10, week: 10, month: 7, year: 4 };
 type Unit = keyof typeof UNIT_MS;
 
@@ -54,7 +57,6 @@ const ALL_NUMBERS = /(?<![\d.])(\d\d?)([./-]) ?(\d\d?)\2 ?((?:19|20)\d\d|\d\d)(?
 type Parsed = { iso: string | null; relative?: true; timed?: true };
 type Format = [pattern: RegExp, read: (parts: string[], context: DateContext) => Parsed];
 
-/** The first that matches and names a real day wins. */
 const FORMATS: Format[] = [
   [
     /(?<!\d)((?:19|20)\d\d) ?[-/.年년] ?(\d\d?) ?[-/.月월] ?(\d\d?)(?!\d)/,
@@ -109,7 +111,7 @@ const FORMATS: Format[] = [
   ],
 ];
 
-/** Most lines are no date, and these two tests are much cheaper than the forms. */
+/** Prefilters: most lines hold no date, and these two tests are much cheaper than `FORMATS`. */
 const MAY_BE_DATE = new RegExp(
   `\\d ?[-/.:年년] ?\\d|\\dh\\d|${STEMS}|\\d ?[a-zа-я]\\S* (?:\\d|${words.AGO_AFTER})|(?:${words.AGO_BEFORE}) `,
   "i",
@@ -147,7 +149,7 @@ function withClock(date: FoundDate, text: string): FoundDate {
     : { ...date, iso, start: from + clock.index };
 }
 
-/** Reads a value meant for machines: ISO 8601, Unix time, or failing those a date in words. */
+/** Parses an attribute or metadata value: ISO 8601, Unix time, or else any format of `findDate`. */
 export function machineDate(value: string, context: DateContext): string | null {
   const text = value.trim().slice(0, 80);
   if (/^(\d{9,10}|\d{12,13})$/.test(text)) {

@@ -10,7 +10,7 @@ export function decompress(body: Uint8Array, compression: Page["compression"]): 
   return unzipSync(body, options);
 }
 
-/** A byte order mark decides, then the header, then a `<meta>`. A page that names nothing is UTF-8 if it can be. */
+/** Encoding precedence: byte order mark, header, `<meta>`, then UTF-8 if the bytes are valid, else windows-1252. */
 export function decodeHtml(bytes: Uint8Array, contentType = ""): string {
   const encoding = sniffEncoding(bytes, {
     transportLayerEncodingLabel: /charset\s*=\s*["']?([^\s;"']+)/i.exec(contentType)?.[1],

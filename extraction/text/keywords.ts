@@ -4,7 +4,7 @@ const WORD_CHARACTER = String.raw`[\p{L}\p{N}\p{M}]`;
 const SPACED_LETTER = `(?!${UNSPACED.source})${WORD_CHARACTER}`;
 const BETWEEN_WORDS = String.raw`[^\p{L}\p{N}\p{M}]+`;
 
-/** Latin, Greek and Cyrillic accents and Hebrew and Arabic vowel points. Other marks, as in й, spell words. */
+/** Latin, Greek and Cyrillic accents and Hebrew and Arabic vowel points. Other marks, as in й, change the letter. */
 const ACCENTS = /(?<!и)\u0306|[\u0300-\u0305]|[\u0307-\u036f]|[\u0591-\u05bd]|[\u064b-\u065f]|\u00ad/g;
 const PLAIN_LETTERS: Record<string, string> = { ß: "ss", ς: "σ", ø: "o", ł: "l", đ: "d", ı: "i", æ: "ae", œ: "oe" };
 const SPECIAL_LETTERS = new RegExp(`[${Object.keys(PLAIN_LETTERS).join("")}]`, "g");
@@ -37,7 +37,7 @@ function compile(keyword: string): Keyword {
   return { keyword, firstWord: words[0] ?? "", pattern: new RegExp(before + phrase + after, "u") };
 }
 
-/** The list comes with every page and seldom changes. */
+/** Caches the last compiled list, which is passed with every page and seldom changes. */
 let latest = { key: "", compiled: [] as Keyword[] };
 
 /** Finds which of the keywords a text holds: whole words, phrases or `prefix*`, whatever their case and accents. */

@@ -11,7 +11,7 @@ import { JOINED_LABEL } from "../tables/date-words.ts";
 import { findDate } from "../text/dates.ts";
 import { findAround } from "./regions.ts";
 
-/** Whether a node tells when something was written. */
+/** Whether a node is a date mark: it shows when something was written. */
 export function showsDate(page: ParsedPage, node: Node): boolean {
   if (node.tag)
     return (
@@ -24,22 +24,22 @@ export function showsDate(page: ParsedPage, node: Node): boolean {
   return date.iso.includes("T") || line.length - (date.end - date.start) < 30;
 }
 
-/** Whether a node names a person. */
+/** Whether a node is an author mark: it names a person. */
 export function showsAuthor(node: Node): boolean {
   if (node.chars === 0 || node.chars > LONGEST_NAME) return false;
   if (!node.tag) return BYLINE_SUFFIX.test(node.text) || BYLINE_PREFIX.test(node.text);
   return (node.hints & (Hint.author | Hint.person)) !== 0 || isProfileLink(node) || isBesideAvatar(node);
 }
 
-/** Whether a region has a date and an author outside its body. For a few regions; `Tally` serves many. */
+/** Looks outside the body only. It scans the region, so use `PrefixSums` to test many. */
 export function hasAuthorAndDate(page: ParsedPage, region: Region): boolean {
   return !!findAround(region, showsAuthor) && !!findAround(region, (node) => showsDate(page, node));
 }
 
-/** The same for runs that one line of a template wrote, whatever numbers it filled in. */
+/** A hash of a run's tag path and text without digits, so it is equal for runs from one line of a template. */
 export function templateKey({ text, parent }: Node): number {
   let key = parent?.path ?? 0;
-  // Two posts may well differ by a number alone, or only late in a sentence.
+  // Two posts may differ only in a number or late in a sentence, so sentences are hashed further, with digits.
   const isSentence = text.length >= 40 && parent?.tag === "p" && ((parent.parent?.hints ?? 0) & Hint.body) !== 0;
   const isExact = isSentence && /[.!?]\s*$/.test(text.slice(-4));
   for (let at = 0; at < text.length && at < (isExact ? 200 : 60); at++) {
@@ -66,7 +66,7 @@ export class PrefixSums {
     return this.between(node.index, node.end);
   }
 
-  /** The index of the first node from `start` on that counts for anything. */
+  /** The index of the first node from `start` on with a positive value. */
   firstFrom(start: number): number {
     let [from, to] = [start, this.totals.length - 1];
     while (from < to) {

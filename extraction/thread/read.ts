@@ -12,8 +12,8 @@ const runsIn = ({ body }: Region): Node[] =>
   body.tree.nodes.slice(body.index, body.end).filter(({ tag, chars }) => !tag && chars > 0);
 
 /**
- * Some templates put a post's name, date and buttons in one element with its text. They are the runs at either end
- * that are those fields, or that most posts have.
+ * Some templates put a post's author, date and buttons in the same element as its text. This finds them: the leading
+ * and trailing runs that are in `fields` or that most posts share.
  */
 function templateRuns(regions: Region[], fields: Node[][]): Set<Node> {
   const runs = regions.map(runsIn);
@@ -30,7 +30,7 @@ function templateRuns(regions: Region[], fields: Node[][]): Set<Node> {
   return template;
 }
 
-/** The posts in some regions, however those were found. */
+/** Reads a post from each region, whichever strategy found it. */
 export function readRegions(page: ParsedPage, regions: Region[]): Draft[] {
   const authors = authorNodes(page, regions);
   const dates = datesOf(page, regions);
@@ -49,10 +49,10 @@ export function readRegions(page: ParsedPage, regions: Region[]): Draft[] {
     ...(dates[at]?.value ?? UNDATED),
     ...permalinkOf(page, region, dates[at]?.node),
   }));
-  // Some pages keep a bare copy of a post for their scripts.
+  // Some pages keep an undated copy of a post for their scripts.
   const dated = new Set(drafts.filter(({ date }) => date).map(({ text }) => text));
   const mostHaveBoth = drafts.filter(({ author, date }) => author && date).length * 2 >= drafts.length;
-  // Nor is a column's heading a post, though it has the same class.
+  // A table's column heading may also have the same class as the posts.
   const isStray = ({ text, author, date }: Draft): boolean =>
     !date && text !== "" && (dated.has(text) || (mostHaveBoth && !author && text.length < 20));
   return drafts.filter((draft) => hasContent(draft) && !isStray(draft));

@@ -33,8 +33,8 @@ function startsBefore(node: Node, floor: number): number[] {
 }
 
 /**
- * The region of each body. Tables often put a post's header in the row above, so where most wrappers lack what
- * `isWhole` asks for, each region also takes in the siblings before it.
+ * The region of each body. Tables often put a post's header in the row above, so if most wrappers fail `isComplete`,
+ * each region also includes the siblings before it.
  */
 export function regionsOf(bodies: Node[], isComplete: (region: Region) => boolean): Region[] {
   const wrappers = wrappersOf(bodies);
@@ -42,7 +42,7 @@ export function regionsOf(bodies: Node[], isComplete: (region: Region) => boolea
   const usual = heights.toSorted((a, b) => a - b)[(heights.length - 1) >> 1] ?? 0;
   const regions = wrappers.map((top, at) => {
     const body = bodies[at] as Node;
-    // An opening post that stands apart from the replies has no neighbour to keep it from taking in the page's header.
+    // An opening post apart from the replies has no neighbour to stop its wrapper from including the page's header.
     const tight =
       (heights[at] as number) > usual + 1
         ? body.closest((node) => node === top || isComplete(regionIn(node, body)))
@@ -55,7 +55,7 @@ export function regionsOf(bodies: Node[], isComplete: (region: Region) => boolea
   return regions.map((region, at) => ({ ...region, start: starts[at]?.at(-1) ?? region.start }));
 }
 
-/** The region of a page's only post: the nearest ancestor that has what `isWhole` asks for. */
+/** The region of a page's only post: the nearest ancestor that passes `isComplete`. */
 export function loneRegion(body: Node, isComplete: (region: Region) => boolean): Region {
   return regionIn(body.closest((top) => isComplete(regionIn(top, body)), 12) ?? body.parent ?? body, body);
 }

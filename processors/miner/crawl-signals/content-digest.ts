@@ -10,8 +10,8 @@ const COUNTERS =
 const SHORTEST_ARTICLE = 200;
 
 /**
- * A digest of what a page says, by which the frontier knows a trap. Posts count word for word, since real ones may
- * differ by a number alone. Any other page counts without its numbers and the names of months and days.
+ * A hash of a page's content, which the frontier uses to detect crawler traps. Posts are hashed exactly, since real
+ * ones may differ only in a number. Other pages are hashed without numbers and names of months and days.
  */
 export function contentDigest(
   page: ParsedPage,

@@ -32,8 +32,8 @@ function followable(page: ParsedPage, url: string | null): string | null {
 }
 
 /**
- * The positions of the links that a board lists as its own: the titles of its rows, and any link to a thread, but none
- * in a menu or in a side bar of the latest threads from everywhere.
+ * Indexes in `links` of a board's own threads: row titles and thread links, except those in a menu or sidebar, which
+ * may list the latest threads of other boards.
  */
 export function listedLinks(page: ParsedPage, links: Link[], titles: Node[]): number[] {
   const urlOf = (anchor: Node): string | null => page.resolve(anchor.attr("href"));
@@ -43,7 +43,7 @@ export function listedLinks(page: ParsedPage, links: Link[], titles: Node[]): nu
   const where = (test: (link: Link) => boolean): number[] =>
     links.flatMap((link, at) => (central.has(link.url) && test(link) ? at : []));
   const listed = where(({ url, target, nextPage }) => !nextPage && (target === "thread" || titled.has(url)));
-  // With no rows to go by, any link in the middle of the page may be a thread, unless it leads up or to a board.
+  // If there are none, any link outside the boilerplate may be a thread, unless it leads to a parent path or a board.
   return listed.length > 0 ? listed : where(({ url, target }) => target === "other" && !leadsUp(url, page.url));
 }
 

@@ -1,10 +1,12 @@
+// Detects placeholder pages, which a site serves instead of the content: empty JavaScript shells and login forms.
+
 import type { Node } from "../../../extraction/html/tree.ts";
 import type { ParsedPage } from "../../../extraction/page.ts";
 import type { PageKind } from "../../../schemas/records/links.ts";
 
 /** With less text than this, a page with scripts has not shown its content. */
 const BARE_CHARS = 200;
-/** An application's frame may have a menu and a footer around its empty middle. */
+/** A shell may have this much text in a menu and footer around its empty mount element. */
 const FRAME_CHARS = 1500;
 const MOUNT = /^(root|app|application|main|content|__next|__nuxt|___gatsby|svelte|react-root|forum|threads?|posts)$/i;
 const LOADING = /^\s*(loading|please wait|lädt|chargement|cargando)\b/i;
@@ -22,7 +24,7 @@ function isEmptyMount(node: Node): boolean {
   return isMount && (node.chars === 0 || (node.chars < 40 && !!node.find(({ text }) => LOADING.test(text))));
 }
 
-/** Whether a page is waiting for its scripts. `links` counts those that a crawl would follow. */
+/** Whether a page needs its scripts run to show content. `links` counts those that a crawl would follow. */
 export function isShell({ tree }: ParsedPage, kind: PageKind, links: number): boolean {
   if (kind === "thread" || kind === "listing") return false;
   const chars = tree.tagged("noscript").reduce((left, { chars }) => left - chars, tree.root.chars);
@@ -30,7 +32,7 @@ export function isShell({ tree }: ParsedPage, kind: PageKind, links: number): bo
   return (chars < BARE_CHARS && links === 0) || tree.nodes.some(isEmptyMount);
 }
 
-/** Open pages have a login box too, so the page must say that it wants one, and have little else to say. */
+/** Public pages have a login box too, so the page must also ask for a login and have little other text. */
 export function isLoginForm({ tree }: ParsedPage, kind: PageKind, title: string | null, postChars: number): boolean {
   if (kind === "thread" || kind === "listing" || postChars > LONGEST_LOGIN_NOTICE) return false;
   if (!tree.tagged("input").some((input) => input.attr("type")?.toLowerCase() === "password")) return false;
