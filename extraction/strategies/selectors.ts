@@ -34,7 +34,7 @@ export function byRecipe(page: ParsedPage, recipe: Recipe): StrategyResult<Regio
     ? regionsWithin(select(page.tree, recipe.post), isBody)
     : regionsAround(page, outermost(select(page.tree, recipe.body)));
   const selector = [recipe.post, recipe.body].filter(Boolean).join(" … ");
-  if (regions.length === 0) return notFound(`notFound matches ${selector}`);
+  if (regions.length === 0) return notFound(`nothing matches ${selector}`);
   const remove = recipe.remove ? matcher(recipe.remove) : undefined;
   return {
     found: regions.map((region) => ({

@@ -75,3 +75,8 @@ test("a Discourse shell gives the posts that it preloads, under the ids of the c
   expect(essentials(shell.posts)).toEqual(essentials(POSTS));
   expect(shell.posts.map(({ id }) => id)).toEqual(crawled.posts.map(({ id }) => id));
 });
+
+test("a recipe that matches nothing names its selector", async () => {
+  const { trials } = await mine(document(""), { recipes: { "forum.test": { body: ".absent" } } });
+  expect(trials).toContainEqual({ way: "recipe", found: false, note: "nothing matches .absent" });
+});
