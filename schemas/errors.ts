@@ -1,8 +1,21 @@
 /** The user can mend this. The message says what failed, on which input, and what to do next. */
 export class UserError extends Error {}
 
-/** A service that gleaner depends on is away. The runner waits and tries again, and no record is blamed. */
-export class Outage extends Error {}
+export const SERVICES = ["kafka", "s3", "registry", "qdrant", "other"] as const;
+export type Service = (typeof SERVICES)[number];
+
+/** A service is unavailable. The runner waits and retries, and no record becomes a dead letter. */
+export class Outage extends Error {
+  readonly service: Service;
+  /** For messages, such as "Kafka at host:9092". */
+  readonly serviceName: string;
+
+  constructor(service: Service, name: string, detail: string, options?: ErrorOptions) {
+    super(`${name} cannot be reached: ${detail}`, options);
+    this.service = service;
+    this.serviceName = name;
+  }
+}
 
 /** A view's fold throws this, before it writes anything, on a record that makes no sense. The record is passed over. */
 export class BadRecord extends Error {}

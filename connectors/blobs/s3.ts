@@ -53,7 +53,7 @@ function explain(cause: unknown, url: string): Error {
     return new UserError(`There are no credentials for ${url} (${said}). ${CREDENTIALS_HINT}.`, { cause });
   }
   if (!status || status >= 500 || status === 408 || status === 429 || name === "RequestTimeout") {
-    return new Outage(`S3 at ${url} cannot be reached: ${status ? `HTTP ${status}, ` : ""}${said}`, { cause });
+    return new Outage("s3", `S3 at ${url}`, `${status ? `HTTP ${status}, ` : ""}${said}`, { cause });
   }
   if (name === "NoSuchBucket") return new UserError(`The bucket ${url} does not exist. Create it first.`, { cause });
   if (status === 401 || status === 403) {

@@ -53,7 +53,7 @@ export function openRegistry(url: string, auth: string | null): Registry {
     const name = `The registry at ${location}`;
     // The client reports a failed connection as status 400.
     if (status === 400 || status === 408 || status === 429 || status >= 500) {
-      return new Outage(`${name} cannot be reached: ${said || `HTTP ${status}`}`, { cause });
+      return new Outage("registry", name, said || `HTTP ${status}`, { cause });
     }
     const advice = status === 401 || status === 403 ? "GLEANER_REGISTRY_AUTH" : "--registry, or use another --prefix";
     return new UserError(`${name} would not ${doing} (HTTP ${status}: ${said}). Check ${advice}.`, { cause });

@@ -30,6 +30,6 @@ function explain(error: unknown, url: string): Error {
   const isAway = status
     ? status >= 500 || status === 408 || status === 429
     : cause || error instanceof QdrantClientTimeoutError || error instanceof QdrantClientResourceExhaustedError;
-  if (isAway) return new Outage(`Qdrant at ${url} cannot be reached: ${said}`);
+  if (isAway) return new Outage("qdrant", `Qdrant at ${url}`, said);
   return new QdrantRefusal(`${url} did not answer as Qdrant should (${status ?? "no status"}: ${said})`);
 }

@@ -28,7 +28,8 @@ test("a server that is down is an outage that names it", async () => {
   await site.close();
   const error = await blobs.put("a", Buffer.from("a")).catch((thrown) => thrown);
   expect(error).toBeInstanceOf(Outage);
-  expect(error.message).toContain(site.url("/bucket"));
+  expect(error).toMatchObject({ service: "s3", serviceName: `S3 at ${site.url("/bucket")}` });
+  expect(error.message).toContain(`${error.serviceName} cannot be reached: `);
 });
 
 test("a web server's 404 is not taken for a missing blob", async () => {

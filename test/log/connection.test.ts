@@ -22,7 +22,9 @@ test.each(["NOT_LEADER_FOR_PARTITION", "GROUP_LOAD_IN_PROGRESS"])(
 
 test("any other failure is an outage at once, and a connection that was closed does not ask again", async () => {
   const shared = connection();
-  await expect(shared.use(failingOnce(""))).rejects.toThrow(Outage);
+  const error = await shared.use(failingOnce("")).catch((thrown) => thrown);
+  expect(error).toBeInstanceOf(Outage);
+  expect(error).toMatchObject({ service: "kafka", message: "Kafka at 127.0.0.1:1 cannot be reached: failed" });
   const asking = shared.use(failingOnce("NOT_LEADER_FOR_PARTITION"));
   shared.close();
   await expect(asking).rejects.toThrow(Outage);

@@ -130,7 +130,7 @@ export class Connection<C extends Client> {
       return new UserError(`Kafka at ${address} refuses gleaner (${type}): ${message}`, { cause: error });
     }
     const hint = HANG_UP.test(message) && !this.#hasWorked ? " (if it runs, check --kafka-tls and --kafka-sasl)" : "";
-    return new Outage(`Kafka at ${address} cannot be reached: ${message}${hint}`, { cause: error });
+    return new Outage("kafka", `Kafka at ${address}`, `${message}${hint}`, { cause: error });
   }
 }
 
