@@ -1,10 +1,10 @@
-import { createHash, randomUUID } from "node:crypto";
+import { createHash } from "node:crypto";
 import { createReadStream, createWriteStream, existsSync } from "node:fs";
-import { mkdir, rename, rm } from "node:fs/promises";
 import { createRequire } from "node:module";
-import { basename, dirname, join } from "node:path";
+import { basename, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { isDiskFull, messageOf, UserError } from "../../schemas/errors.ts";
+import { writeAtomically } from "../files.ts";
 
 const SILENCE_MS = 30_000;
 
@@ -42,19 +42,16 @@ export async function obtain(file: ModelFile, source: ModelSource, stopping?: Ab
   const path = join(source.cache, "models", name);
   if (existsSync(path) && (await isIntact(path, file))) return path;
   const endpoint = (source.env.HF_ENDPOINT || "https://huggingface.co").replace(/\/+$/, "");
-  const partial = `${path}.${randomUUID()}.partial`;
   try {
-    await mkdir(dirname(path), { recursive: true });
-    await download(`${endpoint}/${file.repository}/resolve/main/${file.path}`, partial, stopping);
-    if (!(await isIntact(partial, file))) throw new Error(`its sha256 is not the pinned ${file.sha256}`);
-    await rename(partial, path);
+    await writeAtomically(path, async (partial) => {
+      await download(`${endpoint}/${file.repository}/resolve/main/${file.path}`, partial, stopping);
+      if (!(await isIntact(partial, file))) throw new Error(`its sha256 is not the pinned ${file.sha256}`);
+    });
     return path;
   } catch (error) {
     if (stopping?.aborted || isDiskFull(error)) throw error;
     const cause = messageOf(error instanceof TypeError && error.cause ? error.cause : error);
     throw new UserError(`${name} could not be downloaded (${cause}); --models DIR takes it from a folder instead`);
-  } finally {
-    if (existsSync(partial)) await rm(partial);
   }
 }
 

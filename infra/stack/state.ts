@@ -1,8 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { rename, rm, writeFile } from "node:fs/promises";
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
+import { writeAtomically } from "../../connectors/files.ts";
 import { codeOf, messageOf, UserError } from "../../schemas/errors.ts";
 import { freePorts, LOOPBACK } from "./ports.ts";
 
@@ -59,9 +60,7 @@ export async function createState(folder: string): Promise<State> {
     ports: { kafka, controller, s3 },
     s3Credentials: { accessKeyId: randomBytes(10).toString("hex"), secretAccessKey: randomBytes(20).toString("hex") },
   });
-  const partial = `${fileIn(folder)}.partial`;
-  await writeFile(partial, `${JSON.stringify(state, null, 2)}\n`, { mode: 0o600 });
-  await rename(partial, fileIn(folder));
+  await writeAtomically(fileIn(folder), `${JSON.stringify(state, null, 2)}\n`, { mode: 0o600 });
   return state;
 }
 
