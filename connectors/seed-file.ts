@@ -2,7 +2,6 @@ import { parse } from "csv-parse/sync";
 import type { Seed } from "../schemas/records/crawl.ts";
 import { checkSeed, plainSeed } from "../schemas/seed.ts";
 import { siteNamed } from "../schemas/url.ts";
-import { annotationName, readAnnotation } from "./seed-annotations.ts";
 import { linesOf, UNREADABLE } from "./text-file.ts";
 
 export interface SeedFile {
@@ -137,4 +136,39 @@ function readTable(file: SeedFile, text: string, { delimiter, column, headedAt, 
     );
     add(file, line, cells[column] ?? "", Object.assign({}, ...limits));
   }
+}
+
+type AnnotationName = Exclude<keyof Seed, "url">;
+
+const ANNOTATION_NAMES = new Map<string, AnnotationName>([
+  ["depth", "depth"],
+  ["maxdepth", "depth"],
+  ["maxpages", "maxPages"],
+  ["rate", "rate"],
+  ["ratelimit", "rate"],
+  ["priority", "priority"],
+]);
+
+const SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600 };
+const PER = /^(?:r|reqs?|requests?)?\s*(?:\/|per|p)\s*(s|secs?|seconds?|m|mins?|minutes?|h|hours?)$/i;
+
+/** What a comment's or a column's name sets, however it is spelled. */
+function annotationName(written: string): AnnotationName | undefined {
+  return ANNOTATION_NAMES.get(written.toLowerCase().replace(/[\s_-]/g, ""));
+}
+
+/** Reads a value such as `5`, `1,000`, `0,4 req/s` or `30 per minute`. A remark in brackets may follow it. */
+function readAnnotation(written: string, value: string): Partial<Seed> | { problem: string } {
+  const name = annotationName(written);
+  const bare = value.replace(/\s+[(#].*|[,;]+$/, "").trim();
+  const [, digits = "", unit = ""] = /^([-+]?[\d.,]+(?:e[-+]?\d+)?)\s*(.*)$/i.exec(bare) ?? [];
+  const isRate = name === "rate";
+  const isGrouped = /^[1-9]\d{0,2}([.,]\d{3})+$/.test(digits);
+  const number = Number(isGrouped && !isRate ? digits.replace(/[.,]/g, "") : digits.replace(",", "."));
+  const per = unit === "" ? 1 : isRate ? SECONDS[PER.exec(unit)?.[1]?.[0]?.toLowerCase() ?? ""] : undefined;
+  const limit =
+    name && digits && per && !(isRate && isGrouped && digits.includes(",")) ? { [name]: number / per } : null;
+  if (limit && !("problem" in checkSeed({ ...plainSeed("http://example.org/"), ...limit }))) return limit;
+  const expected = isRate ? "a rate such as 0.4 req/s" : "a whole number in its range";
+  return { problem: `${written} is ${JSON.stringify(value.slice(0, 60))}, which is not ${expected}` };
 }

@@ -3,10 +3,9 @@ import { existsSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { findProgram } from "../../connectors/executable.ts";
-import { logFile, textOf } from "./daemon.ts";
 import { buildOnce, run } from "./install.ts";
 import { LOOPBACK } from "./ports.ts";
-import type { Machine, Server } from "./server.ts";
+import { logFile, type Machine, type Server, textOf } from "./server.ts";
 import type { State } from "./state.ts";
 
 const VERSION = "4.4.0";

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { copyFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { BucketAlreadyOwnedByYou, CreateBucketCommand, ListObjectsV2Command } from "@aws-sdk/client-s3";
-import { openS3 } from "../../connectors/blobs/s3-client.ts";
+import { openS3 } from "../../connectors/blobs/s3.ts";
 import { findProgram } from "../../connectors/executable.ts";
 import { buildOnce, run } from "./install.ts";
 import { LOOPBACK } from "./ports.ts";

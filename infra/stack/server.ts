@@ -1,3 +1,9 @@
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { closeSync, existsSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { codeOf, UserError } from "../../schemas/errors.ts";
 import type { State } from "./state.ts";
 
 /** What all stacks on a machine share. */
@@ -27,4 +33,80 @@ export interface Server {
   /** Installs the program and sets up the data where that is still to do. */
   prepare(home: string, state: State, machine: Machine): Promise<Command>;
   isReady(home: string, state: State): Promise<boolean>;
+}
+
+const STOP_MS = 30_000;
+
+const pidFile = (home: string): string => join(home, "server.pid");
+export const logFile = (home: string): string => join(home, "server.log");
+
+/** The text of a file, or nothing if it is gone, as a process's files are at any moment. */
+export function textOf(file: string): string {
+  try {
+    return readFileSync(file, "utf8");
+  } catch (error) {
+    if (codeOf(error) === "ENOENT" || codeOf(error) === "ESRCH") return "";
+    throw error;
+  }
+}
+
+function commandLineOf(pid: number): string {
+  // Small Linux images have no ps.
+  if (process.platform === "linux") return textOf(`/proc/${pid}/cmdline`).replaceAll("\0", " ");
+  return spawnSync("ps", ["-ww", "-o", "args=", "-p", String(pid)], { encoding: "utf8" }).stdout ?? "";
+}
+
+/** The server's process, if it runs. Pids are reused, so the one on file counts only with the server's command line. */
+export function runningPid(server: Server, home: string): number | null {
+  const pid = Number(textOf(pidFile(home)));
+  if (!Number.isInteger(pid) || pid <= 1) return null;
+  const signature = ` ${server.signature(home).join(" ")}`;
+  return commandLineOf(pid).trimEnd().endsWith(signature) ? pid : null;
+}
+
+/** Starts the server in a session of its own, so that it outlives this command. The result tells whether it lives. */
+export async function launch(server: Server, home: string, command: Command): Promise<() => boolean> {
+  const { program, args, cwd, env } = command;
+  if (existsSync(logFile(home))) renameSync(logFile(home), join(home, "previous.log"));
+  const log = openSync(logFile(home), "a");
+  const child = spawn(program, [...args, ...server.signature(home)], {
+    cwd,
+    env,
+    detached: true,
+    stdio: ["ignore", log, log],
+  });
+  closeSync(log);
+  if (child.pid) writeFileSync(pidFile(home), `${child.pid}\n`);
+  await once(child, "spawn");
+  child.unref();
+  return () => child.exitCode === null && child.signalCode === null;
+}
+
+/** Signals the server, and kills it if it does not leave in time. Says whether it was running. */
+export async function halt(server: Server, home: string, signal: NodeJS.Signals): Promise<boolean> {
+  const wasRunning = runningPid(server, home) !== null;
+  for (const each of [signal, "SIGKILL"]) {
+    const pid = runningPid(server, home);
+    try {
+      if (pid) process.kill(pid, each);
+    } catch (error) {
+      if (codeOf(error) === "EPERM") throw new UserError(`${server.title} (pid ${pid}) belongs to another user`);
+      if (codeOf(error) !== "ESRCH") throw error;
+    }
+    if (await waitFor(() => runningPid(server, home) === null, STOP_MS)) {
+      rmSync(pidFile(home), { force: true });
+      return wasRunning;
+    }
+  }
+  throw new UserError(`${server.title} does not stop. Its pid is in ${pidFile(home)}`);
+}
+
+/** Polls until the answer is truthy or the time is up, and gives the last answer. */
+export async function waitFor<T>(ask: () => T | Promise<T>, timeoutMs: number): Promise<T> {
+  const deadline = performance.now() + timeoutMs;
+  for (;;) {
+    const answer = await ask();
+    if (answer || performance.now() > deadline) return answer;
+    await sleep(100);
+  }
 }

@@ -1,16 +1,24 @@
 import { existsSync } from "node:fs";
 import { mkdir, realpath } from "node:fs/promises";
 import { join, resolve } from "node:path";
+import { tryLock } from "../../connectors/sqlite.ts";
 import { UserError } from "../../schemas/errors.ts";
-import { halt, launch, logFile, runningPid, textOf } from "./daemon.ts";
 import { lastLines } from "./install.ts";
 import { kafka } from "./kafka.ts";
-import { withLock } from "./lock.ts";
 import { isFree, LOOPBACK } from "./ports.ts";
 import { s3 } from "./s3.ts";
-import type { Command, Machine, Server } from "./server.ts";
+import {
+  type Command,
+  halt,
+  launch,
+  logFile,
+  type Machine,
+  runningPid,
+  type Server,
+  textOf,
+  waitFor,
+} from "./server.ts";
 import { createState, forgetState, readState, type Stack, type State, stackOf } from "./state.ts";
-import { waitFor } from "./wait.ts";
 
 export { readStack, type Stack } from "./state.ts";
 
@@ -21,6 +29,8 @@ const ALL = Object.keys(SERVERS) as ServerName[];
 const READY_MS = 180_000;
 /** A killed server's ports close a moment after its process has gone. */
 const PORT_RELEASE_MS = 3000;
+/** Long enough for another command's first download. */
+const LOCK_WAIT_MS = 15 * 60_000;
 
 export interface StackOptions extends Omit<Machine, "env"> {
   /** Holds the servers' data, logs, ports and credentials. */
@@ -63,6 +73,13 @@ export async function stopStack(
   if (!only.some((name) => existsSync(join(folder, name)))) return [];
   const real = await realpath(folder);
   return withLock(real, () => haltAll(real, only, signal));
+}
+
+/** Lets one command at a time start or stop a folder's servers. */
+async function withLock<T>(folder: string, work: () => Promise<T>): Promise<T> {
+  const lock = await waitFor(() => tryLock(join(folder, "stack.lock")), LOCK_WAIT_MS);
+  if (!lock) throw new UserError(`Another command is still starting or stopping the servers in ${folder}`);
+  return work().finally(() => lock.close());
 }
 
 async function haltAll(folder: string, names: ServerName[], signal: NodeJS.Signals): Promise<ServerName[]> {

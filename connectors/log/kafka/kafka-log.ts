@@ -17,14 +17,12 @@ import {
   type TopicPartition,
 } from "../log.ts";
 import type { KafkaAccess } from "./access.ts";
-import { registerCodecs } from "./codecs.ts";
 import { Connection } from "./connection.ts";
 import { eraseRecords } from "./erase.ts";
 import { type Coordinator, createCluster, findCoordinator } from "./internals.ts";
 import { byRoute, uniquelyKeyed } from "./keys.ts";
-import { KafkaMember } from "./member.ts";
-import { fromMetadata } from "./metadata.ts";
-import { kafkaReader } from "./reader.ts";
+import { fromMetadata, KafkaMember } from "./member.ts";
+import { kafkaReader, registerCodecs } from "./reader.ts";
 import { createTopics, describeTopics } from "./topics.ts";
 
 /** A request is sent once it holds this much. */

@@ -3,7 +3,6 @@ import kafkajs, { type Cluster } from "kafkajs";
 import type { Assignment, CommittedOffset, Member, TopicPartition } from "../log.ts";
 import { type Connection, errorType } from "./connection.ts";
 import { type Coordinator, findCoordinator } from "./internals.ts";
-import { toMetadata } from "./metadata.ts";
 
 const { MemberAssignment, MemberMetadata } = kafkajs.AssignerProtocol;
 
@@ -149,4 +148,17 @@ function byTopic(positions: CommittedOffset[]): Parameters<Coordinator["offsetCo
       .filter((position) => position.topic === topic)
       .map(({ partition, offset, ...notes }) => ({ partition, offset: `${offset}`, metadata: toMetadata(notes) })),
   }));
+}
+
+type Notes = Pick<CommittedOffset, "generation" | "open">;
+
+/** What a position holds besides its offset travels in the commit's metadata, as `generation` or `generation:open`. */
+function toMetadata({ generation, open }: Notes): string {
+  return open === undefined ? `${generation}` : `${generation}:${open}`;
+}
+
+/** Kafka's own tools leave it empty when they reset an offset. */
+export function fromMetadata(metadata: string | null): Notes {
+  const [, generation = 0, open] = /^(\d+)(?::(\d+))?/.exec(metadata ?? "") ?? [];
+  return { generation: Number(generation), ...(open && { open: Number(open) }) };
 }
