@@ -10,7 +10,6 @@ export function isExecutable(path: string): boolean {
   }
 }
 
-/** The path of the first of these programs that is on the PATH. */
 export function findProgram(names: string[], env: NodeJS.ProcessEnv): string | undefined {
   const folders = (env.PATH ?? "").split(delimiter).filter(Boolean);
   return names.flatMap((name) => folders.map((folder) => resolve(folder, name))).find(isExecutable);

@@ -3,10 +3,9 @@ import type { Settings } from "../schemas/settings/index.ts";
 
 export type Logger = Pick<pino.Logger, "debug" | "info" | "warn" | "error">;
 
-/** For work whose caller reports on it, and which would otherwise say things twice. */
+/** For work whose caller does the reporting, so that nothing is logged twice. */
 export const SILENT: Logger = { debug() {}, info() {}, warn() {}, error() {} };
 
-/** One JSON object a line, handed to `write`. */
 export function createLogger(level: Settings["logLevel"], write: (line: string) => void): Logger {
   return pino(
     {

@@ -5,10 +5,10 @@ import { collectDefaultMetrics } from "prom-client";
 import { messageOf, UserError } from "../schemas/errors.ts";
 import type { Metrics } from "./metrics.ts";
 
-/** Gauges of prom-client's that are named as counters, against Prometheus's rules. Each repeats another. */
+/** prom-client gauges named like counters, against Prometheus's rules. Each duplicates another metric. */
 const MISNAMED = ["handles", "requests", "resources"].map((kind) => `nodejs_active_${kind}_total`);
 
-/** `/healthz` says that the process answers, and `/readyz` that it is in its groups and reaches its services. */
+/** `/healthz` checks that the process responds; `/readyz`, that it is in its groups and reaches its services. */
 export async function serveMetrics(
   metrics: Metrics,
   host: string,
@@ -25,8 +25,8 @@ export async function serveMetrics(
     if (path === "/metrics") return send(200, await registry.metrics(), registry.contentType);
     if (path === "/healthz") return send(200, "ok\n");
     if (path !== "/readyz") return send(404, "See /metrics, /healthz and /readyz\n");
-    const troubles = await troublesIn(metrics);
-    return troubles.length > 0 ? send(503, `${troubles.join("\n")}\n`) : send(200, "ready\n");
+    const problems = await problemsIn(metrics);
+    return problems.length > 0 ? send(503, `${problems.join("\n")}\n`) : send(200, "ready\n");
   });
   try {
     await once(server.listen(port, host), "listening");
@@ -40,7 +40,7 @@ export async function serveMetrics(
   };
 }
 
-async function troublesIn({ joined, outage }: Metrics): Promise<string[]> {
+async function problemsIn({ joined, outage }: Metrics): Promise<string[]> {
   const [groups, services] = await Promise.all([joined.get(), outage.get()]);
   return [
     ...services.values.filter(({ value }) => value > 0).map(({ labels }) => `${labels.service} cannot be reached`),

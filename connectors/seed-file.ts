@@ -6,9 +6,8 @@ import { linesOf, UNREADABLE } from "./text-file.ts";
 
 export interface SeedFile {
   seeds: Seed[];
-  /** Lines that give no seed. */
   bad: { line: number; text: string; problem: string }[];
-  /** Annotations that could not be read. Their seeds go on without them. */
+  /** Invalid annotations. Their seeds are used without them. */
   ignored: { line: number; problem: string }[];
   /** Hosts that `# [CDN]` names as the sites' own. */
   cdns: string[];
@@ -25,9 +24,9 @@ const looksLikeUrl = (cell: string): boolean => /^(https?:\/\/\S|www\.\S)/i.test
 const isSeed = (cell: string): boolean => /\p{L}|:/u.test(cell) && !("problem" in checkSeed(plainSeed(cell)));
 
 /** Reads a list of URLs, one a line, or a table with a column of them. A `.csv` or `.tsv` file needs no headings. */
-export function parseSeedFile(given: string, name = ""): SeedFile {
-  // Text pasted from pages and documents brings these along unseen, and joined files bring their byte order marks.
-  const text = given.replace(/[\u200b\ufeff]/g, "").replace(/\r\n?/g, "\n");
+export function parseSeedFile(content: string, name = ""): SeedFile {
+  // Remove zero-width spaces, which come with pasted text, and the byte order marks of concatenated files.
+  const text = content.replace(/[\u200b\ufeff]/g, "").replace(/\r\n?/g, "\n");
   const file: SeedFile = { seeds: [], bad: [], ignored: [], cdns: [] };
   const table = tableIn(text, /\.[ct]sv$/i.test(name));
   if (table) readTable(file, text, table);
@@ -74,7 +73,7 @@ interface Row {
   cells: string[];
 }
 
-function rowsOf(text: string, delimiter: string, most = -1): Row[] {
+function rowsOf(text: string, delimiter: string, maxRows = -1): Row[] {
   const options = { delimiter, relax_quotes: true, relax_column_count: true, comment: "#", comment_no_infix: true };
   const rows: Row[] = [];
   const keep = (cells: string[], { lines }: { lines: number }): null => {
@@ -85,7 +84,7 @@ function rowsOf(text: string, delimiter: string, most = -1): Row[] {
     const line = (rows.at(-1)?.line ?? 0) + 1;
     rows.push({ line, cells: [] });
   };
-  const some = most < 0 ? text : text.split("\n", most).join("\n");
+  const some = maxRows < 0 ? text : text.split("\n", maxRows).join("\n");
   parse(some, { ...options, on_record: keep, skip_records_with_error: true, on_skip: broken });
   return rows;
 }
@@ -94,11 +93,11 @@ interface Table {
   delimiter: string;
   column: number;
   /** The line of the headings, or 0. */
-  headedAt: number;
+  headingLine: number;
   headings: string[];
 }
 
-function tableIn(text: string, isNamedSo: boolean): Table | null {
+function tableIn(text: string, hasTableExtension: boolean): Table | null {
   const tables = DELIMITERS.flatMap((delimiter) => {
     const rows = rowsOf(text, delimiter, ROWS_SEARCHED);
     const first = rows.find(({ cells }) => cells.some(isSeed));
@@ -112,25 +111,26 @@ function tableIn(text: string, isNamedSo: boolean): Table | null {
     const width = first.cells.length;
     const column = headed ?? first.cells.findIndex(first.cells.some(looksLikeUrl) ? looksLikeUrl : isSeed);
     // Commas are common in the URLs of images, so a bare list is split only on other evidence.
-    const isSplit = width > 1 && (column > 0 || delimiter === "\t" || (isNamedSo && rows.every(isAsWide(width))));
+    const isSplit =
+      width > 1 && (column > 0 || delimiter === "\t" || (hasTableExtension && rows.every(isAsWide(width))));
     const top = headings ?? (isSplit ? above.at(-1) : undefined);
     if (!headings && !isSplit) return [];
     const agreed = top ? Math.min(width, top.cells.length) : width;
-    return [{ delimiter, column, headedAt: top?.line ?? 0, headings: top?.cells ?? [], agreed }];
+    return [{ delimiter, column, headingLine: top?.line ?? 0, headings: top?.cells ?? [], agreed }];
   });
   const best = tables.toSorted((a, b) => b.agreed - a.agreed)[0];
-  // A single column is a list, and so is what has comments and no headings.
-  return !best || best.agreed === 1 || (best.headedAt === 0 && /^\s*#|\t#/m.test(text)) ? null : best;
+  // Treat as a list: a single column, or a file with comments and no headings.
+  return !best || best.agreed === 1 || (best.headingLine === 0 && /^\s*#|\t#/m.test(text)) ? null : best;
 }
 
 function isAsWide(width: number): (row: Row) => boolean {
   return ({ cells }) => cells.length === width || !cells.some(isSeed);
 }
 
-function readTable(file: SeedFile, text: string, { delimiter, column, headedAt, headings }: Table): void {
+function readTable(file: SeedFile, text: string, { delimiter, column, headingLine, headings }: Table): void {
   for (const { line, cells } of rowsOf(text, delimiter)) {
     if (cells.length === 0) file.bad.push({ line, text: "", problem: "a quotation mark is never closed" });
-    if (line <= headedAt || !cells.some(Boolean) || cells[column] === headings[column]) continue;
+    if (line <= headingLine || !cells.some(Boolean) || cells[column] === headings[column]) continue;
     const limits = headings.map((name, at) =>
       annotationName(name) && cells[at] ? annotate(file, line, name, cells[at]) : {},
     );
@@ -152,7 +152,7 @@ const ANNOTATION_NAMES = new Map<string, AnnotationName>([
 const SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600 };
 const PER = /^(?:r|reqs?|requests?)?\s*(?:\/|per|p)\s*(s|secs?|seconds?|m|mins?|minutes?|h|hours?)$/i;
 
-/** What a comment's or a column's name sets, however it is spelled. */
+/** The seed field that a comment's or column's name refers to, however it is spelled. */
 function annotationName(written: string): AnnotationName | undefined {
   return ANNOTATION_NAMES.get(written.toLowerCase().replace(/[\s_-]/g, ""));
 }

@@ -43,14 +43,14 @@ export function tryLock(file: string, waitMs = 250): { close(): void } | null {
   }
 }
 
-/** It holds a free lock for an instant, which is why `tryLock` waits a little. */
+/** Briefly takes the lock if it is free, which is why `tryLock` waits a little. */
 export function isLocked(file: string): boolean {
   const lock = tryLock(file, 0);
   lock?.close();
   return lock === null;
 }
 
-/** Deleted rows linger in free pages and in the write-ahead log. This writes the file anew and empties that log. */
+/** Deleted rows linger in free pages and in the write-ahead log. This rewrites the file and empties that log. */
 export function scrub(database: Database): void {
   database.exec("VACUUM");
   const [{ busy }] = database.pragma("wal_checkpoint(TRUNCATE)") as [{ busy: number }];
@@ -59,7 +59,7 @@ export function scrub(database: Database): void {
 
 export type Prepare = <Row = unknown>(sql: string) => Statement<unknown[], Row>;
 
-/** Prepares each statement once, on first use, so that a query can stand in the function that runs it. */
+/** Prepares each statement once, on first use, so that a query can be written in the function that runs it. */
 export function preparer(database: Database, { pluck = false } = {}): Prepare {
   const statements = new Map<string, Statement>();
   return <Row>(sql: string) => {

@@ -2,12 +2,12 @@ import { readFileSync } from "node:fs";
 import { getBOMEncoding, TextDecoder } from "@exodus/bytes/encoding.js";
 import { codeOf, messageOf, UserError } from "../schemas/errors.ts";
 
-/** Stands for a byte that is not UTF-8, in text that was read with `lossy`. */
+/** Replaces a byte that is not UTF-8, in text read with `lossy`. */
 export const UNREADABLE = "\ufffd";
 
 /**
  * UTF-8, or UTF-16 with its byte order mark. `-` is standard input. Line ends become `\n`.
- * No other encoding is guessed: the file is refused, unless the caller takes it `lossy` and checks the parts it uses.
+ * No other encoding is guessed: the file is refused, unless the caller sets `lossy` and checks the parts it uses.
  */
 export function readTextFile(file: string, { lossy = false } = {}): string {
   try {
@@ -27,7 +27,6 @@ export function unreadable(file: string, error: unknown): UserError {
   );
 }
 
-/** With their numbers. */
 export function linesOf(text: string): { line: number; text: string }[] {
   return text.split(/\r\n|\r|\n/).map((line, at) => ({ line: at + 1, text: line }));
 }

@@ -3,23 +3,23 @@ import { codeOf } from "../schemas/errors.ts";
 
 const FORMAT = 1;
 const TIMEOUT_MS = 5000;
-const RESTS_MS = [500, 2000];
+const BACKOFF_MS = [500, 2000];
 
 export interface Notice {
   event: string;
-  /** One line for people, which Slack and its likes show. */
+  /** One line, which Slack and similar services display. */
   text: string;
 }
 
-/** Posts a notice as JSON, with two more tries. It returns what went wrong, in words that never hold the URL. */
+/** Posts a notice as JSON, with two retries. Returns null, or an error text that never contains the URL. */
 export async function postNotice<N extends Notice>(url: string, notice: N): Promise<string | null> {
   // Chat servers read these as markup, which can mention everyone.
   const text = notice.text.replace(/[<>&@]/g, " ");
   const body = JSON.stringify({ format: FORMAT, ...notice, text });
   for (let tried = 0; ; tried++) {
     const failure = await post(url, body);
-    if (!failure || tried === RESTS_MS.length) return failure;
-    await sleep(RESTS_MS[tried]);
+    if (!failure || tried === BACKOFF_MS.length) return failure;
+    await sleep(BACKOFF_MS[tried]);
   }
 }
 

@@ -4,14 +4,14 @@ import { type ModelSource, obtain, sha256OfFile } from "../connectors/models/sto
 import { UserError } from "../schemas/errors.ts";
 import { idOf } from "../schemas/ids.ts";
 
-/** Paths of the files that turn text into vectors. `name` stands for the space that the vectors are in. */
+/** Paths of the files that turn text into vectors. `name` identifies the vector space. */
 export interface TextModel {
   name: string;
   text: string;
   tokenizer: string;
 }
 
-/** Two towers, which put text and pictures in one space. */
+/** Two encoders, which put text and images in one vector space. */
 export interface ImageModel extends TextModel {
   vision: string;
 }
@@ -53,16 +53,16 @@ export function obtainTextModel(source: ModelSource, stopping?: AbortSignal): Pr
   return obtainAll<TextModel>(SENTENCE_MODEL, SENTENCE_FILES, source, stopping);
 }
 
-/** `own` is `--image-model`: a folder laid out like the default's repository. It is named by its contents. */
+/** `folder` is `--image-model`, laid out like the default's repository. The model is named by a hash of its files. */
 export async function obtainImageModel(
-  own: string | null,
+  folder: string | null,
   source: ModelSource,
   stopping?: AbortSignal,
 ): Promise<ImageModel> {
-  if (!own) return obtainAll<ImageModel>(CLIP_MODEL, CLIP_FILES, source, stopping);
+  if (!folder) return obtainAll<ImageModel>(CLIP_MODEL, CLIP_FILES, source, stopping);
   const find = (part: keyof Files<ImageModel>): string => {
-    const path = join(own, CLIP_FILES[part].path);
-    if (!existsSync(path)) throw new UserError(`--image-model ${own} holds no ${CLIP_FILES[part].path}`);
+    const path = join(folder, CLIP_FILES[part].path);
+    if (!existsSync(path)) throw new UserError(`--image-model ${folder} holds no ${CLIP_FILES[part].path}`);
     return path;
   };
   const files = { tokenizer: find("tokenizer"), text: find("text"), vision: find("vision") };

@@ -31,7 +31,7 @@ export function pixelInputs(images: Pixels[]): Record<string, Input> {
   return { pixel_values: { data, shape: [images.length, 3, CLIP_SIDE, CLIP_SIDE] } };
 }
 
-/** The direction of a row of an output. Where the output has a vector per token, of the sum of the first `tokens`. */
+/** One row of an output, normalised. If the output has a vector per token, the first `tokens` are summed. */
 export function unitVector({ data, shape }: Output, row: number, tokens = 1): Float32Array {
   const dimensions = shape.at(-1) as number;
   const start = (row * data.length) / (shape[0] as number);

@@ -31,7 +31,7 @@ export function map<T>(values: Avro<T>): Avro<Record<string, T>> {
   return { json: { type: "map", values: values.json }, fallback: { value: {} } };
 }
 
-/** A word from a list. It travels as a string, so that the list can grow without a new schema. */
+/** An enum that is stored as a string, so that the list can grow without a new schema. */
 export function word<const T extends string>(_words: readonly T[]): Avro<T> {
   return { json: "string" };
 }

@@ -1,9 +1,10 @@
+// Avro single-object encoding: a marker, the fingerprint of the writer's schema, then the record. Fingerprints are
+// looked up in shipped.json, which holds every released schema, so old records are read without a registry.
 import avsc from "avsc";
 import { parseSeedText } from "./seed.ts";
 import shipped from "./shipped.json" with { type: "json" };
 import { type RecordOf, TOPICS, type TopicName } from "./topics.ts";
 
-/** Avro single-object encoding: this marker, the fingerprint of the writer's schema, then the record. */
 const MARKER = Buffer.from([0xc3, 0x01]);
 const HEADER_BYTES = 10;
 
@@ -25,13 +26,13 @@ export function fingerprintOf(type: avsc.Type): string {
 
 const scratch = Buffer.allocUnsafeSlow(2 ** 20);
 
-/** avsc's `toBuffer` encodes any record of over a kilobyte twice. */
+/** Encodes into a reused buffer, because avsc's `toBuffer` encodes any record of over a kilobyte twice. */
 export function encodeAfter(header: Buffer, type: avsc.Type, value: unknown): Buffer {
   const end = type.encode(value, scratch, header.copy(scratch));
   return end < 0 ? Buffer.concat([header, type.toBuffer(value)]) : Buffer.from(scratch.subarray(0, end));
 }
 
-/** Writes `schema`, and reads it and every schema in `older`, which is by fingerprint. */
+/** Writes `schema`, and reads it and every schema in `older`, which is keyed by fingerprint. */
 export function avroCodec<T>(schema: unknown, older: Record<string, unknown>): Codec<T> {
   const type = compile(schema);
   const own = fingerprintOf(type);

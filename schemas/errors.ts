@@ -1,4 +1,4 @@
-/** The user can mend this. The message says what failed, on which input, and what to do next. */
+/** The user can fix this. The message says what failed, on which input, and what to do next. */
 export class UserError extends Error {}
 
 export const SERVICES = ["kafka", "s3", "registry", "qdrant", "other"] as const;
@@ -17,7 +17,7 @@ export class Outage extends Error {
   }
 }
 
-/** A view's fold throws this, before it writes anything, on a record that makes no sense. The record is passed over. */
+/** A view's fold throws this on an invalid record, before it writes anything. The record is skipped. */
 export class BadRecord extends Error {}
 
 export function messageOf(error: unknown): string {
@@ -25,7 +25,7 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** For libraries whose messages go on with a log or an excerpt. */
+/** For libraries whose messages continue with a log or an excerpt. */
 export function firstLineOf(error: unknown): string {
   return messageOf(error).split("\n", 1)[0]?.slice(0, 200) ?? "";
 }

@@ -1,7 +1,7 @@
 import { type Codec, topicCodec } from "./codec.ts";
 import type { RecordOf, TopicName } from "./topics.ts";
 
-/** How a record names the schema that wrote it. Codecs are synchronous, so whatever must be looked up comes first. */
+/** How a record names the schema that wrote it. Codecs are synchronous, so lookups happen in the `before` methods. */
 export interface Framing {
   /** The first byte of every record. */
   readonly marker: number;
@@ -13,7 +13,7 @@ export interface Framing {
 /** Confluent framing is this byte, the registry's id of the schema in four more, then the record. */
 export const CONFLUENT_MARKER = 0;
 
-/** Avro single-object encoding, resolved against the schemas that ship. */
+/** Avro single-object encoding, resolved against shipped.json. */
 export function singleObjectFraming(): Framing {
   const codecs = new Map<TopicName, Codec<unknown>>();
   return {

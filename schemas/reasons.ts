@@ -56,7 +56,7 @@ export type Reason = keyof typeof REASONS;
 
 export const REASON_NAMES = Object.keys(REASONS) as Reason[];
 
-/** Something is left out on purpose. */
+/** Why something is left out on purpose. */
 export interface Refusal {
   reason: Reason;
   detail: string;

@@ -14,7 +14,7 @@ const selector = z
   .string({ error: "expected a CSS selector" })
   .refine(isSelector, { error: ({ input }) => `"${input}" is not a CSS selector` });
 
-/** Where one site keeps its posts, as CSS selectors. What is left out is found as on any other site. */
+/** Where one site keeps its posts, as CSS selectors. Parts with no selector are found automatically. */
 export const Recipe = z.strictObject({
   /** The text of one post. */
   body: selector,

@@ -32,11 +32,11 @@ export function parseSeedText(text: string): Seed {
 export function checkSeed(seed: Seed): Seed | { problem: string } {
   const parsed = seedShape.safeParse(seed);
   if (!parsed.success) return { problem: `its ${firstProblem(parsed.error)}` };
-  const given = seed.url.trim();
-  if (given.length > MAX_URL_LENGTH) return { problem: `it is longer than ${MAX_URL_LENGTH} characters` };
-  if (/[\r\n]/.test(given)) return { problem: "it has several lines, and a seed is one URL" };
-  const isBare = /^[\p{L}\p{N}-]+(\.[\p{L}\p{N}-]+)+(:\d+)?([/?#]|$)/u.test(given);
-  const absolute = URL.parse(isBare ? `https://${given}` : given);
+  const input = seed.url.trim();
+  if (input.length > MAX_URL_LENGTH) return { problem: `it is longer than ${MAX_URL_LENGTH} characters` };
+  if (/[\r\n]/.test(input)) return { problem: "it has several lines, and a seed is one URL" };
+  const isBare = /^[\p{L}\p{N}-]+(\.[\p{L}\p{N}-]+)+(:\d+)?([/?#]|$)/u.test(input);
+  const absolute = URL.parse(isBare ? `https://${input}` : input);
   const url = absolute && cleanUrl(absolute.href);
   if (!url) return { problem: "it is not an http or https URL" };
   if (absolute.username || absolute.password) return { problem: "it holds a user name or password" };
@@ -48,12 +48,12 @@ function firstProblem({ issues: [issue] }: z.ZodError): string {
 }
 
 /**
- * What is refused is by nature no clean URL: its scheme may be missing, and its password may hold a slash, as AWS keys
- * do. A colon before a port starts no password.
+ * Matches credentials in invalid URLs too: the scheme may be missing, and a password may contain a slash, as AWS keys
+ * do. A colon before a port does not start a password.
  */
 const CREDENTIALS = /(?<=\/\/|^|[\s",])[^\s/:",]*:(?!\/\/|\d+\/)\S*@|(?<=\/\/)[^/\s]*@/g;
 
-/** A bad seed or setting as it may be shown and stored. */
-export function withoutCredentials(given: string): string {
-  return given.slice(0, MAX_URL_LENGTH).replace(CREDENTIALS, "***@");
+/** Redacts a bad seed or setting, so that it can be shown and stored. */
+export function withoutCredentials(input: string): string {
+  return input.slice(0, MAX_URL_LENGTH).replace(CREDENTIALS, "***@");
 }

@@ -1,10 +1,9 @@
 /** Query parameters that never change what a page says. Names are matched without regard to case. */
 
-/** Added by analytics and advertising. */
 export const TRACKING_PARAMETER =
   /^(utm_\w+|fbclid|gclid|gclsrc|dclid|gbraid|wbraid|msclkid|yclid|twclid|igshid|mc_cid|mc_eid|_ga|_gl|_hsenc|_hsmi|mkt_tok)$/i;
 
-/** Hold a visit's id, whatever their value. */
+/** Always a session id, whatever the value. */
 export const SESSION_PARAMETER =
   /^(phpsessid|jsessionid|aspsessionid\w*|sessionid|session_id|sessid|oscsid|zenid|cfid|cftoken)$/i;
 

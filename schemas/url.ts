@@ -20,7 +20,6 @@ function isMeaningful(pair: string): boolean {
   return pair !== "" && !TRACKING_PARAMETER.test(name) && !SESSION_PARAMETER.test(name) && !SESSION_PAIR.test(pair);
 }
 
-/** Where the path of a clean URL starts. */
 function pathStart(url: string): number {
   return url.indexOf("/", "https://".length);
 }
@@ -41,7 +40,7 @@ export function siteNamed(name: string): string | null {
   return url && siteOf(url);
 }
 
-/** The site of a clean URL: its host and port, the same for the `www.` twin. */
+/** The site of a clean URL: its host and port, without `www.`. */
 export function siteOf(url: string): string {
   const host = url.slice(url.indexOf("//") + 2, pathStart(url));
   return host.startsWith("www.") ? host.slice(4) : host;

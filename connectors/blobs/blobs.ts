@@ -1,8 +1,8 @@
-/** Bytes under keys such as `posts/<id>.json`, within one project. A store that is away throws `Outage`. */
+/** One project's bytes, under keys such as `posts/<id>.json`. Throws `Outage` while the store is unavailable. */
 export interface Blobs {
-  /** Where the blobs are, for people: a folder, or a URL. */
+  /** A folder or URL, for messages. */
   readonly location: string;
-  /** Replaces the blob whole or not at all. */
+  /** Atomic. */
   put(key: string, bytes: Buffer): Promise<void>;
   get(key: string): Promise<Buffer | null>;
   /** A missing key is no error. */

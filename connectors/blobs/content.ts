@@ -18,7 +18,7 @@ export async function getContent(blobs: Blobs, hash: string): Promise<Buffer> {
   return bytes;
 }
 
-/** Still compressed. It is in the record, unless it was too large for one. */
+/** A page's compressed body: from the record, or from the blob store if it was too large for a record. */
 export async function bodyOf(blobs: Blobs, { body, bodySha256 }: Page): Promise<Buffer> {
   return body ?? getContent(blobs, bodySha256 ?? "");
 }

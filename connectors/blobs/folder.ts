@@ -4,7 +4,6 @@ import { codeOf } from "../../schemas/errors.ts";
 import { writeAtomically } from "../files.ts";
 import { type Blobs, checkKey } from "./blobs.ts";
 
-/** Blobs as files under a folder, which is made on the first write. */
 export function folderBlobs(folder: string): Blobs {
   const location = resolve(folder);
   const pathOf = (key: string): string => join(location, checkKey(key));

@@ -12,10 +12,10 @@ export interface S3Credentials {
 export interface S3Address {
   /** `s3://BUCKET` on AWS, or `http(s)://HOST/BUCKET` on any other server. */
   url: string;
-  /** Without them, AWS gets the SDK's usual search, and another server only the `AWS_*` variables or a profile. */
+  /** If unset, AWS uses the SDK's default chain, and other servers only the `AWS_*` variables or a profile. */
   credentials?: S3Credentials;
   env?: NodeJS.ProcessEnv;
-  /** How long the server may stay silent. */
+  /** Connection and idle timeout. */
   timeoutMs?: number;
 }
 
@@ -31,7 +31,7 @@ export function openS3(address: S3Address): { client: S3Client; bucket: string }
     region: env.AWS_REGION || env.AWS_DEFAULT_REGION || "us-east-1",
     // A mode of `auto` in the user's AWS config would ask the metadata service.
     defaultsMode: "standard",
-    // The caller waits out an outage. The second try is for a kept connection that the server had just closed.
+    // The caller retries outages. The second attempt covers a keep-alive connection that the server just closed.
     maxAttempts: 2,
     requestHandler: { connectionTimeout: timeoutMs, socketTimeout: timeoutMs },
     // Many other servers refuse the SDK's newer checksums, and the signature already covers the body.
@@ -44,7 +44,7 @@ export function openS3(address: S3Address): { client: S3Client; bucket: string }
   return { client, bucket };
 }
 
-/** The SDK's own search ends at a cloud's metadata service, whose keys are not meant for another server. */
+/** The SDK's default chain ends at a cloud's metadata service, whose keys are not meant for another server. */
 function credentialsIn(env: NodeJS.ProcessEnv): S3Credentials | ReturnType<typeof fromIni> {
   const { AWS_ACCESS_KEY_ID: accessKeyId, AWS_SECRET_ACCESS_KEY: secretAccessKey, AWS_SESSION_TOKEN } = env;
   if (!accessKeyId || !secretAccessKey) {
@@ -57,15 +57,14 @@ function credentialsIn(env: NodeJS.ProcessEnv): S3Credentials | ReturnType<typeo
   return { accessKeyId, secretAccessKey, sessionToken: AWS_SESSION_TOKEN || undefined };
 }
 
-/** Blobs in a bucket, under `<prefix>/`. */
 export function s3Blobs({ prefix, ...address }: S3Address & { prefix: string }): Blobs {
   const { client, bucket } = openS3(address);
   const url = address.url.replace(/\/$/, "");
 
-  async function atKey<T>(key: string, act: (object: { Bucket: string; Key: string }) => Promise<T>): Promise<T> {
+  async function atKey<T>(key: string, action: (object: { Bucket: string; Key: string }) => Promise<T>): Promise<T> {
     const object = { Bucket: bucket, Key: `${prefix}/${checkKey(key)}` };
     try {
-      return await act(object);
+      return await action(object);
     } catch (error) {
       throw explain(error, url);
     }
@@ -101,12 +100,12 @@ type SdkError = Error & { $metadata?: { httpStatusCode?: number } };
 function explain(cause: unknown, url: string): Error {
   const { name, $metadata } = cause as SdkError;
   const status = $metadata?.httpStatusCode;
-  const said = firstLineOf(cause);
+  const detail = firstLineOf(cause);
   if (name === "CredentialsProviderError") {
-    return new UserError(`There are no credentials for ${url} (${said}). ${CREDENTIALS_HINT}.`, { cause });
+    return new UserError(`There are no credentials for ${url} (${detail}). ${CREDENTIALS_HINT}.`, { cause });
   }
   if (!status || status >= 500 || status === 408 || status === 429 || name === "RequestTimeout") {
-    return new Outage("s3", `S3 at ${url}`, `${status ? `HTTP ${status}, ` : ""}${said}`, { cause });
+    return new Outage("s3", `S3 at ${url}`, `${status ? `HTTP ${status}, ` : ""}${detail}`, { cause });
   }
   if (name === "NoSuchBucket") return new UserError(`The bucket ${url} does not exist. Create it first.`, { cause });
   if (status === 401 || status === 403) {
@@ -115,5 +114,5 @@ function explain(cause: unknown, url: string): Error {
       { cause },
     );
   }
-  return new UserError(`${url} answered HTTP ${status} (${name}: ${said}). Check --s3 and AWS_REGION.`, { cause });
+  return new UserError(`${url} answered HTTP ${status} (${name}: ${detail}). Check --s3 and AWS_REGION.`, { cause });
 }

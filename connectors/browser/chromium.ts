@@ -2,7 +2,7 @@ import type { Browser } from "playwright-core";
 import { findProgram, isExecutable } from "../executable.ts";
 
 const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge"];
-const PLACES = [
+const INSTALL_PATHS = [
   "/Applications/Chromium.app/Contents/MacOS/Chromium",
   "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
   "C:\\Program Files\\Google\\Chrome\\Application\\chrome.exe",
@@ -12,7 +12,7 @@ const PLACES = [
 export const HOW_TO_GET_ONE =
   "Install Chromium or Chrome (sudo apt install chromium, or brew install --cask google-chrome), or name it with --browser FILE";
 
-/** The browser has no network of its own. Whatever a page asks for is handed to gleaner's client, or fails. */
+/** These cut the browser off from the network: a page's requests go through gleaner's client, or fail. */
 const FLAGS = [
   "--host-resolver-rules=MAP * ~NOTFOUND",
   "--no-proxy-server",
@@ -23,14 +23,12 @@ const FLAGS = [
   "--js-flags=--max-old-space-size=512",
 ];
 
-/** The browser that the user named, or else the first that is installed. */
-export function findChromium(given: string | null): string | undefined {
-  return given ? [given].find(isExecutable) : (findProgram(NAMES, process.env) ?? PLACES.find(isExecutable));
+export function findChromium(path: string | null): string | undefined {
+  return path ? [path].find(isExecutable) : (findProgram(NAMES, process.env) ?? INSTALL_PATHS.find(isExecutable));
 }
 
-/** Why `findChromium` found none. */
-export function noChromium(given: string | null): Error {
-  return new Error(given ? `${given} is not a program` : "no browser is installed");
+export function noChromium(path: string | null): Error {
+  return new Error(path ? `${path} is not a program` : "no browser is installed");
 }
 
 export async function launchChromium(executablePath: string): Promise<Browser> {

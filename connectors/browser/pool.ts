@@ -1,3 +1,5 @@
+// Renders pages in one shared browser, started on first use and closed when idle. Its memory grows with use, so it is
+// replaced after `PAGES_PER_BROWSER` pages. The caller limits how many pages render at once.
 import type { Browser } from "playwright-core";
 import { firstLineOf } from "../../schemas/errors.ts";
 import { FetchError } from "../http/http.ts";
@@ -5,34 +7,32 @@ import { findChromium, HOW_TO_GET_ONE, launchChromium, noChromium } from "./chro
 import type { Rendered, Renderer, RenderJob } from "./renderer.ts";
 import { renderIn } from "./tab.ts";
 
-/** A browser grows with use, so it is replaced after this many pages, and closed when it has had none for a while. */
 const PAGES_PER_BROWSER = 200;
 const IDLE_MS = 60_000;
 
-interface Running {
+interface Instance {
   browser: Promise<Browser>;
-  begun: number;
-  open: number;
+  pagesStarted: number;
+  pagesOpen: number;
 }
 
-/** Keeps one browser warm from the first page that needs it. The caller bounds how many pages it renders at once. */
 export class BrowserPool implements Renderer {
-  readonly #given: string | null;
+  readonly #executable: string | null;
   readonly #warn: (message: string) => void;
   readonly #launch: typeof launchChromium;
-  readonly #all = new Set<Running>();
-  #current: Running | null = null;
+  readonly #all = new Set<Instance>();
+  #current: Instance | null = null;
   #available: Promise<boolean> | undefined;
   #idle: NodeJS.Timeout | undefined;
 
-  constructor(given: string | null, warn: (message: string) => void, launch = launchChromium) {
-    this.#given = given;
+  constructor(executable: string | null, warn: (message: string) => void, launch = launchChromium) {
+    this.#executable = executable;
     this.#warn = warn;
     this.#launch = launch;
   }
 
   isAvailable(): Promise<boolean> {
-    this.#available ??= this.#running().browser.then(
+    this.#available ??= this.#instance().browser.then(
       () => true,
       (error: unknown) => {
         this.#warn(`Pages that need JavaScript are left unrendered: ${firstLineOf(error)}. ${HOW_TO_GET_ONE}.`);
@@ -44,46 +44,46 @@ export class BrowserPool implements Renderer {
 
   async render(job: RenderJob): Promise<Rendered> {
     clearTimeout(this.#idle);
-    const running = this.#running();
-    running.open++;
-    if (++running.begun >= PAGES_PER_BROWSER) this.#current = null;
+    const instance = this.#instance();
+    instance.pagesOpen++;
+    if (++instance.pagesStarted >= PAGES_PER_BROWSER) this.#current = null;
     const failed = (error: unknown): FetchError =>
       new FetchError({ reason: "render-failed", detail: firstLineOf(error) });
     try {
-      const browser = await running.browser.catch((error: unknown) => Promise.reject(failed(error)));
+      const browser = await instance.browser.catch((error: unknown) => Promise.reject(failed(error)));
       return await renderIn(browser, job, failed);
     } finally {
-      running.open--;
-      if (running.open === 0 && running !== this.#current) await this.#end(running);
-      else if (running.open === 0) this.#idle = setTimeout(() => this.#end(running), IDLE_MS).unref();
+      instance.pagesOpen--;
+      if (instance.pagesOpen === 0 && instance !== this.#current) await this.#end(instance);
+      else if (instance.pagesOpen === 0) this.#idle = setTimeout(() => this.#end(instance), IDLE_MS).unref();
     }
   }
 
   async close(): Promise<void> {
     clearTimeout(this.#idle);
-    await Promise.all([...this.#all].map((running) => this.#end(running)));
+    await Promise.all([...this.#all].map((instance) => this.#end(instance)));
   }
 
-  #running(): Running {
+  #instance(): Instance {
     if (this.#current) return this.#current;
-    const program = findChromium(this.#given);
-    const running = {
-      browser: program ? this.#launch(program) : Promise.reject(noChromium(this.#given)),
-      begun: 0,
-      open: 0,
+    const program = findChromium(this.#executable);
+    const instance = {
+      browser: program ? this.#launch(program) : Promise.reject(noChromium(this.#executable)),
+      pagesStarted: 0,
+      pagesOpen: 0,
     };
     const forget = (): void => {
-      this.#all.delete(running);
-      if (this.#current === running) this.#current = null;
+      this.#all.delete(instance);
+      if (this.#current === instance) this.#current = null;
     };
-    running.browser.then((browser) => browser.on("disconnected", forget), forget);
-    this.#all.add(running);
-    this.#current = running;
-    return running;
+    instance.browser.then((browser) => browser.on("disconnected", forget), forget);
+    this.#all.add(instance);
+    this.#current = instance;
+    return instance;
   }
 
-  async #end(running: Running): Promise<void> {
-    if (this.#current === running) this.#current = null;
-    await running.browser.then((browser) => browser.close()).catch(() => {});
+  async #end(instance: Instance): Promise<void> {
+    if (this.#current === instance) this.#current = null;
+    await instance.browser.then((browser) => browser.close()).catch(() => {});
   }
 }

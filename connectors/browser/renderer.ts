@@ -1,4 +1,4 @@
-/** The most that one page may take in the browser, with the waits that its requests owe to the host's pace. */
+/** The time limit for rendering one page, including the crawl delays of its requests. */
 export const MAX_RENDER_MS = 60_000;
 
 export interface Resource {
@@ -18,20 +18,20 @@ export interface RenderJob {
   /** The document, which has been fetched already. */
   html: string;
   userAgent: string;
-  /** A selector that shows when the page is complete. */
+  /** A selector that matches once the page is complete. */
   waitFor: string | undefined;
-  /** Answers the page's requests. Null fails the one request, and an error ends the render with that error. */
-  fetch(asked: Subrequest, signal: AbortSignal): Promise<Resource | null>;
+  /** Serves the page's requests. Null fails the one request, and an error ends the render with that error. */
+  fetch(request: Subrequest, signal: AbortSignal): Promise<Resource | null>;
   signal: AbortSignal;
 }
 
-/** The document as the scripts left it, or where they went instead. */
+/** The document after its scripts ran, or the URL that they navigated to. */
 export type Rendered = { html: string } | { location: string };
 
 export interface Renderer {
-  /** Starts the browser if need be. False, after one warning, when none can be had. */
+  /** Starts the browser if need be. False, after one warning, when none can be started. */
   isAvailable(): Promise<boolean>;
-  /** Throws an `HttpFault` when the browser fails on the page. */
+  /** Throws a `FetchError` when the browser fails on the page. */
   render(job: RenderJob): Promise<Rendered>;
   close(): Promise<void>;
 }

@@ -1,3 +1,5 @@
+// Guards against server-side request forgery: a crawled page must not lead gleaner to a private address. The check runs
+// in the socket's DNS lookup, and the socket uses the checked addresses, which defeats DNS rebinding.
 import type { LookupAddress } from "node:dns";
 import { isIP, type LookupFunction } from "node:net";
 import ipaddr from "ipaddr.js";
@@ -14,7 +16,6 @@ export function isPublicAddress(address: string): boolean {
   return parsed.range() === "unicast" && (parsed instanceof ipaddr.IPv4 || parsed.match(GLOBAL_UNICAST));
 }
 
-/** Whether a host name or an address is this machine's own. */
 export function isLoopback(host: string): boolean {
   return ipaddr.isValid(host) ? ipaddr.process(host).range() === "loopback" : /(^|\.)localhost\.?$/.test(host);
 }
@@ -34,7 +35,6 @@ export function privateAddress(host: string, address: string): FetchError {
 
 export type Resolve = (host: string) => Promise<LookupAddress[]>;
 
-/** A socket's DNS hook. The socket connects to the very addresses that were checked, so rebinding gains nothing. */
 export function checkedLookup(resolve: Resolve, permits: (address: string) => boolean): LookupFunction {
   return (host, options, done) => {
     const fail = (error: unknown): void =>

@@ -2,7 +2,7 @@ import type { Refusal } from "../../schemas/reasons.ts";
 import { pathOf } from "../../schemas/url.ts";
 import type { HttpResponse } from "./http.ts";
 
-/** Statuses whose body is worth a look, and how much of one a challenge takes to show itself. */
+/** Statuses whose body may be a bot check, and how many bytes are read to detect one. */
 export const CHALLENGE_STATUSES = [401, 403, 405, 429, 503];
 export const CHALLENGE_BYTES = 32 * 1024;
 
@@ -31,7 +31,7 @@ const BY_MARKUP: [vendor: string, markup: RegExp][] = [
 const CAPTCHA =
   /<[^<>]{1,200}\b(g-recaptcha|h-captcha|cf-turnstile)\b|<title>[^<]{0,80}(captcha|are you (a )?(human|robot))/i;
 
-/** A bot check that stands in for what was asked. */
+/** Detects a bot check served in place of the requested content. */
 export function challengeIn({ status, headers, body }: HttpResponse): Refusal | null {
   const mayBeOne = status >= 400 || body.length <= CHALLENGE_BYTES;
   const start = mayBeOne ? body.toString("latin1", 0, CHALLENGE_BYTES) : "";

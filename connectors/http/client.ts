@@ -1,3 +1,5 @@
+// The HTTP client for every request to a site. It checks the address, adds the user's credentials, sends one GET
+// (exchange.ts) and decompresses the body. Redirects, retries and crawl delays are the caller's job.
 import { lookup } from "node:dns/promises";
 import { setMaxListeners } from "node:events";
 import { isIP } from "node:net";
@@ -11,9 +13,9 @@ import { isSuccess } from "./errors.ts";
 import { exchange } from "./exchange.ts";
 import { FetchError, type GetOptions, type Http, type HttpResponse, userAgent } from "./http.ts";
 
-/** Frees a socket whose handshake never ends, which no request's own time limit can reach. */
+/** Frees a socket whose handshake never ends, which a request's own timeout cannot do. */
 const CONNECT_TIMEOUT_MS = 30_000;
-/** Content security policies alone can pass Node's 16 KiB. */
+/** Content security policies alone can exceed Node's 16 KiB. */
 const MAX_HEADER_BYTES = 64 * 1024;
 
 const systemResolve: Resolve = (host) => lookup(host, { all: true });
@@ -25,7 +27,6 @@ export interface HttpOptions {
   credentials?: Credentials;
 }
 
-/** A client with the user's contact, proxy, headers and cookies. */
 export async function httpFor(settings: () => Settings, warn: (message: string) => void): Promise<Http> {
   const { proxy, headers, cookies } = settings();
   const jar = cookies ? (await import("./cookie-file.ts")).readCookieFile(cookies, warn) : null;
@@ -47,7 +48,7 @@ export function createHttp({ resolve = systemResolve, contact, proxy, credential
   const publicOnly = agent(isPublicAddress);
   const anywhere = agent(() => true);
 
-  /** A socket makes no lookup for an IP literal, and a proxy makes its own, maybe of names that only it can resolve. */
+  /** Covers what the DNS hook misses: IP literals, and proxied requests, whose names may resolve only at the proxy. */
   async function guard(host: string): Promise<void> {
     const addresses = isIP(host) ? [{ address: host }] : proxy ? await resolve(host).catch(() => []) : [];
     const refused = addresses.find(({ address }) => !isPublicAddress(address));
@@ -57,21 +58,21 @@ export function createHttp({ resolve = systemResolve, contact, proxy, credential
   async function get(url: string, options: GetOptions): Promise<HttpResponse> {
     const target = new URL(url);
     if (!options.allowPrivate) await guard(hostOf(target));
-    const shown = options.site ? credentials?.shownTo(url, options.site) : undefined;
+    const auth = options.site ? credentials?.shownTo(url, options.site) : undefined;
     const own = { "user-agent": userAgent(contact?.() ?? null), "accept-encoding": ACCEPT_ENCODING };
-    const headers = { accept: options.accept, ...options.headers, ...shown?.headers, ...own };
+    const headers = { accept: options.accept, ...options.headers, ...auth?.headers, ...own };
     const { head, bytes } = await exchange(
       options.allowPrivate ? anywhere : publicOnly,
       { method: "GET", origin: target.origin, path: target.pathname + target.search, headers },
       options,
     );
-    if (shown?.signedIn) credentials?.renew(url, head.headers["set-cookie"]);
+    if (auth?.signedIn) credentials?.renew(url, head.headers["set-cookie"]);
     const content = decompress(bytes, head.headers["content-encoding"] ?? "", options);
-    const unread = (): Awaited<typeof content> => ({ body: bytes, received: { bytes, encoding: null } });
+    const undecoded = (): Awaited<typeof content> => ({ body: bytes, received: { bytes, encoding: null } });
     return {
       ...head,
-      ...(await (isSuccess(head.status) ? content : content.catch(unread))),
-      signedIn: !!shown?.signedIn,
+      ...(await (isSuccess(head.status) ? content : content.catch(undecoded))),
+      signedIn: !!auth?.signedIn,
     };
   }
 
@@ -85,13 +86,13 @@ export function createHttp({ resolve = systemResolve, contact, proxy, credential
   };
 }
 
-/** undici's words for it. Other details can hold the same digits, in a host's name or in a header of the site's. */
+/** undici's message for a 407. Anchored, since a host name or a site's header can also contain 407. */
 const PROXY_DENIAL = /^Proxy (response|Authentication Required) \(407\)/;
 
-/** A proxy that will not serve us is no fault of any site's. */
-async function throughProxy(asking: Promise<HttpResponse>, url: string, proxyHost: string): Promise<HttpResponse> {
+/** Reports a failure of the proxy as such, so that the site is not blamed. */
+async function throughProxy(pending: Promise<HttpResponse>, url: string, proxyHost: string): Promise<HttpResponse> {
   const denied = (): UserError => new UserError(`The proxy at ${proxyHost} answers 407. Check its user and password.`);
-  const response = await asking.catch((error: unknown) => {
+  const response = await pending.catch((error: unknown) => {
     if (!(error instanceof FetchError)) throw error;
     if (error.reason === "connection-failed" && PROXY_DENIAL.test(error.detail)) throw denied();
     if (!error.address && !/^getaddrinfo/.test(error.detail)) throw error;
@@ -100,7 +101,7 @@ async function throughProxy(asking: Promise<HttpResponse>, url: string, proxyHos
       error.address,
     );
   });
-  // An answer through a tunnel is the site's own.
+  // An https response comes through a tunnel, so its 407 is from the site.
   if (response.status === 407 && url.startsWith("http:")) throw denied();
   return response;
 }

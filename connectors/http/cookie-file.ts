@@ -38,7 +38,7 @@ export function readCookieFile(file: string, warn: (message: string) => void): C
       secure: /true/i.test(secure ?? ""),
       expires: expiresAt > 0 ? new Date(expiresAt) : "Infinity",
     });
-    // The memory store is synchronous. Going past `setCookie` keeps the file's own word on subdomains.
+    // The memory store is synchronous. Bypassing `setCookie` preserves the file's subdomain flag.
     void jar.store.putCookie(cookie);
   }
   if (counts.live === 0) {

@@ -2,29 +2,31 @@ import type { CookieJar } from "tough-cookie";
 import { siteNamed, siteOf } from "../../schemas/url.ts";
 import { isWithinDomain } from "../../schemas/url-patterns.ts";
 
-/** Headers that open no door. */
+/** Headers that do not authenticate. */
 const ANONYMOUS = new Set(["accept", "accept-language", "referer", "from", "dnt"]);
 
-export interface Shown {
+export interface AuthHeaders {
   headers: Record<string, string>;
   signedIn: boolean;
 }
 
-/** The user's own headers and cookies. They live in memory alone. */
+/** The user's own headers and cookies. They are kept only in memory. */
 export class Credentials {
   readonly #headers = new Map<string | null, { httpsOnly: boolean; headers: Record<string, string> }>();
   readonly #jar: CookieJar | null;
 
   constructor(headersBySite: Record<string, Record<string, string>>, jar: CookieJar | null) {
     this.#jar = jar;
-    for (const [site, given] of Object.entries(headersBySite)) {
-      const headers = Object.fromEntries(Object.entries(given).map(([name, value]) => [name.toLowerCase(), value]));
+    for (const [site, configured] of Object.entries(headersBySite)) {
+      const headers = Object.fromEntries(
+        Object.entries(configured).map(([name, value]) => [name.toLowerCase(), value]),
+      );
       this.#headers.set(siteNamed(site), { httpsOnly: site.startsWith("https:"), headers });
     }
   }
 
-  /** What goes with a request made in the crawl of `site`. One site's pages cannot spend the user's login at another. */
-  shownTo(url: string, site: string): Shown {
+  /** The headers for a request in the crawl of `site`. One site's pages cannot use the user's login at another. */
+  shownTo(url: string, site: string): AuthHeaders {
     const own = this.#headers.get(siteOf(url));
     const siteHost = site.replace(/:\d+$/, "");
     const isRelated = siteOf(url) === site || siteOf(url).endsWith(`.${site}`);

@@ -32,7 +32,7 @@ export async function decompress(bytes: Buffer, contentEncoding: string, limit: 
   for (const layer of layers.toReversed()) {
     const coding = layer === "deflate" && !hasZlibHeader(body) ? "raw-deflate" : layer;
     standard &&= coding === layer;
-    body = await undo(coding, body, limit);
+    body = await decode(coding, body, limit);
   }
   return { body, received: standard ? { bytes, encoding: layers[0] ?? null } : { bytes: body, encoding: null } };
 }
@@ -53,7 +53,7 @@ function decoderOf(coding: Coding, mayBeCutShort: boolean): Transform {
   return create({ chunkSize: CHUNK_BYTES, ...(mayBeCutShort && { finishFlush: flush }) });
 }
 
-async function undo(coding: Coding, bytes: Buffer, { maxBytes, truncate = false }: Limit): Promise<Buffer> {
+async function decode(coding: Coding, bytes: Buffer, { maxBytes, truncate = false }: Limit): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
   try {

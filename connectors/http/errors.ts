@@ -9,7 +9,6 @@ const TLS_CODE =
 
 const TIMEOUT_CODE = /^UND_ERR_\w+_TIMEOUT$/;
 
-/** Names an error of undici or of a socket. */
 export function toFetchError(error: unknown): FetchError {
   if (error instanceof FetchError) return error;
   if (error instanceof AggregateError) return toFetchError(error.errors[0]);
@@ -46,7 +45,7 @@ export function statusRefusal(status: number): Refusal | null {
   return reason && { reason, detail: `HTTP ${status}` };
 }
 
-/** Whether this machine has an interface up besides loopback. A link-local address alone leads nowhere. */
+/** Whether this machine has an interface up besides loopback. A link-local address does not count. */
 export function networkIsUp(): boolean {
   return Object.values(networkInterfaces()).some((addresses) =>
     addresses?.some(({ internal, address }) => !internal && !/^(fe80:|169\.254\.)/i.test(address)),

@@ -1,3 +1,5 @@
+// Sends one request and collects the raw body, within the time and size limits. It uses undici's `dispatch`, because
+// `request` ignores an abort until it has a connection, and does not report when the request is sent.
 import type { Dispatcher } from "undici";
 import { CHALLENGE_BYTES, CHALLENGE_STATUSES } from "./challenges.ts";
 import { isSuccess, toFetchError, tooLarge } from "./errors.ts";
@@ -5,17 +7,13 @@ import { FetchError, type GetOptions, type ResponseHead } from "./http.ts";
 
 type RawHeaders = Record<string, string | string[] | undefined>;
 
-/** These hold one value, so a repeat is a server's slip and not a list. */
+/** These hold one value, so only the first occurrence counts. */
 const SINGLE_VALUED = new Set(["location", "content-type", "retry-after", "etag", "last-modified", "date"]);
-/** A repeat of these starts afresh, and their values hold commas of their own. */
+/** Repeats of these are independent and may contain commas, so they are joined with line breaks. */
 const BY_LINE = new Set(["set-cookie", "x-robots-tag"]);
-/** The status of an error is its answer, so its body is not waited for long. */
+/** How long to wait for the body of an error response. Short, since the status is what matters. */
 const ERROR_BODY_MS = 1000;
 
-/**
- * Sends one request and collects the body as it was sent. It uses undici's `dispatch`, because `request` heeds no abort
- * until it has a connection, and does not tell when the request leaves.
- */
 export function exchange(
   dispatcher: Dispatcher,
   request: Dispatcher.DispatchOptions,
@@ -26,18 +24,18 @@ export function exchange(
     const chunks: Buffer[] = [];
     let size = 0;
     let head: ResponseHead | undefined;
-    let open: Dispatcher.DispatchController | undefined;
+    let active: Dispatcher.DispatchController | undefined;
     let settled = false;
     let errorBody: NodeJS.Timeout | undefined;
 
-    const hangUp = (): void => open?.abort(new Error("the rest of the answer is not wanted"));
+    const abort = (): void => active?.abort(new Error("the rest of the answer is not wanted"));
     const settle = (): void => {
       settled = true;
       clearTimeout(timer);
       clearTimeout(errorBody);
       signal?.removeEventListener("abort", onAbort);
       // A short unwanted body ends within this turn of the event loop, which keeps its connection for reuse.
-      if (open) setImmediate(hangUp);
+      if (active) setImmediate(abort);
     };
     const fail = (error: unknown): void => {
       settle();
@@ -57,8 +55,8 @@ export function exchange(
 
     dispatcher.dispatch(request, {
       onRequestStart(controller) {
-        open = controller;
-        if (settled) hangUp();
+        active = controller;
+        if (settled) abort();
         else onSent?.();
       },
       onResponseStart(_, status, headers) {
@@ -80,11 +78,11 @@ export function exchange(
         else fail(tooLarge(maxBytes, "as sent"));
       },
       onResponseEnd() {
-        open = undefined;
+        active = undefined;
         finish();
       },
       onResponseError(_, error) {
-        open = undefined;
+        active = undefined;
         if (errorBody) finish();
         else fail(toFetchError(error));
       },

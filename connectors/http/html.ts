@@ -10,7 +10,7 @@ function mediaType({ headers }: ResponseHead): string {
     .toLowerCase();
 }
 
-/** What to ask of a page. An answer that names no type passes here, and is judged by `untypedRefusal`. */
+/** The request for a page. A response with no content type passes `check`, and goes to `untypedRefusal`. */
 export const HTML: RequestSpec = {
   accept: "text/html,application/xhtml+xml;q=0.9,*/*;q=0.1",
   maxBytes: MAX_PAGE_BYTES,
@@ -21,13 +21,13 @@ export const HTML: RequestSpec = {
   },
 };
 
-/** The details of a `not-html` refusal that mean that a seed is to be fetched as something else. */
+/** A seed refused as `not-html` with one of these details is fetched again as that kind. */
 export const OTHER_KINDS = ["image", "feed"];
 
-/** What object stores answer for a file that was uploaded with no type. */
+/** The type that object stores send for a file uploaded without one. */
 const isOctets = (head: ResponseHead): boolean => mediaType(head).endsWith("/octet-stream");
 
-/** Like the check of `HTML`, but knows an image, and a feed or a sitemap. Plain bytes pass, as they may be an image. */
+/** Like `HTML.check`, but recognises images, feeds and sitemaps. An octet stream passes, as it may be an image. */
 export function otherKindOf(head: ResponseHead): Refusal | null {
   if (isOctets(head)) return null;
   const refusal = HTML.check?.(head) ?? null;
@@ -35,7 +35,7 @@ export function otherKindOf(head: ResponseHead): Refusal | null {
   return refusal && /[/+]xml$|gzip$/.test(refusal.detail) ? { ...refusal, detail: "feed" } : refusal;
 }
 
-/** Refuses plain bytes, and an answer that names no type and does not start with a tag. */
+/** Refuses an octet stream, and a response that has no content type and does not start with a tag. */
 export function untypedRefusal(response: HttpResponse): Refusal | null {
   if (isOctets(response)) return { reason: "not-html", detail: mediaType(response).slice(0, 100) };
   if (mediaType(response) || /^\s*</.test(response.body.toString("utf8", 0, 1024))) return null;

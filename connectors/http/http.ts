@@ -1,10 +1,7 @@
 import manifest from "../../package.json" with { type: "json" };
 import type { Reason, Refusal } from "../../schemas/reasons.ts";
 
-/**
- * The status and headers of an answer. Names are lower-case, and repeats of a header are joined with commas, or with
- * line breaks where each stands for itself.
- */
+/** Header names are lower-case. Repeats are joined with commas, or with line breaks if they are independent. */
 export interface ResponseHead {
   status: number;
   headers: Record<string, string>;
@@ -20,7 +17,7 @@ export interface Content {
   received: { bytes: Buffer; encoding: Encoding | null };
 }
 
-/** The body is read for a 2xx status. Of any other there is at most its start, by which to know a challenge. */
+/** The body is read in full for a 2xx status. Otherwise at most its start is read, to detect a bot check. */
 export interface HttpResponse extends ResponseHead, Content {
   /** The request carried the user's cookies or headers. */
   signedIn: boolean;
@@ -33,7 +30,7 @@ export interface RequestSpec {
   maxBytes: number;
   /** Takes the first `maxBytes` of a longer body instead of refusing it. */
   truncate?: boolean;
-  /** Sees the head of a 2xx answer, and may refuse it before the body is read. */
+  /** Sees the head of a 2xx response, and may refuse it before the body is read. */
   check?(head: ResponseHead): Refusal | null;
 }
 
@@ -49,12 +46,12 @@ export interface GetOptions extends RequestSpec {
 }
 
 export interface Http {
-  /** One GET of a clean URL, with no redirect followed. Throws an `HttpFault`, or the reason of the aborted signal. */
+  /** One GET of a clean URL, with no redirect followed. Throws a `FetchError`, or the reason of the aborted signal. */
   get(url: string, options: GetOptions): Promise<HttpResponse>;
   close(): Promise<void>;
 }
 
-/** A request gave no usable answer. */
+/** A request gave no usable response. */
 export class FetchError extends Error implements Refusal {
   readonly reason: Reason;
   readonly detail: string;

@@ -15,7 +15,7 @@ const DIRECTIVES = new Map<string, OptOut[]>([
   ["noimageindex", ["noimageai"]],
 ]);
 
-/** These take a value after a colon. Any other word before a colon names the crawler that what follows is for. */
+/** Directives with a value after a colon. Any other word before a colon names the crawler being addressed. */
 const VALUED = /^(max-[\w-]+|unavailable_after)$/;
 
 export const NO_TRAINING = /\bai-train\s*=\s*no\b/i;
@@ -42,7 +42,7 @@ const SIGNALS: Record<string, (value: string) => OptOut[]> = {
   "content-signal": (value) => (NO_TRAINING.test(value) ? ["content-signal"] : []),
 };
 
-/** The opt-outs among headers and `<meta>` tags, given by lower-case name, each with the words that say so. */
+/** The opt-outs among headers and `<meta>` tags, given by lower-case name, each with its source text. */
 export function optOutsIn(fields: [name: string, value: string][], ignored: OptOut[]): Map<OptOut, string> {
   const found = new Map<OptOut, string>();
   for (const [name, value] of fields) {
@@ -67,7 +67,7 @@ export function tdmrepUrl(origin: string): string {
   return `${origin}/.well-known/tdmrep.json`;
 }
 
-/** The rules of a tdmrep.json. What is not one, such as a site's catch-all page, has none. */
+/** The rules of a tdmrep.json. Any other text, such as a site's catch-all page, has none. */
 export function tdmRulesIn(text: string): TdmRule[] {
   try {
     return [JSON.parse(text)]
@@ -79,7 +79,6 @@ export function tdmRulesIn(text: string): TdmRule[] {
   }
 }
 
-/** The first rule that matches decides. */
 export function reservesTdm(rules: TdmRule[], url: string): boolean {
   return rules.find(([location]) => matchesWildcards(location, plainEscapes(pathOf(url))))?.[1] ?? false;
 }

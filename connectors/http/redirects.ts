@@ -25,7 +25,7 @@ export function redirectTarget(
   return redirectsLeft > 0 ? target : { reason: "bad-redirect", detail: `too many redirects, the last to ${target}` };
 }
 
-/** Headers arrive as Latin-1, but servers put raw UTF-8 in a location. Other bytes go back to them unchanged. */
+/** Headers arrive as Latin-1, but servers put raw UTF-8 in a location. Other bytes are percent-encoded as is. */
 function asText(location: string): string {
   const bytes = Buffer.from(location, "latin1");
   if (isUtf8(bytes)) return bytes.toString();

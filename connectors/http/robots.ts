@@ -13,11 +13,11 @@ const parse: (url: string, text: string) => Parsed = createRequire(import.meta.u
 const SITEMAP = /^[ \t]*sitemap[ \t]*:[ \t]*([^\s#]+).*/gim;
 const RULE = /^[ \t]*((dis)?allow)[ \t]*:.*/gim;
 const SIGNAL = /^[ \t]*content-signals?[ \t]*:[ \t]*(\/\S*)?([^#\r\n]*).*/gim;
-const MOST_SITEMAPS = 1000;
-/** Never asked. It has a port, which the library would otherwise set on each URL by parsing it again. */
+const MAX_SITEMAPS = 1000;
+/** Never requested. It has a port, or the library would add one to each URL by parsing it again. */
 const ANY_ORIGIN = "http://origin.invalid:1";
 
-/** A host that asks for a longer rest than this, by Crawl-delay or Retry-After, is not waited for. */
+/** A host whose Crawl-delay or Retry-After is longer than this is skipped. */
 export const MAX_DELAY_MS = 15 * 60_000;
 
 export interface RobotsRules {
@@ -31,26 +31,26 @@ export function robotsUrl(origin: string): string {
   return `${origin}/robots.txt`;
 }
 
-/** The rest of the file is often the same for every site that runs one forum engine. */
+/** Without its Sitemap lines, robots.txt is often identical across the sites of one forum engine. */
 export function withoutSitemaps(text: string): string {
   return text.replace(SITEMAP, "");
 }
 
-/** The rules judge a clean URL by its path, so the caller must give them only URLs of the origin that served them. */
+/** The rules look only at the path, so pass them only clean URLs of the origin that served them. */
 export function parseRobots(text: string): RobotsRules {
   // RFC 9309 compares `%7E` as `~`, and lets no Sitemap line end a group. The library does neither.
   const plain = plainEscapes(withoutSitemaps(text));
   const parsed = parse(robotsUrl(ANY_ORIGIN), plain);
   const training = NO_TRAINING.test(plain) ? parse(robotsUrl(ANY_ORIGIN), signalsAsRules(plain)) : null;
-  const asked = (url: string): string => ANY_ORIGIN + plainEscapes(pathOf(url));
+  const onAnyOrigin = (url: string): string => ANY_ORIGIN + plainEscapes(pathOf(url));
   return {
-    allows: (url) => parsed.isAllowed(asked(url), AGENT) === true,
-    allowsTraining: (url) => training?.isAllowed(asked(url), AGENT) !== false,
+    allows: (url) => parsed.isAllowed(onAnyOrigin(url), AGENT) === true,
+    allowsTraining: (url) => training?.isAllowed(onAnyOrigin(url), AGENT) !== false,
     crawlDelayMs: Math.max(0, parsed.getCrawlDelay(AGENT) ?? 0) * 1000,
   };
 }
 
-/** Signals belong to groups and paths just as rules do. One above every group is for everybody. */
+/** Rewrites Content-Signal lines as rules, which are scoped alike. One before any group applies to all agents. */
 function signalsAsRules(text: string): string {
   const asRule = (_: string, path = "/", signals = ""): string =>
     NO_TRAINING.test(signals) ? `Disallow: ${path}` : /ai-train/i.test(signals) ? `Allow: ${path}` : "Allow:";
@@ -58,5 +58,5 @@ function signalsAsRules(text: string): string {
 }
 
 export function sitemapsIn(origin: string, text: string): string[] {
-  return [...text.matchAll(SITEMAP)].slice(0, MOST_SITEMAPS).flatMap(([, url = ""]) => cleanUrl(url, origin) ?? []);
+  return [...text.matchAll(SITEMAP)].slice(0, MAX_SITEMAPS).flatMap(([, url = ""]) => cleanUrl(url, origin) ?? []);
 }

@@ -16,35 +16,35 @@ export interface Header extends Size {
   cmyk: boolean;
 }
 
-/** What the header says. The size is upright. */
+/** Reads only the header. The size is after EXIF rotation. */
 export async function measure(bytes: Uint8Array): Promise<Header> {
   const { autoOrient, space } = await open(bytes).metadata();
   return { ...autoOrient, cmyk: space === "cmyk" };
 }
 
-export interface Decoding {
-  /** With `cover`, what overhangs is cut off evenly. */
+export interface DecodeOptions {
+  /** `cover` crops the excess evenly. */
   fit?: "fill" | "cover";
-  /** Converts inks as Pillow does, by plain arithmetic. libvips would assume a printing press. */
+  /** Converts CMYK by plain arithmetic, as Pillow does. libvips would apply a print profile. */
   cmyk?: boolean;
 }
 
 /** The first frame, upright and on white, scaled to a size. */
-export async function decode(bytes: Uint8Array, { width, height }: Size, how: Decoding = {}): Promise<Pixels> {
-  const image = open(bytes).resize({ width, height, fit: how.fit ?? "fill" });
-  const data = how.cmyk
-    ? fromInks(await image.pipelineColourspace("cmyk").toColourspace("cmyk").raw().toBuffer())
+export async function decode(bytes: Uint8Array, { width, height }: Size, options: DecodeOptions = {}): Promise<Pixels> {
+  const image = open(bytes).resize({ width, height, fit: options.fit ?? "fill" });
+  const data = options.cmyk
+    ? fromCmyk(await image.pipelineColourspace("cmyk").toColourspace("cmyk").raw().toBuffer())
     : await image.flatten({ background: "white" }).raw().toBuffer();
   return { width, height, data };
 }
 
-/** What hashing, thumbnails and face detection work on. */
+/** The scaled-down copy used for hashing, thumbnails and face detection. */
 export async function workingCopy(bytes: Uint8Array, header?: Header): Promise<Pixels> {
   const known = header ?? (await measure(bytes));
   return decode(bytes, fitInside(known, WORKING_SIDE), known);
 }
 
-function fromInks(inks: Uint8Array): Uint8Array {
+function fromCmyk(inks: Uint8Array): Uint8Array {
   const rgb = new Uint8Array((inks.length / 4) * 3);
   for (let from = 0, to = 0; from < inks.length; from += 4) {
     const light = 1 - (inks[from + 3] as number) / 255;

@@ -1,6 +1,6 @@
 export type ImageFormat = "jpeg" | "png" | "webp" | "gif" | "avif";
 
-/** Over the first bytes, as hex. Anything else, SVG above all, never reaches a decoder. */
+/** Matched against the first bytes, as hex. Any other format, notably SVG, never reaches a decoder. */
 const SIGNATURES: [ImageFormat, RegExp][] = [
   ["jpeg", /^ffd8ff/],
   ["png", /^89504e470d0a1a0a/],

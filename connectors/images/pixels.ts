@@ -18,7 +18,7 @@ export function fitInside({ width, height }: Size, side: number): Size {
   return { width: Math.max(1, Math.round(width * scale)), height: Math.max(1, Math.round(height * scale)) };
 }
 
-/** Pillow's grey, to the bit. */
+/** Grey level, bit-identical to Pillow's. */
 export function lumaAt(rgb: Uint8Array, at: number): number {
   // In 32-bit arithmetic throughout, which spares the compiled code a check for overflow at each step.
   const red = Math.imul(19595, rgb[at] as number);

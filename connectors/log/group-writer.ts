@@ -1,15 +1,15 @@
+// Group commit: items added during one write are batched into the next, since a write costs far more than an item.
 import { setImmediate as nextTurn } from "node:timers/promises";
 
-interface Waiting<T> {
+interface PendingWrite<T> {
   items: T[];
   resolve(): void;
   reject(error: unknown): void;
 }
 
-/** Gathers what callers add while a write is in flight into the next one. A write costs far more than an item. */
 export class GroupWriter<T> {
   readonly #write: (items: T[]) => Promise<void> | void;
-  #waiting: Waiting<T>[] = [];
+  #waiting: PendingWrite<T>[] = [];
   #writing: Promise<void> | null = null;
 
   constructor(write: (items: T[]) => Promise<void> | void) {

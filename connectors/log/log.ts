@@ -1,20 +1,22 @@
-/** What gleaner needs of a log, in Kafka's words. A log that is away throws `Outage`. */
+// The interface between processors and the log: topics of ordered partitions, and consumer groups that commit offsets.
+// Kafka and the embedded log implement it. Methods throw `Outage` while the log is unavailable.
+
 export interface Log {
-  /** Where the log is, for people. */
+  /** For messages. */
   readonly location: string;
-  /** Creates those that are missing. The embedded log gives every topic one partition. */
+  /** Creates missing topics. The embedded log gives every topic one partition. */
   createTopics(topics: NewTopic[]): Promise<void>;
-  /** Describes those that exist. */
+  /** Omits topics that do not exist. */
   describeTopics(names: string[]): Promise<TopicDescription[]>;
   /** Resolves once every message is durable. Messages of one key stay in order. */
   append(messages: Message[]): Promise<void>;
   /** Resolves once the bytes of these records are gone. Every other record keeps its offset. */
   erase(records: Offsets[]): Promise<void>;
-  reader(place: TopicPartition): Reader;
+  reader(partition: TopicPartition): Reader;
   bounds(topics: string[]): Promise<Bounds[]>;
   /** Leaves out the partitions for which the group has committed nothing. */
   committed(group: string, topics: string[]): Promise<CommittedOffset[]>;
-  /** Asks for the right to run processors. False when the log allows one such process, and another has it. */
+  /** Call before running processors. False when the log allows one such process and another is running. */
   reserve(): boolean;
   member(group: string, topics: string[]): Member;
   /** How many members each group has now. */
@@ -22,10 +24,9 @@ export interface Log {
   close(): Promise<void>;
 }
 
-/** The largest message that a log takes. */
 export const MAX_MESSAGE_BYTES = 16 * 1024 * 1024;
 
-/** How long a topic that does not keep its records for ever keeps them. */
+/** The retention of a topic that is not kept `forever`. */
 export const SHORT_RETENTION_MS = 3_600_000;
 
 export interface NewTopic {
@@ -65,9 +66,9 @@ export interface Bounds<Topic extends string = string> extends TopicPartition<To
 export interface CommittedOffset<Topic extends string = string> extends TopicPartition<Topic> {
   /** The next record to process. */
   offset: number;
-  /** The replay under which the offset was reached. */
+  /** The replay generation in which the offset was reached. */
   generation: number;
-  /** The first lease before `offset` that is not served yet. A log without rebalancing need not keep it. */
+  /** The offset of the first unfinished lease before `offset`. A log without rebalancing need not store it. */
   open?: number;
 }
 
@@ -77,24 +78,21 @@ export interface Read {
 }
 
 export interface Reader {
-  /**
-   * A bounded run of records from `offset`, or from the first one kept after it. At the end of the partition it waits a
-   * little for more. `next` is where to read on, and may skip offsets that hold no record.
-   */
+  /** A batch from `offset` on. Waits briefly at the end of the partition. `next` may skip offsets with no record. */
   read(offset: number): Promise<Read>;
   /** Also ends a read that is waiting, which then returns no records. */
   close(): void;
 }
 
 export interface Member {
-  /** Joins the group, or joins it again. Call it when the work under the last claim has stopped. */
+  /** Joins or rejoins the group. Call it once work on the previous assignment has stopped. */
   claim(): Promise<Assignment>;
   leave(): Promise<void>;
 }
 
 export interface Assignment<Topic extends string = string> {
   partitions: TopicPartition<Topic>[];
-  /** Aborts when the group wants the partitions back. The next owner waits until this member claims again. */
+  /** Aborts when a rebalance starts. The next owner waits until this member rejoins. */
   revoked: AbortSignal;
   /** Does nothing once the partitions have passed to another member. */
   commit(positions: CommittedOffset<Topic>[]): Promise<void>;

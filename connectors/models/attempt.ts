@@ -1,9 +1,7 @@
+// Loads a model on first use, once per process. If the model is unavailable, the `UserError` is passed to `warn` once
+// and becomes the result. Any other failure is thrown, and the next call tries again.
 import { UserError } from "../../schemas/errors.ts";
 
-/**
- * Gets a model at its first use, once per process. A model that cannot be had resolves to the `UserError` that says
- * why, and `warn` hears of it once. Any other failure is thrown, and the next call tries again.
- */
 export function attemptOnce<T>(
   get: (stopping?: AbortSignal) => Promise<T>,
   warn?: (message: string) => void,

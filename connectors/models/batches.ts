@@ -1,7 +1,6 @@
-/**
- * Runs items in batches of one shape and at most `size`, one batch after another, and gives the results in the order
- * of the items. Padding mixed shapes to the largest would waste much of the work.
- */
+// Runs items in batches of one shape and at most `size`, one batch at a time, and returns the results in item order.
+// Padding mixed shapes to the largest would waste much of the work.
+
 export async function inBatches<Item, Result>(
   items: Item[],
   { shapeOf, size }: { shapeOf: (item: Item) => string | number; size: number },
@@ -15,9 +14,9 @@ export async function inBatches<Item, Result>(
   const results = new Array<Result>(items.length);
   for (const group of groups.values()) {
     for (let start = 0; start < group.length; start += size) {
-      const places = group.slice(start, start + size);
-      const batch = await run(places.map((at) => items[at] as Item));
-      for (const [row, at] of places.entries()) results[at] = batch[row] as Result;
+      const indexes = group.slice(start, start + size);
+      const batch = await run(indexes.map((at) => items[at] as Item));
+      for (const [row, at] of indexes.entries()) results[at] = batch[row] as Result;
     }
   }
   return results;

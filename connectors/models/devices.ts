@@ -1,12 +1,14 @@
+// Runs batches on the GPU behind a circuit breaker, with the CPU as fallback. A batch that fails on the GPU is redone
+// on the CPU, which also runs all batches during a backoff that doubles with each consecutive failure.
 import pLimit from "p-limit";
 import { messageOf } from "../../schemas/errors.ts";
 
 export type Device = "cpu" | "cuda";
 
-/** One batch is decoded while the other is on the card. More would only take its memory. */
+/** One batch is decoded while the other runs on the GPU. More would only use GPU memory. */
 const GPU_BATCHES = 2;
-const FIRST_REST_MS = 30_000;
-const LONGEST_REST_MS = 30 * 60_000;
+const FIRST_BACKOFF_MS = 30_000;
+const MAX_BACKOFF_MS = 30 * 60_000;
 
 export interface DeviceDependencies {
   wanted: () => Device | "auto";
@@ -18,28 +20,26 @@ export interface DeviceDependencies {
 
 export type OnDevice = <T>(runBatch: (device: Device) => Promise<T>) => Promise<T>;
 
-/**
- * Runs batches on the GPU, behind a circuit breaker. A batch that fails there is redone on the CPU, and so is every
- * batch until a rest has passed, which doubles with each failure in a row.
- */
 export function chooseDevices({ wanted, count, warn, now = Date.now }: DeviceDependencies): OnDevice {
-  const onCard = pLimit(GPU_BATCHES);
+  const onGpu = pLimit(GPU_BATCHES);
   let hasWorked = false;
-  let restMs = FIRST_REST_MS;
-  let restsUntil = 0;
-  const isResting = (): boolean => wanted() === "cpu" || now() < restsUntil;
+  let backoffMs = FIRST_BACKOFF_MS;
+  let backoffUntil = 0;
+  const skipsGpu = (): boolean => wanted() === "cpu" || now() < backoffUntil;
 
   function trip(error: unknown): void {
-    // Under `auto`, a GPU that has never worked is a machine without one.
+    // Under `auto`, if the GPU has never worked, assume that the machine has none.
     if (wanted() === "auto" && !hasWorked) {
-      restsUntil = Number.POSITIVE_INFINITY;
+      backoffUntil = Number.POSITIVE_INFINITY;
       return;
     }
     count("device-failures", "cuda");
-    if (isResting()) return;
-    warn(`CUDA failed, so the CPU takes over for ${restMs / 1000} s (--device cpu avoids CUDA): ${messageOf(error)}`);
-    restsUntil = now() + restMs;
-    restMs = Math.min(2 * restMs, LONGEST_REST_MS);
+    if (skipsGpu()) return;
+    warn(
+      `CUDA failed, so the CPU takes over for ${backoffMs / 1000} s (--device cpu avoids CUDA): ${messageOf(error)}`,
+    );
+    backoffUntil = now() + backoffMs;
+    backoffMs = Math.min(2 * backoffMs, MAX_BACKOFF_MS);
   }
 
   return async (runBatch) => {
@@ -50,9 +50,9 @@ export function chooseDevices({ wanted, count, warn, now = Date.now }: DeviceDep
     };
     let failure: { error: unknown } | undefined;
     try {
-      const done = !isResting() && (await onCard(async () => !isResting() && { result: await runOn("cuda") }));
+      const done = !skipsGpu() && (await onGpu(async () => !skipsGpu() && { result: await runOn("cuda") }));
       if (done) {
-        [hasWorked, restMs] = [true, FIRST_REST_MS];
+        [hasWorked, backoffMs] = [true, FIRST_BACKOFF_MS];
         return done.result;
       }
     } catch (error) {

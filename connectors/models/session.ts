@@ -18,7 +18,7 @@ ort.env.logLevel = "fatal";
 const sessions = new Map<string, Promise<InferenceSession>>();
 
 function load(path: string, device: Device): Promise<InferenceSession> {
-  // The pool has a thread for each core, and the library's own threads would spin against them.
+  // The pool has a thread for each core, and the library's own threads would compete with them.
   const threads = { intraOpNumThreads: 1, interOpNumThreads: 1 };
   return ort.InferenceSession.create(path, { executionProviders: [device], logSeverityLevel: 4, ...threads });
 }

@@ -1,3 +1,5 @@
+// Finds model files and verifies them against pinned hashes. A file comes from `--models` if that is set, or else from
+// the cache, into which it is downloaded from Hugging Face on first use.
 import { createHash } from "node:crypto";
 import { createReadStream, createWriteStream, existsSync } from "node:fs";
 import { createRequire } from "node:module";
@@ -6,7 +8,7 @@ import { pipeline } from "node:stream/promises";
 import { isDiskFull, messageOf, UserError } from "../../schemas/errors.ts";
 import { writeAtomically } from "../files.ts";
 
-const SILENCE_MS = 30_000;
+const IDLE_TIMEOUT_MS = 30_000;
 
 /** A file in a Hugging Face repository. */
 export interface ModelFile {
@@ -23,16 +25,16 @@ export interface ModelSource {
   env: NodeJS.ProcessEnv;
 }
 
-/** Where a folder of models has the file: under its repository's name or, for an ONNX file, bare. */
+/** Looks under the repository's name and, for an ONNX file, also directly in the folder. */
 export function findInFolder({ repository, path }: ModelFile, folder: string): string | undefined {
   const bare = path.endsWith(".onnx") ? [basename(path)] : [];
-  return [join(repository, path), ...bare].map((place) => join(folder, place)).find(existsSync);
+  return [join(repository, path), ...bare].map((name) => join(folder, name)).find(existsSync);
 }
 
-/** The path of a verified copy, downloaded if need be. Throws a `UserError` when there is none to be had. */
+/** The path of a verified copy. Throws a `UserError` if there is none. */
 export async function obtain(file: ModelFile, source: ModelSource, stopping?: AbortSignal): Promise<string> {
   const name = `${file.repository}/${file.path}`;
-  needRuntime();
+  requireRuntime();
   if (source.folder) {
     const path = findInFolder(file, source.folder);
     if (!path) throw new UserError(`--models ${source.folder} holds no ${name}`);
@@ -55,8 +57,8 @@ export async function obtain(file: ModelFile, source: ModelSource, stopping?: Ab
   }
 }
 
-/** It is an optional dependency, so that gleaner still installs where its script cannot download the CUDA libraries. */
-function needRuntime(): void {
+/** onnxruntime is optional, so that gleaner installs even where its script cannot download the CUDA libraries. */
+function requireRuntime(): void {
   try {
     createRequire(import.meta.url).resolve("onnxruntime-node");
   } catch {
@@ -69,7 +71,7 @@ function needRuntime(): void {
 
 async function download(url: string, path: string, signal?: AbortSignal): Promise<void> {
   const { EnvHttpProxyAgent, fetch } = await import("undici");
-  const dispatcher = new EnvHttpProxyAgent({ headersTimeout: SILENCE_MS, bodyTimeout: SILENCE_MS });
+  const dispatcher = new EnvHttpProxyAgent({ headersTimeout: IDLE_TIMEOUT_MS, bodyTimeout: IDLE_TIMEOUT_MS });
   try {
     const response = await fetch(url, { dispatcher, signal });
     if (!response.ok || !response.body) throw new Error(`${new URL(url).host} answered ${response.status}`);

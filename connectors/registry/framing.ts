@@ -1,3 +1,5 @@
+// Confluent framing: each record starts with its schema's id in a schema registry, under the subject `<topic>-value`.
+// Ids are resolved before a batch is read or written and then cached, so only a new schema costs a request.
 import type { Resolver, Type } from "avsc";
 import { type Codec, compile, encodeAfter, topicCodec } from "../../schemas/codec.ts";
 import { messageOf, UserError } from "../../schemas/errors.ts";
@@ -7,7 +9,6 @@ import type { Registry } from "./registry.ts";
 
 const HEADER_BYTES = 5;
 
-/** Confluent framing, with the subject `<topic>-value`. Only a schema not seen before costs a request. */
 export function registryFraming(registry: Registry, prefix: string): Framing {
   const topics = new Map<TopicName, FramedTopic>();
   const framed = (topic: TopicName): FramedTopic => {
@@ -21,7 +22,7 @@ export function registryFraming(registry: Registry, prefix: string): Framing {
     async beforeWriting(names) {
       for (const topic of names) await framed(topic).register();
     },
-    beforeReading: (topic, records) => framed(topic).learn(records),
+    beforeReading: (topic, records) => framed(topic).loadSchemas(records),
   };
 }
 
@@ -31,8 +32,8 @@ class FramedTopic {
   readonly #name: string;
   readonly #registry: Registry;
   readonly #type: Type;
-  /** By writer's id: how to read its records, or why they cannot be read. */
-  readonly #readings = new Map<number, Resolver | Error>();
+  /** By the writer's schema id: how to read its records, or why they cannot be read. */
+  readonly #resolvers = new Map<number, Resolver | Error>();
   #header: Buffer | null = null;
 
   constructor(topic: TopicName, name: string, registry: Registry) {
@@ -40,7 +41,7 @@ class FramedTopic {
     this.#name = name;
     this.#registry = registry;
     this.#type = compile(TOPICS[topic].schema.json);
-    // The door also takes whatever it takes without a registry.
+    // The external topic also accepts the formats that it accepts without a registry.
     const plain = topicCodec(topic);
     this.codec = {
       fingerprint: plain.fingerprint,
@@ -57,16 +58,16 @@ class FramedTopic {
     const id = await this.#registry.idOf(`${this.#name}-value`, TOPICS[this.#topic].schema.json);
     this.#header = Buffer.alloc(HEADER_BYTES, CONFLUENT_MARKER);
     this.#header.writeUInt32BE(id, 1);
-    this.#readings.set(id, this.#type.createResolver(this.#type));
+    this.#resolvers.set(id, this.#type.createResolver(this.#type));
   }
 
-  async learn(records: Buffer[]): Promise<void> {
+  async loadSchemas(records: Buffer[]): Promise<void> {
     for (const id of new Set(records.filter(isFramed).map((bytes) => bytes.readUInt32BE(1)))) {
-      if (!this.#readings.has(id)) this.#readings.set(id, await this.#readingOf(id));
+      if (!this.#resolvers.has(id)) this.#resolvers.set(id, await this.#resolverOf(id));
     }
   }
 
-  async #readingOf(id: number): Promise<Resolver | Error> {
+  async #resolverOf(id: number): Promise<Resolver | Error> {
     const writer = await this.#registry.schemaOf(id);
     try {
       if (!writer || writer instanceof Error) throw writer ?? new Error("the registry does not have it");
@@ -74,15 +75,15 @@ class FramedTopic {
     } catch (error) {
       const problem = `${this.#name} has a record of schema ${id}, which cannot be read: ${messageOf(error)}`;
       if (TOPICS[this.#topic].external) return new Error(problem);
-      // gleaner wrote that record, so the registry is at fault, and going on would bury every record like it.
+      // gleaner wrote the record, so the registry is at fault. Continuing would dead-letter every record like it.
       throw new UserError(`${problem}. Is ${this.#registry.location} the registry that this project was written with?`);
     }
   }
 
   #decode(bytes: Buffer): unknown {
-    const reading = this.#readings.get(bytes.readUInt32BE(1)) ?? new Error("The record's schema was not looked up");
-    if (reading instanceof Error) throw reading;
-    return { ...this.#type.fromBuffer(bytes.subarray(HEADER_BYTES), reading) };
+    const resolver = this.#resolvers.get(bytes.readUInt32BE(1)) ?? new Error("The record's schema was not looked up");
+    if (resolver instanceof Error) throw resolver;
+    return { ...this.#type.fromBuffer(bytes.subarray(HEADER_BYTES), resolver) };
   }
 }
 

@@ -2,12 +2,12 @@ import confluent from "@kafkajs/confluent-schema-registry";
 import type { Type } from "avsc";
 import { messageOf, Outage, UserError } from "../../schemas/errors.ts";
 
-/** A Confluent-compatible schema registry. One that is away throws `Outage`. */
+/** A Confluent-compatible schema registry. Throws `Outage` while it is unavailable. */
 export interface Registry {
   readonly location: string;
   /** Registers the schema unless the subject has it already, so a user who may only read can still run. */
   idOf(subject: string, schema: unknown): Promise<number>;
-  /** Throws unless it answers as a registry does. */
+  /** Throws unless the server responds like a schema registry. */
   check(subject: string): Promise<void>;
   /** Null when the registry has no such id, and an error when what it has there is not Avro. */
   schemaOf(id: number): Promise<Type | Error | null>;
@@ -37,26 +37,26 @@ export function openRegistry(url: string, auth: string | null): Registry {
       const options = { subject, compatibility: level as confluent.COMPATIBILITY };
       return (await client.register({ type: confluent.SchemaType.AVRO, schema }, options)).id;
     } catch (error) {
-      // The client insists on being told the level that the operator has given the subject.
+      // The client must be given the compatibility level that the operator set for the subject.
       const actual = /does not match the configuration \(\w+ != (\w+)\)/.exec(messageOf(error))?.[1];
       if (actual && actual !== level) return register(subject, schema, actual);
       throw error;
     }
   }
 
-  function explain(cause: unknown, doing: string): Error {
+  function explain(cause: unknown, action: string): Error {
     const status = statusOf(cause);
-    const said = messageOf(cause)
+    const detail = messageOf(cause)
       .replace(/^gleaner - (Error, status \d+:? ?)?/, "")
       .replace(/\s+/g, " ")
       .slice(0, 200);
     const name = `The registry at ${location}`;
     // The client reports a failed connection as status 400.
     if (status === 400 || status === 408 || status === 429 || status >= 500) {
-      return new Outage("registry", name, said || `HTTP ${status}`, { cause });
+      return new Outage("registry", name, detail || `HTTP ${status}`, { cause });
     }
     const advice = status === 401 || status === 403 ? "GLEANER_REGISTRY_AUTH" : "--registry, or use another --prefix";
-    return new UserError(`${name} would not ${doing} (HTTP ${status}: ${said}). Check ${advice}.`, { cause });
+    return new UserError(`${name} would not ${action} (HTTP ${status}: ${detail}). Check ${advice}.`, { cause });
   }
 
   return {
@@ -79,7 +79,7 @@ export function openRegistry(url: string, auth: string | null): Registry {
     },
     async check(subject) {
       await client.getLatestSchemaId(subject).catch((error: unknown) => {
-        // A registry says what it has not found, where any other server just answers 404.
+        // A registry's 404 says what is missing. Any other server's is a bare 404.
         if (statusOf(error) !== 404 || /Error, status/.test(messageOf(error)))
           throw explain(error, `look up ${subject}`);
       });

@@ -8,7 +8,7 @@ import { openDatabase, type Prepare, preparer, scrub } from "../sqlite.ts";
 import { otherModel, type Point, type Space, VECTOR_FORMAT, type VectorIndex } from "./vectors.ts";
 
 /** sqlite-vec's own limit. */
-const MOST_NEAREST = 4096;
+const MAX_NEAREST = 4096;
 /** Its metadata columns take no NULL. This is earlier than any date. */
 const UNDATED = Number.MIN_SAFE_INTEGER;
 
@@ -40,7 +40,7 @@ export function embeddedVectors(folder: string): VectorIndex {
     return sql<string>("SELECT name FROM model").pluck().get();
   }
 
-  function isMade({ collection, model }: Space): boolean {
+  function isCreated({ collection, model }: Space): boolean {
     const found = modelOf(collection);
     if (found && found !== model) throw otherModel(`${collection}.db`, folder, found, model);
     return found !== undefined;
@@ -49,14 +49,14 @@ export function embeddedVectors(folder: string): VectorIndex {
   return {
     location: folder,
     count: async (space) =>
-      isMade(space) ? Number(open(space.collection).sql("SELECT count(*) FROM points").pluck().get()) : 0,
+      isCreated(space) ? Number(open(space.collection).sql("SELECT count(*) FROM points").pluck().get()) : 0,
 
     async replace(space, subjects, points) {
       const [first] = points;
-      if (!first && !isMade(space)) return;
+      if (!first && !isCreated(space)) return;
       const file = open(space.collection);
       const write = (): void => {
-        if (!isMade(space) && first) create(file, space.model, first.vector.length);
+        if (!isCreated(space) && first) create(file, space.model, first.vector.length);
         for (const subject of subjects) remove(file, subject);
         for (const point of points) insert(file, point);
       };
@@ -64,7 +64,7 @@ export function embeddedVectors(folder: string): VectorIndex {
     },
 
     async nearest(space, vector, { site, since, before }, limit) {
-      if (!isMade(space)) return [];
+      if (!isCreated(space)) return [];
       const isDated = since !== undefined || before !== undefined;
       const rows = open(space.collection)
         .sql<{ payload: string; distance: number }>(
@@ -74,7 +74,7 @@ export function embeddedVectors(folder: string): VectorIndex {
            SELECT payload, distance FROM near JOIN points ON points.id = near.rowid ORDER BY distance`,
         )
         .all({
-          ...{ vector, site, limit: Math.min(limit, MOST_NEAREST) },
+          ...{ vector, site, limit: Math.min(limit, MAX_NEAREST) },
           ...{ since: BigInt(since ?? UNDATED + 1), before: BigInt(before ?? Number.MAX_SAFE_INTEGER) },
         });
       return rows.map(({ payload, distance }) => ({ payload: JSON.parse(payload), similarity: 1 - distance }));

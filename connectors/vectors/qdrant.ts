@@ -22,10 +22,10 @@ const PAYLOAD_INDEXES = {
   faces: "integer",
 } as const;
 
-/** The server is there, and turned a request down. */
-class QdrantRefusal extends Error {}
+/** The server is reachable, but rejected a request. */
+class QdrantRequestError extends Error {}
 
-export interface QdrantPlace {
+export interface QdrantOptions {
   url: string;
   apiKey: string | undefined;
   prefix: string;
@@ -33,9 +33,9 @@ export interface QdrantPlace {
   project: string;
 }
 
-/** Each collection has one vector, named after its model, which is how another model's collection is known. */
-export function qdrantVectors({ url, apiKey, prefix, project }: QdrantPlace): VectorIndex {
-  const ask = qdrantClient(url, apiKey);
+/** Each collection has one vector, named after its model, so that a change of model is detected. */
+export function qdrantVectors({ url, apiKey, prefix, project }: QdrantOptions): VectorIndex {
+  const send = qdrantClient(url, apiKey);
   const nameOf = (collection: Collection): string => `${prefix}-${collection}`;
   const ours = { key: "project", match: { value: project } };
   const uuidOf = (id: string): string => idOf(project, id).replace(/^(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
@@ -43,15 +43,15 @@ export function qdrantVectors({ url, apiKey, prefix, project }: QdrantPlace): Ve
 
   async function exists(collection: Collection): Promise<boolean> {
     try {
-      return (await ask((client) => client.collectionExists(nameOf(collection)))).exists === true;
+      return (await send((client) => client.collectionExists(nameOf(collection)))).exists === true;
     } catch (error) {
-      throw error instanceof QdrantRefusal ? new UserError(`${error.message}. Check --qdrant.`) : error;
+      throw error instanceof QdrantRequestError ? new UserError(`${error.message}. Check --qdrant.`) : error;
     }
   }
 
-  async function isMade({ collection, model }: Space): Promise<boolean> {
+  async function isCreated({ collection, model }: Space): Promise<boolean> {
     if (!(await exists(collection))) return false;
-    const { vectors = {} } = (await ask((client) => client.getCollection(nameOf(collection)))).config.params;
+    const { vectors = {} } = (await send((client) => client.getCollection(nameOf(collection)))).config.params;
     if (Object.hasOwn(vectors, model)) return true;
     const found = "size" in vectors ? "of another program" : Object.keys(vectors).join(" and ");
     throw otherModel(nameOf(collection), url, found, model);
@@ -59,18 +59,18 @@ export function qdrantVectors({ url, apiKey, prefix, project }: QdrantPlace): Ve
 
   async function create({ collection, model }: Space, size: number): Promise<void> {
     const vectors = { [model]: { size, distance: "Cosine" as const } };
-    await ask((client) => client.createCollection(nameOf(collection), { vectors })).catch(async (error: unknown) => {
-      // Another sink may have been first.
-      if (error instanceof Outage || !(await isMade({ collection, model }))) throw error;
+    await send((client) => client.createCollection(nameOf(collection), { vectors })).catch(async (error: unknown) => {
+      // Another sink may have created it first.
+      if (error instanceof Outage || !(await isCreated({ collection, model }))) throw error;
     });
     indexed.delete(collection);
   }
 
-  /** Once per process, not once per collection: its maker may have died before the indexes. */
+  /** Runs once in every process, since the one that created the collection may have died before indexing it. */
   async function indexPayload(collection: Collection): Promise<void> {
     if (indexed.has(collection)) return;
     for (const [field_name, field_schema] of Object.entries(PAYLOAD_INDEXES)) {
-      await ask((client) => client.createPayloadIndex(nameOf(collection), { field_name, field_schema, wait: true }));
+      await send((client) => client.createPayloadIndex(nameOf(collection), { field_name, field_schema, wait: true }));
     }
     indexed.add(collection);
   }
@@ -79,12 +79,12 @@ export function qdrantVectors({ url, apiKey, prefix, project }: QdrantPlace): Ve
     location: url,
 
     async count(space) {
-      if (!(await isMade(space))) return 0;
-      return (await ask((client) => client.count(nameOf(space.collection), { filter: { must: [ours] } }))).count;
+      if (!(await isCreated(space))) return 0;
+      return (await send((client) => client.count(nameOf(space.collection), { filter: { must: [ours] } }))).count;
     },
 
     async replace(space, subjects, points) {
-      if (!(await isMade(space))) {
+      if (!(await isCreated(space))) {
         if (!points[0]) return;
         await create(space, points[0].vector.length);
       }
@@ -96,19 +96,21 @@ export function qdrantVectors({ url, apiKey, prefix, project }: QdrantPlace): Ve
         payload: { format: VECTOR_FORMAT, project, ...payload },
       }));
       for (let start = 0; start < written.length; start += UPSERT_POINTS) {
-        await ask((client) => client.upsert(name, { wait: true, points: written.slice(start, start + UPSERT_POINTS) }));
+        await send((client) =>
+          client.upsert(name, { wait: true, points: written.slice(start, start + UPSERT_POINTS) }),
+        );
       }
       // The new points go in before the old ones go out, so a search never finds a page missing.
       const must = [ours, { key: "subject", match: { any: subjects } }];
       const must_not = written.length > 0 ? [{ has_id: written.map(({ id }) => id) }] : [];
-      await ask((client) => client.delete(name, { wait: true, filter: { must, must_not } }));
+      await send((client) => client.delete(name, { wait: true, filter: { must, must_not } }));
     },
 
     async nearest(space, vector, filter, limit) {
-      if (!(await isMade(space))) return [];
+      if (!(await isCreated(space))) return [];
       const must = [ours, ...conditions(filter)];
       const query = { query: Array.from(vector), using: space.model, filter: { must }, limit, with_payload: true };
-      const { points } = await ask((client) => client.query(nameOf(space.collection), query));
+      const { points } = await send((client) => client.query(nameOf(space.collection), query));
       return points.map(({ payload, score }) => ({ payload: payload as unknown as Payload, similarity: score }));
     },
 
@@ -126,11 +128,11 @@ function conditions({ site, since, before }: Filter): Schemas["Condition"][] {
 }
 
 /** Makes one request, and turns its failure into gleaner's own kind of error. */
-type Ask = <T>(request: (client: QdrantClient) => Promise<T>) => Promise<T>;
+type Send = <T>(request: (client: QdrantClient) => Promise<T>) => Promise<T>;
 
-function qdrantClient(url: string, apiKey: string | undefined): Ask {
+function qdrantClient(url: string, apiKey: string | undefined): Send {
   const { origin, pathname, protocol } = new URL(url);
-  // Left to itself the client takes port 6333 for any URL without one, and drops the path.
+  // By default the client uses port 6333 for any URL without a port, and drops the path.
   const client = new QdrantClient({
     url: origin,
     port: protocol === "https:" ? 443 : 80,
@@ -144,13 +146,13 @@ function qdrantClient(url: string, apiKey: string | undefined): Ask {
 
 function explain(error: unknown, url: string): Error {
   const { status, data, cause } = error as { status?: number; data?: { status?: { error?: string } }; cause?: unknown };
-  const said = data?.status?.error ?? messageOf(cause ?? error);
+  const detail = data?.status?.error ?? messageOf(cause ?? error);
   if (status === 401 || status === 403) {
-    return new UserError(`Qdrant at ${url} refuses access (${said}). Set QDRANT_API_KEY to a key that may write.`);
+    return new UserError(`Qdrant at ${url} refuses access (${detail}). Set QDRANT_API_KEY to a key that may write.`);
   }
-  const isAway = status
+  const isUnavailable = status
     ? status >= 500 || status === 408 || status === 429
     : cause || error instanceof QdrantClientTimeoutError || error instanceof QdrantClientResourceExhaustedError;
-  if (isAway) return new Outage("qdrant", `Qdrant at ${url}`, said);
-  return new QdrantRefusal(`${url} did not answer as Qdrant should (${status ?? "no status"}: ${said})`);
+  if (isUnavailable) return new Outage("qdrant", `Qdrant at ${url}`, detail);
+  return new QdrantRequestError(`${url} did not answer as Qdrant should (${status ?? "no status"}: ${detail})`);
 }

@@ -1,7 +1,9 @@
+// The vector index: nearest-neighbour search over one project's posts and images, in SQLite or Qdrant. It throws
+// `Outage` while its server is unavailable, and `UserError` for a collection made with another model.
 import { UserError } from "../../schemas/errors.ts";
 import type { Collection } from "../../schemas/records/vectors.ts";
 
-/** Stamped on each payload, and on the embedded index's file. */
+/** Stored in each payload, and in the embedded index's file. */
 export const VECTOR_FORMAT = 1;
 
 export interface Payload {
@@ -46,17 +48,15 @@ export interface Hit {
   similarity: number;
 }
 
-/** The vectors of one project. A server that is away throws `Outage`, and another model's collection a `UserError`. */
 export interface VectorIndex {
-  /** Where the vectors are, for people. */
+  /** For messages. */
   readonly location: string;
-  /** How many points this project has there. */
   count(space: Space): Promise<number>;
-  /** Makes `points` the only ones of these subjects. The first points create the collection. */
+  /** Replaces all points of these subjects. The first points create the collection. */
   replace(space: Space, subjects: string[], points: Point[]): Promise<void>;
   /** The closest first. */
   nearest(space: Space, vector: Float32Array, filter: Filter, limit: number): Promise<Hit[]>;
-  /** Rids the index's own files of what was removed from a collection. A server does that in its own time. */
+  /** Purges deleted points from the index's files. A server does that on its own schedule. */
   scrub?(collection: Collection): void;
   close(): void;
 }

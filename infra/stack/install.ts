@@ -14,7 +14,7 @@ export function lastLines(output: string): string {
     .join("\n");
 }
 
-/** Runs a program to its end and gives all that it printed. `purpose` completes "Could not …". */
+/** Runs a program and returns its output. `purpose` completes "Could not …". */
 export function run(
   purpose: string,
   program: string,
@@ -30,7 +30,7 @@ export function run(
   });
 }
 
-/** Builds a folder beside its place and then moves it there, so that one that exists is complete. */
+/** Builds a folder under a temporary name and then renames it, so a folder that exists is complete. */
 export async function buildOnce(folder: string, build: (partial: string) => Promise<unknown>): Promise<void> {
   if (existsSync(folder)) return;
   await mkdir(dirname(folder), { recursive: true });

@@ -10,7 +10,7 @@ import type { State } from "./state.ts";
 
 const VERSION = "4.4.0";
 const SLF4J_VERSION = "1.7.36";
-const LEAST_JAVA = 17;
+const MIN_JAVA = 17;
 
 const dependency = (group: string, artifact: string, version: string): string =>
   `<dependency><groupId>${group}</groupId><artifactId>${artifact}</artifactId><version>${version}</version></dependency>`;
@@ -44,7 +44,7 @@ share.coordinator.state.topic.replication.factor=1
 share.coordinator.state.topic.min.isr=1
 group.initial.rebalance.delay.ms=0
 group.min.session.timeout.ms=1000
-# A project may rest for far longer than the default week, and should resume where it was.
+# A project may be idle for far longer than the default week, and should resume where it was.
 offsets.retention.minutes=5256000
 # The default takes a quarter of the heap.
 log.cleaner.dedupe.buffer.size=16777216
@@ -74,9 +74,9 @@ async function missingJava(machine: Machine): Promise<string[]> {
   const java = javaOf(machine);
   const printed = await run("run Java", java, ["-version"], { env: machine.env }).catch(() => "");
   const version = /version "(?:1\.)?(\d+)/.exec(printed)?.[1];
-  if (Number(version) >= LEAST_JAVA) return [];
+  if (Number(version) >= MIN_JAVA) return [];
   return [
-    `Kafka needs Java ${LEAST_JAVA} or later, and \`${java}\` ${version ? `is version ${version}` : "was not found"}. ` +
+    `Kafka needs Java ${MIN_JAVA} or later, and \`${java}\` ${version ? `is version ${version}` : "was not found"}. ` +
       "Install it (`apt install default-jre-headless`, `brew install openjdk`) or point JAVA_HOME at it.",
   ];
 }

@@ -4,7 +4,7 @@ import { UserError } from "../../schemas/errors.ts";
 
 export const LOOPBACK = "127.0.0.1";
 
-/** Below the ports that systems hand to outgoing connections, one of which could take ours while the stack is down. */
+/** Below the ephemeral range, where an outgoing connection could take our port while the stack is down. */
 const [LOWEST, HIGHEST] = [20_000, 30_000];
 
 export function isFree(port: number): Promise<boolean> {

@@ -26,11 +26,11 @@ export interface Command {
 export interface Server {
   title: string;
   ports(state: State): number[];
-  /** The last arguments of its command, which tell its process from any other. */
+  /** The last arguments of its command, which identify its process. */
   signature(home: string): string[];
   /** What the user must install first, a sentence each. */
   missing(machine: Machine): Promise<string[]>;
-  /** Installs the program and sets up the data where that is still to do. */
+  /** Installs the program and initialises the data, unless already done. */
   prepare(home: string, state: State, machine: Machine): Promise<Command>;
   isReady(home: string, state: State): Promise<boolean>;
 }
@@ -40,7 +40,7 @@ const STOP_MS = 30_000;
 const pidFile = (home: string): string => join(home, "server.pid");
 export const logFile = (home: string): string => join(home, "server.log");
 
-/** The text of a file, or nothing if it is gone, as a process's files are at any moment. */
+/** Empty if the file is missing. A process's files can vanish at any moment. */
 export function textOf(file: string): string {
   try {
     return readFileSync(file, "utf8");
@@ -56,7 +56,7 @@ function commandLineOf(pid: number): string {
   return spawnSync("ps", ["-ww", "-o", "args=", "-p", String(pid)], { encoding: "utf8" }).stdout ?? "";
 }
 
-/** The server's process, if it runs. Pids are reused, so the one on file counts only with the server's command line. */
+/** The server's pid, if it runs. Pids are reused, so the process's command line must match too. */
 export function runningPid(server: Server, home: string): number | null {
   const pid = Number(textOf(pidFile(home)));
   if (!Number.isInteger(pid) || pid <= 1) return null;
@@ -64,7 +64,7 @@ export function runningPid(server: Server, home: string): number | null {
   return commandLineOf(pid).trimEnd().endsWith(signature) ? pid : null;
 }
 
-/** Starts the server in a session of its own, so that it outlives this command. The result tells whether it lives. */
+/** Starts the server in a session of its own, so that it outlives this command. Returns a liveness check. */
 export async function launch(server: Server, home: string, command: Command): Promise<() => boolean> {
   const { program, args, cwd, env } = command;
   if (existsSync(logFile(home))) renameSync(logFile(home), join(home, "previous.log"));
@@ -82,8 +82,8 @@ export async function launch(server: Server, home: string, command: Command): Pr
   return () => child.exitCode === null && child.signalCode === null;
 }
 
-/** Signals the server, and kills it if it does not leave in time. Says whether it was running. */
-export async function halt(server: Server, home: string, signal: NodeJS.Signals): Promise<boolean> {
+/** Signals the server, and kills it if it does not exit in time. Returns whether it was running. */
+export async function stopServer(server: Server, home: string, signal: NodeJS.Signals): Promise<boolean> {
   const wasRunning = runningPid(server, home) !== null;
   for (const each of [signal, "SIGKILL"]) {
     const pid = runningPid(server, home);
@@ -101,12 +101,12 @@ export async function halt(server: Server, home: string, signal: NodeJS.Signals)
   throw new UserError(`${server.title} does not stop. Its pid is in ${pidFile(home)}`);
 }
 
-/** Polls until the answer is truthy or the time is up, and gives the last answer. */
-export async function waitFor<T>(ask: () => T | Promise<T>, timeoutMs: number): Promise<T> {
+/** Polls until the result is truthy or the time is up, and returns the last result. */
+export async function waitFor<T>(poll: () => T | Promise<T>, timeoutMs: number): Promise<T> {
   const deadline = performance.now() + timeoutMs;
   for (;;) {
-    const answer = await ask();
-    if (answer || performance.now() > deadline) return answer;
+    const result = await poll();
+    if (result || performance.now() > deadline) return result;
     await sleep(100);
   }
 }

@@ -1,3 +1,5 @@
+// Starts and stops a project's local Kafka and S3 servers. Each is installed once per machine and runs as a detached
+// process on loopback. The stack's folder keeps their data, ports and credentials between starts.
 import { existsSync } from "node:fs";
 import { mkdir, realpath } from "node:fs/promises";
 import { join, resolve } from "node:path";
@@ -9,12 +11,12 @@ import { isFree, LOOPBACK } from "./ports.ts";
 import { s3 } from "./s3.ts";
 import {
   type Command,
-  halt,
   launch,
   logFile,
   type Machine,
   runningPid,
   type Server,
+  stopServer,
   textOf,
   waitFor,
 } from "./server.ts";
@@ -33,13 +35,12 @@ const PORT_RELEASE_MS = 3000;
 const LOCK_WAIT_MS = 15 * 60_000;
 
 export interface StackOptions extends Omit<Machine, "env"> {
-  /** Holds the servers' data, logs, ports and credentials. */
   folder: string;
   only?: ServerName[];
   env?: NodeJS.ProcessEnv;
 }
 
-/** Starts the servers that are not running, and waits until all are ready. After a failure, those it started are stopped. */
+/** Starts the stopped servers and waits until all are ready. On failure, it stops those that it started. */
 export async function startStack(options: StackOptions): Promise<Stack> {
   const { only = ALL, env = process.env, log } = options;
   if (process.platform === "win32") throw new UserError("The local servers need Linux or macOS. On Windows, use WSL.");
@@ -54,25 +55,25 @@ export async function startStack(options: StackOptions): Promise<Stack> {
     const known = readState(folder);
     const state = known ?? (await createState(folder));
     const results = await Promise.allSettled(
-      only.map((name) => bringUp(SERVERS[name], join(folder, name), state, machine)),
+      only.map((name) => startServer(SERVERS[name], join(folder, name), state, machine)),
     );
     const failure = results.find((result) => result.status === "rejected");
     if (!failure) return stackOf(state);
-    await haltAll(folder, stopped, "SIGTERM");
-    // Later commands take the state as a sign to use these servers, and nothing has been stored in them yet.
+    await stopServers(folder, stopped, "SIGTERM");
+    // Later commands would use these servers if the state file stayed. They hold no data yet.
     if (!known) await forgetState(folder);
     throw failure.reason;
   });
 }
 
-/** Stops the servers, keeps their data, and names those that were running. `SIGKILL` stands in for a crash. */
+/** Stops the servers, keeps their data, and names those that were running. `SIGKILL` simulates a crash. */
 export async function stopStack(
   folder: string,
   { only = ALL, signal = "SIGTERM" }: { only?: ServerName[]; signal?: NodeJS.Signals } = {},
 ): Promise<ServerName[]> {
   if (!only.some((name) => existsSync(join(folder, name)))) return [];
   const real = await realpath(folder);
-  return withLock(real, () => haltAll(real, only, signal));
+  return withLock(real, () => stopServers(real, only, signal));
 }
 
 /** Lets one command at a time start or stop a folder's servers. */
@@ -82,12 +83,12 @@ async function withLock<T>(folder: string, work: () => Promise<T>): Promise<T> {
   return work().finally(() => lock.close());
 }
 
-async function haltAll(folder: string, names: ServerName[], signal: NodeJS.Signals): Promise<ServerName[]> {
-  const wereRunning = await Promise.all(names.map((name) => halt(SERVERS[name], join(folder, name), signal)));
+async function stopServers(folder: string, names: ServerName[], signal: NodeJS.Signals): Promise<ServerName[]> {
+  const wereRunning = await Promise.all(names.map((name) => stopServer(SERVERS[name], join(folder, name), signal)));
   return names.filter((_, index) => wereRunning[index]);
 }
 
-async function bringUp(server: Server, home: string, state: State, machine: Machine): Promise<void> {
+async function startServer(server: Server, home: string, state: State, machine: Machine): Promise<void> {
   const isAlive = runningPid(server, home)
     ? () => runningPid(server, home) !== null
     : await launch(server, home, await prepare(server, home, state, machine));

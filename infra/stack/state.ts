@@ -20,7 +20,6 @@ const State = z.object({
 /** What is chosen on the first start and kept for as long as the data. */
 export type State = z.infer<typeof State>;
 
-/** How to reach a stack's servers. */
 export interface Stack {
   kafka: string;
   s3: string;

@@ -21,17 +21,17 @@ const siteLimits = { depth: nullable(int), maxPages: nullable(int), rate: nullab
 export const Seed = record("Seed", { url: string, ...siteLimits });
 export type Seed = Infer<typeof Seed>;
 
-/** `tdmrep` is an origin's file of TDM reservations. A `probe` asks again for a page that was served, to see if it still is. */
+/** `tdmrep` is an origin's TDM reservation file. A `probe` refetches a good page, to test whether we are blocked. */
 const kind = word(["page", "image", "robots", "tdmrep", "sitemap", "feed", "probe"]);
 
 /** Tells whether a page, sitemap or feed has changed. The digest is for servers that give no validator. */
 const Version = record("Version", { etag: nullable(string), lastModified: nullable(string), digest: string });
 export type Version = Infer<typeof Version>;
 
-/** Names one try at one URL. `step` counts its redirects and retries, so a late answer to an earlier try is ignored. */
+/** Identifies one attempt at a URL. `step` counts redirects and retries, so a late earlier outcome is ignored. */
 const attempt = { kind, subject: string, step: int };
 
-/** A lease: leave to make one HTTP request before the deadline. `subject` is the URL before any redirect. */
+/** A lease: permission to send one HTTP request before the deadline. `subject` is the URL before any redirect. */
 export const Request = record("Request", {
   site: string,
   ...attempt,
@@ -41,19 +41,19 @@ export const Request = record("Request", {
   retriesLeft: int,
   /** There is another URL to try for this subject, so a failure is not yet a rejection. */
   hasFallback: boolean,
-  /** Nothing says that the URL exists, so a failure is no rejection. */
+  /** The URL is a guess, such as /sitemap.xml, so a failure is not a rejection. */
   guessed: withDefault(boolean, false),
   /** The page has been stored before. */
   revisit: withDefault(boolean, false),
   /** An earlier try failed. */
   retried: withDefault(boolean, false),
-  /** The stored version, when it need not be sent again. */
+  /** The stored version, for a conditional request. */
   version: nullable(Version),
   /** Run the page's scripts in a browser. */
   render: withDefault(boolean, false),
-  /** The least time between two requests to the host. */
+  /** The crawl delay: the least time between two requests to the host. */
   gapMs: int,
-  /** When the scheduler that gave the lease took over. A later epoch voids the earlier leases of the site. */
+  /** When the issuing scheduler took over. A later epoch cancels the site's earlier leases. */
   epoch: timestamp,
   deadline: timestamp,
 });
@@ -63,9 +63,9 @@ export type RequestKind = Request["kind"];
 export const Outcome = record("Outcome", {
   ...attempt,
   /**
-   * `rejected` is final. `retry` may pass on another try. `failed` is a retry with no tries left, which the next crawl
-   * takes up again. `offline` blames our own network, so it costs no try. `set-aside` stands until the settings, the
-   * seeds or robots.txt change. `other-kind` is a seed that turns out to be what `detail` says: an image or a feed.
+   * `rejected` is final. `retry` may succeed later. `failed` has no retries left until the next crawl. `offline` means
+   * that our own network is down, and uses no retry. `set-aside` lasts until the settings, seeds or robots.txt change.
+   * `other-kind` is a seed that turns out to be an image or a feed, as `detail` says.
    */
   result: word([
     "fetched",
@@ -81,16 +81,16 @@ export const Outcome = record("Outcome", {
   reason: nullable(word(REASON_NAMES)),
   detail: nullable(string),
   location: nullable(string),
-  /** The fault lies with the host rather than the URL, so the whole host rests. */
+  /** The host is at fault, not the URL, so the whole host backs off. */
   hostFault: boolean,
   retryAfterMs: nullable(long),
   robotsTxt: nullable(string),
   /** The rules of a tdmrep.json, as JSON. */
   tdmRules: nullable(string),
   version: nullable(Version),
-  /** From sending the request to the head of its answer. */
+  /** From sending the request to receiving the response headers. */
   latencyMs: nullable(int),
-  /** When the request left. Null when the frontier refused it without asking. */
+  /** Null when the frontier rejected the URL without sending a request. */
   sentAt: nullable(timestamp),
   at: timestamp,
 });
@@ -99,19 +99,16 @@ export type Outcome = Infer<typeof Outcome>;
 export const ListedUrl = record("ListedUrl", {
   url: string,
   modifiedAt: nullable(timestamp),
-  /** It is a further sitemap. */
+  /** The URL is another sitemap. */
   nested: boolean,
 });
 export type ListedUrl = Infer<typeof ListedUrl>;
 
-/** Some of the URLs that one try at a sitemap or a feed gave. They come before its outcome. */
+/** A batch of the URLs in a sitemap or feed. Batches come before the outcome of the attempt. */
 export const Listed = record("Listed", { ...attempt, urls: array(ListedUrl) });
 export type Listed = Infer<typeof Listed>;
 
-/**
- * A further pass over a site. `refresh` asks what has changed, `failed` tries what had failed and nothing else, and
- * `denied` tries what was forbidden or behind a login.
- */
+/** A recrawl: `refresh` looks for changes, `failed` retries failures, `denied` retries forbidden and login pages. */
 export const Pass = record("Pass", { over: word(["refresh", "failed", "denied"]), at: timestamp });
 export type Pass = Infer<typeof Pass>;
 
@@ -123,13 +120,13 @@ export const CrawlEvent = record("CrawlEvent", {
   mined: nullable(Mined),
   listed: nullable(Listed),
   pass: nullable(Pass),
-  /** A digest of the settings by which URLs are set aside, which have changed. */
+  /** The new digest of the URL filter settings, after they changed. */
   filters: nullable(string),
   /** The origin whose robots.txt is too old to trust. */
   robotsExpired: nullable(string),
-  /** When a crawl took the site up again: what was parked or had failed is tried. */
+  /** When a crawl resumed the site. Parked and failed URLs are then tried. */
   resumedAt: nullable(timestamp),
-  /** The operator has paused the site, or let it go on. */
+  /** The operator has paused the site, or unpaused it. */
   paused: nullable(boolean),
 });
 export type CrawlEvent = Infer<typeof CrawlEvent>;

@@ -16,14 +16,14 @@ import {
 /** Where an image was found. Dedup and the detector pass it on, so that their failures name a URL. */
 const source = { site: string, url: string, fetchedAt: timestamp };
 
-/** One downloaded image. `url` is the one that was asked for, before any redirect. Sizes are upright. */
+/** One downloaded image. `url` is the requested one, before any redirect. Sizes are after EXIF rotation. */
 export const Image = record("Image", {
   ...source,
   /** The URL was a seed, so the image is exported although no post shows it. */
   seeded: boolean,
   /** It was fetched with the user's cookies or headers. */
   signedIn: withDefault(boolean, false),
-  /** Where a redirect led, if to a file of another name. Many URLs that lead to one file have found a stand-in. */
+  /** The redirect target, if its file name differs. A target that many URLs share is a placeholder image. */
   divertedTo: nullable(string),
   sha256: string,
   bytes: long,
@@ -37,7 +37,7 @@ export const Image = record("Image", {
 });
 export type Image = Infer<typeof Image>;
 
-/** Dedup's one decision about some bytes. */
+/** Dedup's decision about one file, made once per sha256. */
 export const Verdict = record("Verdict", {
   sha256: string,
   /** Where these bytes were first seen. */
@@ -62,7 +62,7 @@ export const Face = record("Face", {
   score: double,
   /** Five `[x, y]` points: right eye, left eye, nose tip, right and left corner of the mouth. */
   landmarks: array(array(double)),
-  /** Degrees, estimated from the landmarks. Positive when the face turns to the right of the picture. */
+  /** Degrees, estimated from the landmarks. Positive when the face turns to the right of the image. */
   yaw: double,
   /** Degrees, estimated from the landmarks. Positive when the face looks up. */
   pitch: double,
@@ -74,7 +74,7 @@ export type Face = Infer<typeof Face>;
 export const Detection = record("Detection", {
   ...source,
   sha256: string,
-  /** In upright pixels. Null when the image was not examined. */
+  /** In pixels, after EXIF rotation. Null when the image was not examined. */
   faces: nullable(array(Face)),
   /** Why the image was not examined. */
   unexamined: nullable(string),

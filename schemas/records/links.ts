@@ -28,17 +28,17 @@ export const Mined = record("Mined", {
   keptPosts: int,
   links: array(Link),
   images: array(ImageLink),
-  /** The links, by position, that the page lists as its own, as a board does its threads. */
+  /** Indexes into `links` of the items that the page lists, such as a board's threads. */
   listed: array(int),
   feeds: array(string),
   /** The page asks that its links not be followed. */
   nofollow: withDefault(boolean, false),
-  /** What stands in place of the page's content: a `shell` for scripts to fill, a `login` form, or word that it is `gone`. */
+  /** The kind of placeholder page: a `shell` for scripts to fill, a `login` form, or a notice that it is `gone`. */
   standIn: nullable(string),
   rendered: withDefault(boolean, false),
-  /** A later version showed nothing that may replace the earlier posts, so `keptPosts` does not count. */
+  /** This refetch found nothing that may replace the earlier posts, so `keptPosts` is ignored. */
   keepsEarlier: withDefault(boolean, false),
-  /** The same for pages that say the same. */
+  /** A content digest: equal for pages with the same content. */
   gist: nullable(string),
   newestPostAt: nullable(timestamp),
   /** Found by a replay, so new URLs are parked until the next crawl. */

@@ -26,11 +26,11 @@ export const Page = record("Page", {
   bodySha256: nullable(string),
   /** The request carried the user's own cookies or headers, so the page may not be public. */
   signedIn: withDefault(boolean, false),
-  /** The body is the document as a browser left it, in UTF-8. */
+  /** The body is the document after rendering in a browser, in UTF-8. */
   rendered: withDefault(boolean, false),
   /** An earlier version is stored, whose posts only a thread, an article, an opt-out or a 404 or 410 may replace. */
   revisit: withDefault(boolean, false),
-  /** It came from an archive, so the frontier hears nothing of it and none of its links is followed. */
+  /** Imported from an archive, so the frontier is not told and its links are not followed. */
   imported: withDefault(boolean, false),
 });
 export type Page = Infer<typeof Page>;

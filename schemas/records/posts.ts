@@ -1,6 +1,6 @@
 import { array, boolean, type Infer, int, long, nullable, record, string, timestamp, withDefault } from "../avro.ts";
 
-/** The ways of finding posts, in the order in which their evidence counts. */
+/** The strategies for finding posts, in order of precedence. */
 export const STRATEGIES = ["module", "recipe", "json-ld", "microdata", "engine", "induction", "article"] as const;
 export type Strategy = (typeof STRATEGIES)[number];
 
@@ -32,7 +32,7 @@ export const Post = record("Post", {
   /** Video and audio, which are not downloaded. */
   media: array(string),
   contentHash: string,
-  /** Which way found it: one of `WAYS`. */
+  /** One of `STRATEGIES`. */
   foundBy: withDefault(string, ""),
 });
 export type Post = Infer<typeof Post>;

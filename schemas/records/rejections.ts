@@ -1,7 +1,7 @@
 import { bytes, type Infer, int, long, nullable, record, string, timestamp, word } from "../avro.ts";
 import { REASON_NAMES } from "../reasons.ts";
 
-/** A `seed` is a seed that could not be read, so its `url` is whatever was given. No post shows a `seeded-image`. */
+/** A `seed` is an invalid seed, whose `url` is the raw input. A `seeded-image` is an image that no post shows. */
 const subjectKind = word(["seed", "page", "image", "seeded-image"]);
 
 export const Rejection = record("Rejection", {

@@ -3,19 +3,19 @@ import { array, type Infer, int, long, map, nullable, record, string, timestamp 
 /** The version of a project's topics and blobs. A release refuses a project that is newer than it knows. */
 export const PROJECT_FORMAT = 1;
 
-/** What a replay takes, where that is not everything. Maps are by `topic/partition`. */
+/** The records that a partial replay covers. Maps are keyed by `topic/partition`. */
 const ReplayPart = record("ReplayPart", {
   site: nullable(string),
   since: nullable(timestamp),
-  /** Just these offsets, in order, which are those of the dead letters of that site and time. */
+  /** Only these offsets, in order: the dead letters that match `site` and `since`. */
   only: nullable(map(array(long))),
-  /** The generation before, and how far it had come. What it had left is taken too. */
+  /** The previous generation, and the offsets that it reached. Its unfinished records are replayed too. */
   after: long,
   done: map(long),
 });
 
 export const SettingsChange = record("SettingsChange", {
-  /** Only the first one in the topic counts. */
+  /** The project's identity. Only the first one in the topic counts. */
   founded: nullable(record("Founded", { id: string, format: int, blobStore: string, partitions: int })),
   /** New values by setting name, each as JSON. */
   values: map(string),
@@ -23,7 +23,7 @@ export const SettingsChange = record("SettingsChange", {
   trustedSites: array(string),
   /** Starts a replay, whose generation is this record's offset. `reached` is by `topic/partition`. */
   replay: nullable(record("Replay", { processor: string, reached: map(long), part: nullable(ReplayPart) })),
-  /** The marks of what is erased from here on. With none, it says that the log has been purged of them. */
+  /** Salted hashes of what is erased from now on. An empty list records that the log has been purged. */
   erasure: nullable(record("Erasure", { marks: array(string) })),
   /** The secret behind the hashes of `export --share`. Only the first one in the topic counts. */
   sharingKey: nullable(string),

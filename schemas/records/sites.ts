@@ -14,7 +14,7 @@ export const SiteEnding = record("SiteEnding", {
   posts: long,
   images: long,
   at: timestamp,
-  /** The offset of the site's last record in `crawl-events`. With `site` and `state`, it tells a repeat from a new ending. */
+  /** The offset of the site's last record in `crawl-events`. With `site` and `state`, it identifies duplicates. */
   sequence: long,
 });
 export type SiteEnding = Infer<typeof SiteEnding>;

@@ -4,7 +4,6 @@ import { array, bytes, type Infer, int, long, nullable, record, string, timestam
 export const COLLECTIONS = ["posts", "images"] as const;
 export type Collection = (typeof COLLECTIONS)[number];
 
-/** A post, or an image. */
 export const Embedded = record("Embedded", {
   /** Null for an image. */
   postId: nullable(string),
@@ -31,7 +30,7 @@ export const Vectors = record("Vectors", {
   /** Little-endian 32-bit floats, chunk after chunk. */
   floats: bytes,
   fetchedAt: timestamp,
-  /** Of the record that was embedded. */
+  /** The generation of the embedded record. */
   generation: long,
 });
 export type Vectors = Infer<typeof Vectors>;

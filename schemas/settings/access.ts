@@ -2,23 +2,23 @@ import { z } from "zod";
 import { siteNamed } from "../url.ts";
 import { fromJson, orNone, setting, text, wholeNumber } from "./define.ts";
 
-/** gleaner always names itself, and the rest belong to the exchange. */
+/** gleaner always sends its own User-Agent, and the HTTP client controls the others. */
 const RESERVED =
   /^(user-agent|host|connection|keep-alive|upgrade|expect|range|content-length|(accept|transfer)-encoding|proxy-.*|if-.*)$/i;
 
 const name = z.string().regex(/^[\w-]+$/);
 const value = z.union([z.string(), z.number().transform(String)]).pipe(z.string().regex(/^[\t -~]*$/));
 
-/** No message quotes a name or a value, since a slip can put a secret in either. */
+/** No message quotes a name or a value, since a typo can put a secret in either. */
 const headers = z
   .preprocess(fromJson, z.unknown())
-  .transform((given, context) => {
-    const parsed = z.record(z.string().refine(siteNamed), z.record(name, value)).safeParse(given);
+  .transform((input, context) => {
+    const parsed = z.record(z.string().refine(siteNamed), z.record(name, value)).safeParse(input);
     if (parsed.success) return parsed.data;
     context.addIssue("expected a mapping from each site, such as forum.example.org, to header names and ASCII values");
     return z.NEVER;
   })
-  .refine((bySite) => !Object.values(bySite).some((given) => Object.keys(given).some((key) => RESERVED.test(key))), {
+  .refine((bySite) => !Object.values(bySite).some((input) => Object.keys(input).some((key) => RESERVED.test(key))), {
     error: "User-Agent and the headers that steer the exchange cannot be set; --contact adds to the User-Agent",
   });
 

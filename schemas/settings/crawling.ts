@@ -3,8 +3,8 @@ import { rewriteRule } from "../url-patterns.ts";
 import { ACCESS_SETTINGS } from "./access.ts";
 import { choice, decimal, listOf, orNone, type Setting, setting, text, toggle, wholeNumber } from "./define.ts";
 
-function limit(least: number, help: string): Setting<number | null> {
-  return setting({ parser: orNone(wholeNumber(least)), default: null, placeholder: "N", help, kept: "project" });
+function limit(min: number, help: string): Setting<number | null> {
+  return setting({ parser: orNone(wholeNumber(min)), default: null, placeholder: "N", help, kept: "project" });
 }
 
 const host = z.string().refine((value) => !/[/@?#\s]/.test(value) && URL.canParse(`http://${value}`), {
@@ -14,7 +14,7 @@ const host = z.string().refine((value) => !/[/@?#\s]/.test(value) && URL.canPars
 /** Blocklists write a domain as `example.com`, `*.example.com`, a URL, or a line of a hosts file. */
 const domain = z
   .string()
-  .transform((given) => given.replace(/^(0\.0\.0\.0|127\.0\.0\.1)\s+|^\*?\.|^https?:\/\//, "").replace(/\/$/, ""))
+  .transform((input) => input.replace(/^(0\.0\.0\.0|127\.0\.0\.1)\s+|^\*?\.|^https?:\/\//, "").replace(/\/$/, ""))
   .pipe(host)
   .transform((name) => new URL(`http://${name}`).host);
 
@@ -22,7 +22,7 @@ const rule = z.string().refine(rewriteRule, { error: "expected REGEXP => REPLACE
 
 /** A regular expression may hold commas, so text is split only at a comma that comes after a rule's arrow. */
 const rules = z.preprocess(
-  (given) => (typeof given === "string" ? given.split(/(?<==>[^,]*),(?=.*=>)/) : given),
+  (input) => (typeof input === "string" ? input.split(/(?<==>[^,]*),(?=.*=>)/) : input),
   listOf(rule),
 );
 

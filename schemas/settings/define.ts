@@ -1,14 +1,15 @@
+// Each setting is defined once. Its flag, `GLEANER_*` variable, config file key, help and reference entry all derive
+// from that definition.
 import { z } from "zod";
 
-/** One setting: a flag, a `GLEANER_*` variable and a key of the config file. */
 export interface Setting<T> {
   /** Reads text from a flag or a variable, a value from the config file, and its own output once stored as JSON. */
   parser: z.ZodType<T>;
   default: T;
-  /** Stands for the value in `--help`. A switch has none. */
+  /** Names the value in `--help`. A switch has none. */
   placeholder?: string;
   help: string;
-  /** Where a given value is remembered: on the settings topic, in the data folder, or nowhere. */
+  /** Where a value that the user set is stored: on the settings topic, in the data folder, or nowhere. */
   kept: "project" | "folder" | "never";
   /** The processor whose replay applies a change to what is already stored. */
   replay?: string;
@@ -34,14 +35,14 @@ export function shownDefault(setting: Setting<unknown>): string {
 
 const asNumber = (value: unknown): unknown => (typeof value === "string" && value.trim() ? Number(value) : value);
 
-export function wholeNumber(least: number, most = 2 ** 31 - 1): z.ZodType<number> {
-  const error = `expected a whole number from ${least} to ${most}`;
-  return z.preprocess(asNumber, z.int({ error }).min(least, { error }).max(most, { error }));
+export function wholeNumber(min: number, max = 2 ** 31 - 1): z.ZodType<number> {
+  const error = `expected a whole number from ${min} to ${max}`;
+  return z.preprocess(asNumber, z.int({ error }).min(min, { error }).max(max, { error }));
 }
 
-export function decimal(least: number, most: number): z.ZodType<number> {
-  const error = `expected a number from ${least} to ${most}`;
-  return z.preprocess(asNumber, z.number({ error }).min(least, { error }).max(most, { error }));
+export function decimal(min: number, max: number): z.ZodType<number> {
+  const error = `expected a number from ${min} to ${max}`;
+  return z.preprocess(asNumber, z.number({ error }).min(min, { error }).max(max, { error }));
 }
 
 /** Also takes `none`, which is how a stored value is cleared. */

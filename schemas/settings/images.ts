@@ -1,17 +1,17 @@
 import { choice, decimal, orNone, type Setting, setting, text, toggle, wholeNumber } from "./define.ts";
 
-function figure(parser: Setting<number>["parser"], value: number, help: string): Setting<number> {
+function numeric(parser: Setting<number>["parser"], value: number, help: string): Setting<number> {
   return setting({ parser, default: value, placeholder: "N", help, kept: "project" });
 }
 
 function faceSetting(parser: Setting<number>["parser"], value: number, help: string): Setting<number> {
-  return { ...figure(parser, value, help), replay: "detector" };
+  return { ...numeric(parser, value, help), replay: "detector" };
 }
 
 export const IMAGE_SETTINGS = {
-  maxImageMegabytes: figure(decimal(0.001, 500), 20, "The largest image file to download"),
-  maxImageMegapixels: figure(decimal(0.001, 1000), 64, "The largest image to decode"),
-  minImageSide: figure(wholeNumber(1), 32, "Leave out images with a side of fewer pixels"),
+  maxImageMegabytes: numeric(decimal(0.001, 500), 20, "The largest image file to download"),
+  maxImageMegapixels: numeric(decimal(0.001, 1000), 64, "The largest image to decode"),
+  minImageSide: numeric(wholeNumber(1), 32, "Leave out images with a side of fewer pixels"),
   faces: setting({
     parser: choice(["any", "require", "exclude"]),
     default: "any",

@@ -33,7 +33,6 @@ export function variableName(name: string): string {
   return `GLEANER_${flagName(name).replaceAll("-", "_").toUpperCase()}`;
 }
 
-/** Those of the given settings that are kept in one place. */
-export function keptIn(place: Setting<unknown>["kept"], given: Partial<Settings>): Partial<Settings> {
-  return Object.fromEntries(Object.entries(given).filter(([name]) => SETTINGS[name as SettingName].kept === place));
+export function keptIn(storage: Setting<unknown>["kept"], values: Partial<Settings>): Partial<Settings> {
+  return Object.fromEntries(Object.entries(values).filter(([name]) => SETTINGS[name as SettingName].kept === storage));
 }

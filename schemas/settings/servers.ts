@@ -18,7 +18,6 @@ function pemFile(help: string): Setting<string | null> {
   return setting({ parser, default: null, placeholder: "FILE", help, kept: "folder", path: true, secret: true });
 }
 
-/** Where a project's servers are, and how to sign in to them. */
 export const SERVER_SETTINGS = {
   kafka: setting({
     parser: listOf(broker),

@@ -1,4 +1,4 @@
-/** The demo's pictures as SVG. They use shapes only, so they look the same on a machine with no fonts. */
+/** The demo's images as SVG. They use shapes only, so they look the same on a machine with no fonts. */
 
 export const [WIDTH, HEIGHT] = [640, 480];
 

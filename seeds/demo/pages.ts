@@ -1,4 +1,4 @@
-import { PICTURES } from "./pictures.ts";
+import { IMAGES } from "./images.ts";
 import { BOARDS, type BoardName, MEMBERS, type Post, THREADS, type Thread } from "./threads.ts";
 
 const SITE = "Slack Line Kite Club";
@@ -6,7 +6,7 @@ const POSTS_PER_PAGE = 5;
 
 /** Linked from the index, and forbidden by robots.txt. */
 export const FORBIDDEN_PATH = "/forum/committee/";
-/** Linked from a post, and answered with a 404. */
+/** Linked from a post, and returns 404. */
 export const DEAD_PATH = "/thread/99-spar-weights-compared/";
 
 const STYLE = `body{font:16px/1.5 system-ui,sans-serif;max-width:56rem;margin:auto;padding:1rem;color:#223}
@@ -22,7 +22,7 @@ const time = (at: string): string => `<time datetime="${at}">${DATE.format(new D
 const boardPath = (board: string): string => `/forum/${board}/`;
 const threadsIn = (board: string): Thread[] => THREADS.filter((thread) => thread.board === board);
 
-export const picturePath = (name: string): string => `/uploads/${name}`;
+export const imagePath = (name: string): string => `/uploads/${name}`;
 export const avatarPath = (handle: string): string => `/avatars/${handle}.png`;
 
 function threadPath({ id, title }: Thread, page = 1): string {
@@ -78,7 +78,7 @@ function quoteOf({ by, text }: Post): string {
 }
 
 function postHtml(thread: Thread, post: Post): string {
-  const { by, at, text, quotes, pictures = [], deadLink } = post;
+  const { by, at, text, quotes, images = [], deadLink } = post;
   const number = thread.posts.indexOf(post) + 1;
   const id = `post-${thread.id * 100 + number}`;
   const quoted = quotes === undefined ? undefined : thread.posts[quotes];
@@ -89,7 +89,7 @@ function postHtml(thread: Thread, post: Post): string {
 <div class="post-meta">${time(at)} ${link(`#${id}`, `#${number}`)}</div>
 <div class="post-content">
 ${quoted ? quoteOf(quoted) : ""}<p>${text}${deadLink ? ` ${link(DEAD_PATH, "Spar weights compared")}` : ""}</p>
-${pictures.map((name) => `<p><img src="${picturePath(name)}" alt="${PICTURES[name].alt}"></p>`).join("")}</div>
+${images.map((name) => `<p><img src="${imagePath(name)}" alt="${IMAGES[name].alt}"></p>`).join("")}</div>
 ${signature ? `<div class="signature">${signature}</div>` : ""}</div>
 </article>`;
 }

@@ -3,8 +3,8 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { codeOf, messageOf, UserError } from "../../schemas/errors.ts";
 import { avatarDrawing, DRAWINGS } from "./drawings.ts";
-import { avatarPath, FORBIDDEN_PATH, layout, PAGES, picturePath } from "./pages.ts";
-import { PICTURES, rasterize } from "./pictures.ts";
+import { IMAGES, rasterize } from "./images.ts";
+import { avatarPath, FORBIDDEN_PATH, imagePath, layout, PAGES } from "./pages.ts";
 import { MEMBERS } from "./threads.ts";
 
 export { DEMO_FACTS } from "./facts.ts";
@@ -31,7 +31,7 @@ async function siteFiles(): Promise<Map<string, File>> {
     });
   };
   await Promise.all([
-    ...Object.entries(PICTURES).map(([name, { drawing, width }]) => draw(picturePath(name), DRAWINGS[drawing], width)),
+    ...Object.entries(IMAGES).map(([name, { drawing, width }]) => draw(imagePath(name), DRAWINGS[drawing], width)),
     ...Object.entries(MEMBERS).map(([handle, { colour }]) => draw(avatarPath(handle), avatarDrawing(colour))),
   ]);
   return files;

@@ -1,4 +1,4 @@
-import type { PictureName } from "./pictures.ts";
+import type { ImageName } from "./images.ts";
 
 /** The members are invented. Each has a colour for the avatar, and some have a signature. */
 export const MEMBERS = {
@@ -24,7 +24,7 @@ export interface Post {
   text: string;
   /** Quotes the first sentence of the thread's post with this index. */
   quotes?: number;
-  pictures?: PictureName[];
+  images?: ImageName[];
   /** Ends with a link to a thread that is gone. */
   deadLink?: true;
 }
@@ -44,7 +44,7 @@ function post(by: Handle, at: string, text: string, extras: Omit<Post, "by" | "a
 export const THREADS: Thread[] = [
   { id: 1, board: "workshop", title: "First build: a diamond from an old tent", posts: [
     post("ripstop_newt", "03-02 09:14",
-      "Our tent finally lost its zip, so I cut a diamond out of the flysheet. It is 90 cm tall, with dowel spars and a ribbon tail. It climbs well for ten seconds and then dives to the left. What did I get wrong?", { pictures: ["diamond.jpg"] }),
+      "Our tent finally lost its zip, so I cut a diamond out of the flysheet. It is 90 cm tall, with dowel spars and a ribbon tail. It climbs well for ten seconds and then dives to the left. What did I get wrong?", { images: ["diamond.jpg"] }),
     post("spool_otter", "03-02 10:02",
       "Fold the sail along the spine and see whether the two halves match. Five millimetres of extra cloth on one side is enough to pull it over."),
     post("bridle_wren", "03-02 11:47",
@@ -62,7 +62,7 @@ export const THREADS: Thread[] = [
   ] },
   { id: 2, board: "workshop", title: "Painting a face on a rokkaku", posts: [
     post("paper_heron", "04-06 20:15",
-      "Fighting kites traditionally carry a portrait, so I painted one on my new rokkaku. It is nobody in particular, and took three evenings with thinned acrylic.", { pictures: ["rokkaku.jpg"] }),
+      "Fighting kites traditionally carry a portrait, so I painted one on my new rokkaku. It is nobody in particular, and took three evenings with thinned acrylic.", { images: ["rokkaku.jpg"] }),
     post("tailwind_moth", "04-06 21:03",
       "That will be staring at us from a long way up. How much weight did the paint add?"),
     post("paper_heron", "04-07 07:55",
@@ -72,7 +72,7 @@ export const THREADS: Thread[] = [
   ] },
   { id: 3, board: "workshop", title: "Bamboo or carbon for a box kite?", posts: [
     post("gusty_badger", "04-20 15:42",
-      "This box kite has snapped its third pine spar. I can get split bamboo for nothing or carbon tube for the price of a good dinner. Which would you choose?", { pictures: ["box.jpg"] }),
+      "This box kite has snapped its third pine spar. I can get split bamboo for nothing or carbon tube for the price of a good dinner. Which would you choose?", { images: ["box.jpg"] }),
     post("bridle_wren", "04-20 17:09",
       "Carbon for the four long spars and bamboo for the braces. The braces should give a little when it lands on a corner."),
     post("spool_otter", "04-21 09:33",
@@ -82,7 +82,7 @@ export const THREADS: Thread[] = [
   ] },
   { id: 4, board: "workshop", title: "Plan for a one-hour sled", posts: [
     post("spool_otter", "05-11 10:00",
-      "Here is the sled we make with children at the summer fair. One square of the grid is ten centimetres. You need a bin bag, two garden canes and some tape.", { pictures: ["sled-plan.png"] }),
+      "Here is the sled we make with children at the summer fair. One square of the grid is ten centimetres. You need a bin bag, two garden canes and some tape.", { images: ["sled-plan.png"] }),
     post("ripstop_newt", "05-11 13:27",
       "Are the two round vents needed? I can see small scissors making a mess of those."),
     post("spool_otter", "05-11 14:10",
@@ -92,11 +92,11 @@ export const THREADS: Thread[] = [
   ] },
   { id: 5, board: "field", title: "Pictures from the June beach day", posts: [
     post("tailwind_moth", "06-16 19:45",
-      "We had a steady sea breeze from noon until the tide sent us home. I counted nine kites up at once, and then there was the long train at sunset.", { pictures: ["beach.jpg", "train.jpg"] }),
+      "We had a steady sea breeze from noon until the tide sent us home. I counted nine kites up at once, and then there was the long train at sunset.", { images: ["beach.jpg", "train.jpg"] }),
     post("gusty_badger", "06-16 20:30",
       "A fine day. Whoever left a yellow winder by the steps, it is in the boot of my car."),
     post("bridle_wren", "06-17 07:21",
-      "The winder is mine, thank you. I have shrunk the first picture for the newsletter, if nobody minds.", { pictures: ["beach-small.jpg"] }),
+      "The winder is mine, thank you. I have shrunk the first picture for the newsletter, if nobody minds.", { images: ["beach-small.jpg"] }),
     post("paper_heron", "06-17 12:08",
       "Next time we should stand further apart. I spent a good part of the afternoon untangling that train from my line."),
   ] },
@@ -104,7 +104,7 @@ export const THREADS: Thread[] = [
     post("ripstop_newt", "07-21 18:36",
       "Every evening this month the air has gone still just as I get home from work. Is there anything that will stay up in three knots?"),
     post("tailwind_moth", "07-21 19:02",
-      "A big delta on thin line. This one spans two metres and weighs less than an apple. Lay out thirty paces of line, pull it up hand over hand, and let it glide.", { pictures: ["delta.jpg"] }),
+      "A big delta on thin line. This one spans two metres and weighs less than an apple. Lay out thirty paces of line, pull it up hand over hand, and let it glide.", { images: ["delta.jpg"] }),
     post("gusty_badger", "07-22 06:58",
       "There is often a breeze above the treetops when the grass is not moving. The long launch is how you reach it."),
     post("ripstop_newt", "07-28 21:14",
@@ -122,7 +122,7 @@ export const THREADS: Thread[] = [
     post("bridle_wren", "09-01 08:00",
       "The show is on the last Saturday of September, on the top field. Anything home-made may enter, as long as it stays up for five minutes. Reply with what you are bringing."),
     post("ripstop_newt", "09-01 17:23",
-      "I am entering the tent diamond. Here is the same picture again, since I am always holding the line and never the camera.", { pictures: ["show-entry.jpg"] }),
+      "I am entering the tent diamond. Here is the same picture again, since I am always holding the line and never the camera.", { images: ["show-entry.jpg"] }),
     post("gusty_badger", "09-02 20:49",
       "The box kite for me, and I will bring the urn. Could someone else remember the cups this year?"),
     post("tailwind_moth", "09-03 07:37",

@@ -41,8 +41,8 @@ export function blobsContract(open) {
     "the key %j is refused",
     async (key) => {
       const blobs = open();
-      for (const act of [blobs.put, blobs.get, blobs.delete]) {
-        await expect(act(key, Buffer.from("a"))).rejects.toThrow("not a valid blob key");
+      for (const action of [blobs.put, blobs.get, blobs.delete]) {
+        await expect(action(key, Buffer.from("a"))).rejects.toThrow("not a valid blob key");
       }
     },
   );

@@ -18,10 +18,10 @@ test.each([
   ["a missing bucket", { url: s3.replace(/\w+$/, "absent") }, /bucket .*absent does not exist/],
   ["a wrong secret", { credentials: { ...s3Credentials, secretAccessKey: "wrong" } }, /refused the credentials/],
   ["an unknown key", { credentials: { ...s3Credentials, accessKeyId: "unknown" } }, /refused the credentials/],
-])("%s is the user's to mend, and is never taken for a missing blob", async (_, options, message) => {
+])("%s is a user error, and is never taken for a missing blob", async (_, options, message) => {
   const blobs = open(options);
-  for (const act of [blobs.put, blobs.get, blobs.delete]) {
-    const error = await act("a", Buffer.from("a")).catch((thrown) => thrown);
+  for (const action of [blobs.put, blobs.get, blobs.delete]) {
+    const error = await action("a", Buffer.from("a")).catch((thrown) => thrown);
     expect(error).toBeInstanceOf(UserError);
     expect(error.message).toMatch(message);
   }

@@ -25,14 +25,14 @@ async function walkDemo() {
   return found;
 }
 
-async function demoPictures() {
+async function demoImages() {
   const uploads = (await walkDemo()).filter(({ path }) => path.startsWith("/uploads/"));
   return Promise.all(
     uploads.map(async ({ bytes }) => ({ ...(await inspect({ bytes, minSide: 1, maxPixels: 1e7 })), bytes })),
   );
 }
 
-test("the demo's links lead to the pages and posts that its facts count, one dead end and one forbidden page", async () => {
+test("the demo's links lead to the pages and posts that its facts count, one dead link and one forbidden page", async () => {
   const found = await walkDemo();
   const pages = found.filter(({ path, status, html }) => html && status === 200 && path !== DEMO_FACTS.forbiddenPath);
   expect(pages).toHaveLength(DEMO_FACTS.pages);
@@ -48,11 +48,11 @@ test("the demo serves the same bytes every time", async () => {
 });
 
 test("the demo's copies are the ones that hashing and a look at the pixels find", async () => {
-  const pictures = await demoPictures();
-  expect(pictures).toHaveLength(DEMO_FACTS.images);
-  expect(new Set(pictures.map(({ bytes }) => sha256(bytes))).size).toBe(DEMO_FACTS.images - DEMO_FACTS.exactCopies);
-  const near = pictures.flatMap((one, index) =>
-    pictures
+  const images = await demoImages();
+  expect(images).toHaveLength(DEMO_FACTS.images);
+  expect(new Set(images.map(({ bytes }) => sha256(bytes))).size).toBe(DEMO_FACTS.images - DEMO_FACTS.exactCopies);
+  const near = images.flatMap((one, index) =>
+    images
       .slice(0, index)
       .filter((other) => hammingDistance(one.phash, other.phash) <= RADIUS)
       .map((other) => ({ first: one.bytes, second: other.bytes })),
@@ -63,7 +63,7 @@ test("the demo's copies are the ones that hashing and a look at the pixels find"
 test("YuNet finds the demo's painted face and no other", async (context) => {
   needShared(context);
   const model = { path: shared("models/face_detection_yunet_2023mar.onnx"), fixedShape: true };
-  const faces = await detect({ images: await demoPictures(), model, device: "cpu", rules: DEFAULT_SETTINGS });
+  const faces = await detect({ images: await demoImages(), model, device: "cpu", rules: DEFAULT_SETTINGS });
   expect(faces.flat()).toHaveLength(DEMO_FACTS.faces);
 });
 

@@ -39,7 +39,7 @@ test("a failed download is quoted, and leaves nothing in the cache and no stack"
   expect(readStack(options.folder)).toBeNull();
 });
 
-test("a pid that has passed to another program is left alone", async () => {
+test("a pid that another program has reused is left alone", async () => {
   const folder = scratch();
   const other = spawn(process.execPath, ["-e", "setTimeout(() => {}, 60_000)"]);
   onTestFinished(() => void other.kill());

@@ -6,11 +6,17 @@ export const message = (topic, key, text) => ({ topic, key, value: Buffer.from(t
 
 export async function readAll(log, topic) {
   const all = [];
-  for (const place of await log.bounds([topic])) {
-    const reader = log.reader(place);
-    for (let from = 0; from < place.end; ) {
+  for (const topicPartition of await log.bounds([topic])) {
+    const reader = log.reader(topicPartition);
+    for (let from = 0; from < topicPartition.end; ) {
       const { records, next } = await reader.read(from);
-      all.push(...records.map(({ offset, value }) => ({ partition: place.partition, offset, text: value.toString() })));
+      all.push(
+        ...records.map(({ offset, value }) => ({
+          partition: topicPartition.partition,
+          offset,
+          text: value.toString(),
+        })),
+      );
       from = next;
     }
     reader.close();
@@ -18,7 +24,7 @@ export async function readAll(log, topic) {
   return all;
 }
 
-/** What every log must do. `backend()` gives a function that connects to one and the same log each time. */
+/** What every log must do. `backend()` gives a function that connects to the same log each time. */
 export function logContract(backend) {
   async function withTopic(partitions = 1, forever = true) {
     const connect = backend();
@@ -29,16 +35,16 @@ export function logContract(backend) {
     };
     const [log, topic] = [open(), `contract-${randomUUID()}`];
     await log.createTopics([{ name: topic, partitions, forever }]);
-    return { log, topic, open, place: { topic, partition: 0 } };
+    return { log, topic, open, topicPartition: { topic, partition: 0 } };
   }
 
-  async function claimed(log, topic) {
+  async function joinGroup(log, topic) {
     const member = log.member(`${topic}.group`, [topic]);
     onTestFinished(() => member.leave());
     // A new broker needs a moment to make its offsets topic.
-    let claim = null;
-    await expect.poll(async () => (claim = await member.claim()), { timeout: 30_000 }).toBeTruthy();
-    return claim;
+    let assignment = null;
+    await expect.poll(async () => (assignment = await member.claim()), { timeout: 30_000 }).toBeTruthy();
+    return assignment;
   }
 
   test("creating a topic twice keeps its records, and only topics that exist are described", async () => {
@@ -68,17 +74,17 @@ export function logContract(backend) {
   });
 
   test("a read starts at the offset asked for, even in the middle of a batch", async () => {
-    const { log, topic, place } = await withTopic();
+    const { log, topic, topicPartition } = await withTopic();
     await log.append(["a", "b", "c"].map((text) => message(topic, "k", text)));
-    const reader = log.reader(place);
+    const reader = log.reader(topicPartition);
     const { records, next } = await reader.read(1);
     reader.close();
     expect([records.map(({ value }) => value.toString()), next]).toEqual([["b", "c"], 3]);
   });
 
-  test("a reader at the end hears of what another connection appends", async () => {
-    const { log, topic, place, open } = await withTopic();
-    const reader = log.reader(place);
+  test("a reader at the end receives what another connection appends", async () => {
+    const { log, topic, topicPartition, open } = await withTopic();
+    const reader = log.reader(topicPartition);
     onTestFinished(reader.close);
     const reading = (async () => {
       for (;;) for (const record of (await reader.read(0)).records) return record.value.toString();
@@ -88,8 +94,8 @@ export function logContract(backend) {
   });
 
   test("closing a reader ends its wait with no records", async () => {
-    const { log, place } = await withTopic();
-    const reader = log.reader(place);
+    const { log, topicPartition } = await withTopic();
+    const reader = log.reader(topicPartition);
     const reading = reader.read(0);
     reader.close();
     expect(await reading).toEqual({ records: [], next: 0 });
@@ -106,22 +112,22 @@ export function logContract(backend) {
   });
 
   test("a lone member gets every partition, and its commits are seen from elsewhere with their generation", async () => {
-    const { log, topic, place, open } = await withTopic(3);
+    const { log, topic, topicPartition, open } = await withTopic(3);
     expect(log.reserve()).toBe(true);
-    const claim = await claimed(log, topic);
-    expect(claim.partitions).toHaveLength((await log.bounds([topic])).length);
+    const assignment = await joinGroup(log, topic);
+    expect(assignment.partitions).toHaveLength((await log.bounds([topic])).length);
     const other = open();
     expect(await other.committed(`${topic}.group`, [topic])).toEqual([]);
-    await claim.commit([{ ...place, offset: 5, generation: 9 }]);
-    expect(await other.committed(`${topic}.group`, [topic])).toEqual([{ ...place, offset: 5, generation: 9 }]);
+    await assignment.commit([{ ...topicPartition, offset: 5, generation: 9 }]);
+    expect(await other.committed(`${topic}.group`, [topic])).toEqual([{ ...topicPartition, offset: 5, generation: 9 }]);
     expect(await other.committed(`${topic}.others`, [topic])).toEqual([]);
     expect(await other.members([`${topic}.group`])).toEqual([1]);
   });
 
   test("erasing drops the named records alone, though others share their key, and readers still reach the end", async () => {
-    const { log, topic, place } = await withTopic();
+    const { log, topic, topicPartition } = await withTopic();
     await log.append(["a", "b", "a", "c", "d"].map((text) => message(topic, "k", text)));
-    await log.erase([{ ...place, offsets: [1, 3, 4] }]);
+    await log.erase([{ ...topicPartition, offsets: [1, 3, 4] }]);
     expect(await readAll(log, topic)).toEqual([0, 2].map((offset) => ({ partition: 0, offset, text: "a" })));
     expect((await log.describeTopics([topic]))[0].dropsRecords).toBeNull();
   });

@@ -19,7 +19,7 @@ test("only one connection may run the processors, until it closes", async () => 
   await second.close();
 });
 
-test("a brief topic drops what is committed, and its offsets go on from there", async () => {
+test("a short-retention topic drops what is committed, and its offsets go on from there", async () => {
   const log = new EmbeddedLog(join(scratch(), "log.db"));
   await log.createTopics([{ name: "leases", partitions: 1, forever: false }]);
   await log.append(["a", "b"].map((text) => message("leases", "k", text)));

@@ -17,13 +17,13 @@ test("a broker that is not there is an outage that names it", async () => {
   await log.close();
 });
 
-test("a dead broker among the bootstrap servers is passed over", async () => {
+test("a dead broker among the bootstrap servers is skipped", async () => {
   const log = new KafkaLog([`127.0.0.1:${await closedPort()}`, inject("servers").kafka]);
   expect(await log.describeTopics(["absent"])).toEqual([]);
   await log.close();
 });
 
-test("a broker that accepts connections and says nothing is passed over too", async () => {
+test("a broker that accepts connections and never responds is skipped too", async () => {
   const hung = await listen(createServer((socket) => socket.on("error", () => {}).resume()));
   const log = new KafkaLog([`127.0.0.1:${hung}`, inject("servers").kafka]);
   expect(await log.describeTopics(["absent"])).toEqual([]);

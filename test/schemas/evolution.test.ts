@@ -73,8 +73,8 @@ test.each([
     { ...FIELDS, extra: nullable(record("Extra", { count: int, more: int })) },
     false,
   ],
-])("the check judges a change that %s", (_, fields, isSound) => {
+])("the check judges a change that %s", (_, fields, isCompatible) => {
   const { json } = record("R", FIELDS);
   const problems = unreadable(record("R", fields).json, { [fingerprintOf(compile(json))]: json });
-  expect(problems).toHaveLength(isSound ? 0 : 1);
+  expect(problems).toHaveLength(isCompatible ? 0 : 1);
 });

@@ -14,8 +14,8 @@ test.each([
   ["https://me:secret@a.test/t;jsessionid=A1?", "https://a.test/t"],
   ["mailto:someone@a.test", null],
   ["javascript:void(0)", null],
-])("%s is fetched as %s", (given, clean) => {
-  expect(cleanUrl(given)).toBe(clean);
+])("%s is fetched as %s", (input, clean) => {
+  expect(cleanUrl(input)).toBe(clean);
 });
 
 test("cleaning twice changes nothing, and origin and site agree with the URL standard", () => {
@@ -25,8 +25,8 @@ test("cleaning twice changes nothing, and origin and site agree with the URL sta
       withFragments: true,
       authoritySettings: { withPort: true, withIPv6: true },
     }),
-    (given) => {
-      const url = cleanUrl(given);
+    (input) => {
+      const url = cleanUrl(input);
       fc.pre(url !== null);
       expect([cleanUrl(url), originOf(url), siteOf(url)]).toEqual([
         url,
@@ -58,8 +58,8 @@ test.each([
   ["kites", { problem: "it is not an http or https URL" }],
   ["https://me:secret@a.test/", { problem: "it holds a user name or password" }],
   ["https://a.test/\nhttps://b.test/", { problem: "it has several lines, and a seed is one URL" }],
-])("the seed %j gives %j", (given, expected) => {
-  expect(checkSeed(plainSeed(given))).toMatchObject(expected);
+])("the seed %j gives %j", (input, expected) => {
+  expect(checkSeed(plainSeed(input))).toMatchObject(expected);
 });
 
 test.each([
@@ -69,8 +69,8 @@ test.each([
   ['"http://key:se/cr#et@a.test:9000/bucket"', '"http://***@a.test:9000/bucket"'],
   ["ftp://a.test:21/@ann", "ftp://a.test:21/@ann"],
   ["ftp://a.test/@ann", "ftp://a.test/@ann"],
-])("%s is shown as %s", (given, shown) => {
-  expect(withoutCredentials(given)).toBe(shown);
+])("%s is shown as %s", (input, shown) => {
+  expect(withoutCredentials(input)).toBe(shown);
 });
 
 test("an allowed host counts on any port, or on the one that it names, even the usual one", () => {

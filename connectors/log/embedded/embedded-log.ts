@@ -1,3 +1,5 @@
+// The log in one SQLite file, for use without Kafka. Each topic has one partition. A file lock lets one process run the
+// processors; any other may read and append.
 import { EventEmitter } from "node:events";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Database } from "better-sqlite3";
@@ -18,10 +20,9 @@ import {
 } from "../log.ts";
 import { type Commit, type LogTables, logTables } from "./tables.ts";
 
-/** Appends of this process wake readers at once. Those of another process are noticed after at most this long. */
+/** How often a waiting reader checks for appends by other processes. Appends in this process wake it at once. */
 const POLL_MS = 250;
 
-/** The log in one SQLite file. One process runs the processors; any other may read and append. */
 export class EmbeddedLog implements Log {
   readonly location: string;
   readonly #database: Database;
@@ -33,7 +34,7 @@ export class EmbeddedLog implements Log {
   constructor(file: string) {
     this.location = file;
     this.#database = openDatabase(file);
-    // A record is read once or twice, soon after it is written, and the system's own cache has it then.
+    // A small cache is enough: records are read soon after they are written, from the operating system's cache.
     this.#database.pragma("cache_size = -4000");
     this.#tables = logTables(this.#database);
   }
@@ -61,7 +62,7 @@ export class EmbeddedLog implements Log {
   reader({ topic }: TopicPartition): Reader {
     let closed = false;
     let wake = (): void => {};
-    const more = (): Promise<void> =>
+    const waitForAppend = (): Promise<void> =>
       new Promise((resolve) => {
         wake = () => {
           clearTimeout(timer);
@@ -71,9 +72,9 @@ export class EmbeddedLog implements Log {
         const timer = setTimeout(wake, POLL_MS);
         this.#appended.on(topic, wake);
       });
-    const stored = (offset: number): Awaited<ReturnType<Reader["read"]>> => {
+    const readStored = (offset: number): Awaited<ReturnType<Reader["read"]>> => {
       if (closed) return { records: [], next: offset };
-      // The end is read first: if no record lies before it, the last ones were erased.
+      // Read the end first. If no records follow, those up to the end were erased, and `next` skips them.
       const end = this.#tables.topics([topic])[0]?.end ?? 0;
       const records = this.#tables.read(topic, offset);
       return { records, next: (records.at(-1)?.offset ?? Math.max(offset, end) - 1) + 1 };
@@ -82,8 +83,8 @@ export class EmbeddedLog implements Log {
       async read(offset) {
         // Reading is synchronous, so a long run of reads would otherwise starve timers and sockets.
         await nextTurn();
-        const read = stored(offset);
-        return read.next > offset || closed ? read : more().then(() => stored(offset));
+        const read = readStored(offset);
+        return read.next > offset || closed ? read : waitForAppend().then(() => readStored(offset));
       },
       close() {
         closed = true;
@@ -116,7 +117,7 @@ export class EmbeddedLog implements Log {
     };
   }
 
-  /** The groups are not told apart: a process that holds the lock counts as a member of each. */
+  /** The process that holds the lock counts as the one member of every group. */
   async members(groups: string[]): Promise<number[]> {
     const taken = this.#lock !== null || isLocked(`${this.location}.lock`);
     return groups.map(() => Number(taken));

@@ -2,7 +2,6 @@ import type { Database } from "better-sqlite3";
 import { UserError } from "../../../schemas/errors.ts";
 import type { Bounds, CommittedOffset, Message, NewTopic, Offsets } from "../log.ts";
 
-/** Stored as SQLite's `user_version`. */
 const FORMAT = 1;
 
 const TABLES = `
@@ -73,7 +72,7 @@ export function logTables(database: Database): LogTables {
     }
     for (const position of commits) {
       commit.run(position);
-      // A brief topic has one consumer, so what that has passed is of no further use.
+      // A topic with short retention has one consumer, so committed records can be deleted.
       const topic = change(position.topic);
       if (topic.forever) continue;
       topic.start = Math.max(topic.start, position.offset);

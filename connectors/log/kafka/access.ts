@@ -4,7 +4,6 @@ import type { SASLOptions } from "kafkajs";
 import { messageOf, UserError } from "../../../schemas/errors.ts";
 import { flagName, type Settings } from "../../../schemas/settings/index.ts";
 
-/** How to reach a cluster, and who to be there. */
 export interface KafkaAccess {
   brokers: string[];
   tls?: ConnectionOptions;

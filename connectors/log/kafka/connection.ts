@@ -1,3 +1,5 @@
+// A kafkajs client that connects on first use and is replaced after any failure. The new client loads fresh cluster
+// metadata, and so recovers from a dead broker, a moved leader or a moved coordinator.
 import { connect, isIP, type Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { connect as connectTls } from "node:tls";
@@ -5,8 +7,8 @@ import kafkajs, { type Kafka } from "kafkajs";
 import { messageOf, Outage, UserError } from "../../../schemas/errors.ts";
 import type { KafkaAccess } from "./access.ts";
 
-/** Failures that waiting will not cure, and what will. */
-const REFUSALS: [RegExp, string][] = [
+/** Errors that a retry cannot fix, each with advice for the user. */
+const FATAL_ERRORS: [RegExp, string][] = [
   [/INVALID_SESSION_TIMEOUT/, "Set --session-seconds within the brokers' group.min and group.max.session.timeout.ms."],
   [
     /SASL.*(authentication failed|mechanism)|UNSUPPORTED_SASL|ILLEGAL_SASL/i,
@@ -18,21 +20,21 @@ const REFUSALS: [RegExp, string][] = [
   [/INVALID_REPLICATION_FACTOR/, "Set --replication to no more than the number of brokers."],
 ];
 
-/** All that a broker says to a client of another security protocol. */
-const HANG_UP = /Closed connection|disconnected before secure|ECONNRESET/;
+/** A broker just closes the connection when the client uses the wrong security protocol. */
+const DISCONNECTED = /Closed connection|disconnected before secure|ECONNRESET/;
 
-/** Just over kafkajs's limit on one request. Left alone, it would ask a broker that hangs again for each of its retries. */
+/** Just over kafkajs's request timeout. Without it, kafkajs would wait for a hung broker again on every retry. */
 const DEADLINE_MS = 31_000;
 
-/** kafkajs goes on to the next of the given brokers only when a connection fails, and a broker that hangs accepts them. */
-const GREETING_MS = 5000;
+/** kafkajs tries the next broker only when a connection fails, but a hung broker still accepts connections. */
+const HANDSHAKE_MS = 5000;
 
-/** What a healthy cluster answers for a moment after a topic is created, or a group is first asked for. */
-const SETTLING =
+/** Errors that a healthy cluster returns for a moment after a topic is created or a group is first used. */
+const TRANSIENT =
   /NOT_LEADER|LEADER_NOT_AVAILABLE|UNKNOWN_TOPIC_OR|OFFSET_NOT_AVAILABLE|GROUP_LOAD|COORDINATOR|find group coordinator/;
-/** Short, since this wait cannot be told to stop. It is for commands, which wait out no outage. */
-const SETTLE_MS = 5000;
-const SETTLE_REST_MS = 100;
+/** How long those are retried, for commands that do not retry outages. Short, since it cannot be cancelled. */
+const TRANSIENT_MS = 5000;
+const RETRY_DELAY_MS = 100;
 
 interface Client {
   connect(): Promise<void>;
@@ -41,22 +43,18 @@ interface Client {
 interface Session<C> {
   client: C;
   connected: Promise<void>;
-  sever(): void;
-  /** Set by its first failure. */
-  isSettling?: boolean;
+  destroy(): void;
+  /** Whether its first failure was transient. */
+  isTransient?: boolean;
 }
 
-/** The protocol's name for an error, from under kafkajs's wrappers. */
+/** The Kafka protocol's error name, unwrapped from kafkajs's errors. */
 export function errorType(error: unknown): string {
   if (!(error instanceof Error)) return "";
   if ("type" in error && typeof error.type === "string") return error.type;
   return errorType("errors" in error && Array.isArray(error.errors) ? error.errors[0] : error.cause);
 }
 
-/**
- * A kafkajs client that connects on first use and is thrown away after any failure. A new one learns the cluster afresh,
- * which is the cure for a dead broker, a moved leader and a moved coordinator alike.
- */
 export class Connection<C extends Client> {
   readonly #access: KafkaAccess;
   readonly #create: (kafka: Kafka) => C;
@@ -70,17 +68,17 @@ export class Connection<C extends Client> {
   }
 
   async use<T>(action: (client: C) => Promise<T>): Promise<T> {
-    const [closings, until] = [this.#closings, Date.now() + SETTLE_MS];
+    const [closings, until] = [this.#closings, Date.now() + TRANSIENT_MS];
     for (;;) {
       const session = this.#session();
       try {
-        return await this.#ask(session, action);
+        return await this.#request(session, action);
       } catch (error) {
-        // The first failure cuts off the other requests in flight, so it speaks for them too.
-        session.isSettling ??= SETTLING.test(`${errorType(error)} ${messageOf(error)}`);
-        const isBrief = session.isSettling && Date.now() < until;
-        if (isBrief) await sleep(SETTLE_REST_MS);
-        if (!isBrief || this.#closings !== closings) throw this.#explain(error);
+        // The first failure aborts the other requests in flight, so it decides whether they are retried too.
+        session.isTransient ??= TRANSIENT.test(`${errorType(error)} ${messageOf(error)}`);
+        const shouldRetry = session.isTransient && Date.now() < until;
+        if (shouldRetry) await sleep(RETRY_DELAY_MS);
+        if (!shouldRetry || this.#closings !== closings) throw this.#explain(error);
       }
     }
   }
@@ -93,14 +91,14 @@ export class Connection<C extends Client> {
 
   #session(): Session<C> {
     if (!this.#current) {
-      const { kafka, sever, greeted } = severableKafka(this.#access);
+      const { kafka, destroy, onReady } = destroyableKafka(this.#access);
       const client = this.#create(kafka);
-      this.#current = { client, connected: client.connect().then(greeted), sever };
+      this.#current = { client, connected: client.connect().then(onReady), destroy };
     }
     return this.#current;
   }
 
-  async #ask<T>(session: Session<C>, action: (client: C) => Promise<T>): Promise<T> {
+  async #request<T>(session: Session<C>, action: (client: C) => Promise<T>): Promise<T> {
     const deadline = setTimeout(() => this.#discard(session), DEADLINE_MS).unref();
     try {
       await session.connected;
@@ -116,7 +114,7 @@ export class Connection<C extends Client> {
   }
 
   #discard(session: Session<C>): void {
-    session.sever();
+    session.destroy();
     if (this.#current === session) this.#current = null;
   }
 
@@ -124,27 +122,28 @@ export class Connection<C extends Client> {
     const type = errorType(error);
     const message = messageOf(error);
     const address = this.#access.brokers.join(",");
-    const refusal = REFUSALS.find(([pattern]) => pattern.test(`${type} ${message}`));
-    if (refusal) return new UserError(`Kafka at ${address}: ${message}. ${refusal[1]}`, { cause: error });
+    const fatal = FATAL_ERRORS.find(([pattern]) => pattern.test(`${type} ${message}`));
+    if (fatal) return new UserError(`Kafka at ${address}: ${message}. ${fatal[1]}`, { cause: error });
     if (/TOO_LARGE/.test(type)) {
       return new UserError(`Kafka at ${address} refuses gleaner (${type}): ${message}`, { cause: error });
     }
-    const hint = HANG_UP.test(message) && !this.#hasWorked ? " (if it runs, check --kafka-tls and --kafka-sasl)" : "";
+    const hint =
+      DISCONNECTED.test(message) && !this.#hasWorked ? " (if it runs, check --kafka-tls and --kafka-sasl)" : "";
     return new Outage("kafka", `Kafka at ${address}`, `${message}${hint}`, { cause: error });
   }
 }
 
-/** kafkajs's own `disconnect` waits for every long poll and for a broker that hangs, so its sockets are cut instead. */
-function severableKafka({ brokers, tls, sasl }: KafkaAccess): { kafka: Kafka; sever(): void; greeted(): void } {
+/** kafkajs's `disconnect` waits for long polls and hung brokers, so `destroy` closes the sockets directly. */
+function destroyableKafka({ brokers, tls, sasl }: KafkaAccess): { kafka: Kafka; destroy(): void; onReady(): void } {
   const sockets = new Set<Socket>();
-  let severed = false;
-  let silenceMs = GREETING_MS;
-  const cut = (socket: Socket): unknown => socket.on("error", () => {}).destroy(new Error("closed by gleaner"));
+  let destroyed = false;
+  let idleMs = HANDSHAKE_MS;
+  const abort = (socket: Socket): unknown => socket.on("error", () => {}).destroy(new Error("closed by gleaner"));
   const kafka = new kafkajs.Kafka({
     clientId: "gleaner",
     brokers,
     sasl,
-    // Enough retries to try each broker. Longer waits belong to the runner, which can be told to stop.
+    // Enough retries to try each broker. The runner does the longer waits, because it can be cancelled.
     retry: { retries: brokers.length + 1, initialRetryTime: 25, maxRetryTime: 200 },
     connectionTimeout: 5000,
     logLevel: kafkajs.logLevel.NOTHING,
@@ -154,22 +153,20 @@ function severableKafka({ brokers, tls, sasl }: KafkaAccess): { kafka: Kafka; se
         ? connectTls({ host, port, servername, ...tls }, onConnect)
         : connect({ host, port }, onConnect);
       socket.setNoDelay(true).setKeepAlive(true, 60_000);
-      socket
-        .setTimeout(silenceMs)
-        .on("timeout", () => socket.destroy(new Error(`no answer in ${GREETING_MS / 1000} s`)));
+      socket.setTimeout(idleMs).on("timeout", () => socket.destroy(new Error(`no answer in ${HANDSHAKE_MS / 1000} s`)));
       sockets.add(socket.on("close", () => sockets.delete(socket)));
-      if (severed) cut(socket);
+      if (destroyed) abort(socket);
       return socket;
     },
   });
   return {
     kafka,
-    sever() {
-      severed = true;
-      sockets.forEach(cut);
+    destroy() {
+      destroyed = true;
+      sockets.forEach(abort);
     },
-    greeted() {
-      silenceMs = 0;
+    onReady() {
+      idleMs = 0;
       for (const socket of sockets) socket.setTimeout(0);
     },
   };

@@ -1,3 +1,5 @@
+// Erases single records from Kafka by log compaction. Every record has a unique key (keys.ts), so a tombstone removes
+// just that one. Compaction is turned on for the topic, and off again once the records can no longer be read.
 import { setTimeout as sleep } from "node:timers/promises";
 import kafkajs, { type Admin, type Cluster, type Message, type Producer } from "kafkajs";
 import { UserError } from "../../../schemas/errors.ts";
@@ -6,7 +8,7 @@ import type { Connection } from "./connection.ts";
 import { fetchMessages } from "./reader.ts";
 
 const ROLL_MS = 1000;
-/** A topic is compacted only while records are erased from it, since every pass of the cleaner copies all of it. */
+/** Set only during an erasure, since every run of the log cleaner copies the whole topic. */
 const COMPACTING = {
   "cleanup.policy": "compact",
   "min.cleanable.dirty.ratio": "0",
@@ -15,8 +17,8 @@ const COMPACTING = {
   "file.delete.delay.ms": "0",
 };
 const TOMBSTONES_PER_SEND = 5000;
-/** How long the cleaner may remove nothing before it is taken to be off. */
-const PATIENCE_MS = 60 * 60_000;
+/** If the log cleaner removes nothing for this long, it is assumed to be off. */
+const STALL_MS = 60 * 60_000;
 
 export interface Clients {
   admin: Connection<Admin>;
@@ -24,34 +26,33 @@ export interface Clients {
   cluster: Connection<Cluster>;
 }
 
-type Held = Offsets & { keys: Buffer[] };
+type KeyedOffsets = Offsets & { keys: Buffer[] };
 
-/** Writes a tombstone for each record, and waits until the broker's cleaner has dropped them all. */
 export async function eraseRecords(clients: Clients, records: Offsets[]): Promise<void> {
-  let left = await stillHeld(clients, records);
+  let left = await stillStored(clients, records);
   const topics = [...new Set(left.map(({ topic }) => topic))];
-  for (const place of left) await sendTombstones(clients, place, place.keys);
+  for (const partition of left) await sendTombstones(clients, partition, partition.keys);
   await clients.admin.use((admin) => setCompacting(admin, topics, true));
-  for (let deadline = Date.now() + PATIENCE_MS, tries = 1; left.length > 0; tries++) {
+  for (let deadline = Date.now() + STALL_MS, tries = 1; left.length > 0; tries++) {
     await sleep(Math.min(tries, 10) * ROLL_MS + 100);
-    // The cleaner never touches the segment that is being written, and only a further record closes that.
-    for (const place of left) await sendTombstones(clients, place, place.keys.slice(0, 1));
-    const now = await stillHeld(clients, left);
-    if (now.length < left.length) deadline = Date.now() + PATIENCE_MS;
+    // The cleaner skips the active segment, and only a new record rolls that segment.
+    for (const partition of left) await sendTombstones(clients, partition, partition.keys.slice(0, 1));
+    const now = await stillStored(clients, left);
+    if (now.length < left.length) deadline = Date.now() + STALL_MS;
     left = now;
     if (Date.now() > deadline) {
       throw new UserError(`Kafka has not compacted ${left[0]?.topic} in an hour. Check that its log cleaner runs.`);
     }
   }
-  // Also the topics that had nothing to erase, in case an earlier call was cut short.
+  // Include topics that had nothing to erase, in case an earlier call was interrupted.
   await clients.admin.use((admin) => setCompacting(admin, [...new Set(records.map(({ topic }) => topic))], false));
 }
 
-async function stillHeld({ cluster }: Clients, records: Offsets[]): Promise<Held[]> {
-  const held: Held[] = [];
+async function stillStored({ cluster }: Clients, records: Offsets[]): Promise<KeyedOffsets[]> {
+  const stored: KeyedOffsets[] = [];
   for (const { topic, partition, offsets } of records) {
     const wanted = new Set(offsets);
-    const found: Held = { topic, partition, offsets: [], keys: [] };
+    const found: KeyedOffsets = { topic, partition, offsets: [], keys: [] };
     let readTo = 0;
     for (const from of offsets.toSorted((a, b) => a - b)) {
       if (from < readTo) continue;
@@ -64,9 +65,9 @@ async function stillHeld({ cluster }: Clients, records: Offsets[]): Promise<Held
         found.keys.push(Buffer.from(key ?? "#"));
       }
     }
-    if (found.offsets.length > 0) held.push(found);
+    if (found.offsets.length > 0) stored.push(found);
   }
-  return held;
+  return stored;
 }
 
 async function sendTombstones({ producer }: Clients, { topic, partition }: Offsets, keys: Buffer[]): Promise<void> {

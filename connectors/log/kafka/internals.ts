@@ -1,9 +1,6 @@
-/**
- * Everything that gleaner takes from below kafkajs's public API, which is why its version is pinned.
- *
- * Its consumer cannot read a partition without a group, which views must, and does not wait for work to stop before it
- * gives partitions away. Its `Cluster` and `Broker`, which speak the protocol, can do both.
- */
+// Every use of kafkajs's private API, which is why its version is pinned. Its consumer cannot read a partition without
+// a group, as views must, and gives up partitions without waiting for work to stop. `Cluster` and `Broker`, its
+// protocol layer, can do both.
 import { createRequire } from "node:module";
 import type { Broker, Cluster, Kafka, KafkaMessage } from "kafkajs";
 
@@ -65,7 +62,7 @@ interface RequestQueue {
   scheduleCheckPendingRequests(): void;
 }
 
-// As shipped, every idle connection re-arms a 1 ms timer for ever, which costs it 4% of a core.
+// Unpatched, every idle connection re-arms a 1 ms timer for ever, which costs 4% of a core.
 const queue: RequestQueue = require("kafkajs/src/network/requestQueue/index.js").prototype;
 const schedule = queue.scheduleCheckPendingRequests;
 queue.scheduleCheckPendingRequests = function (this: RequestQueue): void {

@@ -20,7 +20,7 @@ import type { KafkaAccess } from "./access.ts";
 import { Connection } from "./connection.ts";
 import { eraseRecords } from "./erase.ts";
 import { type Coordinator, createCluster, findCoordinator } from "./internals.ts";
-import { byRoute, uniquelyKeyed } from "./keys.ts";
+import { byMessageKey, uniquelyKeyed } from "./keys.ts";
 import { fromMetadata, KafkaMember } from "./member.ts";
 import { kafkaReader, registerCodecs } from "./reader.ts";
 import { createTopics, describeTopics } from "./topics.ts";
@@ -30,7 +30,7 @@ const SEND_BYTES = 900_000;
 const NEW_TOPIC_WAIT_MS = 30_000;
 
 export interface KafkaOptions extends Omit<KafkaAccess, "brokers"> {
-  /** Of the topics that this log creates. */
+  /** The replication factor of new topics. */
   replication?: number | null;
   sessionMs?: number;
 }
@@ -51,7 +51,7 @@ export class KafkaLog implements Log {
     this.location = `Kafka at ${brokers.join(",")}`;
     this.#admin = new Connection(this.#options, (kafka) => kafka.admin());
     this.#producer = new Connection(this.#options, (kafka) =>
-      kafka.producer({ allowAutoTopicCreation: false, createPartitioner: byRoute }),
+      kafka.producer({ allowAutoTopicCreation: false, createPartitioner: byMessageKey }),
     );
     this.#offsets = this.#newConnection();
   }
@@ -59,7 +59,7 @@ export class KafkaLog implements Log {
   async createTopics(topics: NewTopic[]): Promise<void> {
     await this.#admin.use((admin) => createTopics(admin, topics, this.#options.replication));
     const deadline = Date.now() + NEW_TOPIC_WAIT_MS;
-    // A topic can be used once each of its partitions has a leader that answers.
+    // A topic can be used once each of its partitions has a leader that responds.
     for (;;) {
       try {
         await this.bounds(topics.map(({ name }) => name));
@@ -84,21 +84,21 @@ export class KafkaLog implements Log {
     return eraseRecords({ admin: this.#admin, producer: this.#producer, cluster: this.#offsets }, records);
   }
 
-  reader(place: TopicPartition): Reader {
-    return kafkaReader(this.#newConnection(), place);
+  reader(partition: TopicPartition): Reader {
+    return kafkaReader(this.#newConnection(), partition);
   }
 
   bounds(topics: string[]): Promise<Bounds[]> {
     return this.#offsets.use(async (cluster) => {
       const all = await partitionsOf(cluster, topics);
-      const edge = async (fromBeginning: boolean): Promise<(TopicPartition & { offset: number })[]> =>
+      const offsetsAt = async (fromBeginning: boolean): Promise<(TopicPartition & { offset: number })[]> =>
         (await cluster.fetchTopicsOffset(all.map((each) => ({ ...each, fromBeginning })))).flatMap(
           ({ topic, partitions }) => partitions.map(({ partition, offset }) => ({ topic, partition, offset: +offset })),
         );
-      const [starts, ends] = await Promise.all([edge(true), edge(false)]);
+      const [starts, ends] = await Promise.all([offsetsAt(true), offsetsAt(false)]);
       const startOf = new Map(starts.map((start) => [partitionKey(start), start.offset]));
       return ends
-        .map(({ offset, ...place }) => ({ ...place, start: startOf.get(partitionKey(place)) ?? 0, end: offset }))
+        .map(({ offset, ...where }) => ({ ...where, start: startOf.get(partitionKey(where)) ?? 0, end: offset }))
         .sort((a, b) => topics.indexOf(a.topic) - topics.indexOf(b.topic) || a.partition - b.partition);
     });
   }

@@ -1,3 +1,5 @@
+// A member of an ordinary consumer group, so Kafka's own tools show its partitions and lag. It runs join, sync and
+// heartbeat itself, so that a rebalance waits until work on the old assignment has stopped.
 import { setTimeout as sleep } from "node:timers/promises";
 import kafkajs, { type Cluster } from "kafkajs";
 import type { Assignment, CommittedOffset, Member, TopicPartition } from "../log.ts";
@@ -14,7 +16,6 @@ const REBALANCE_MS = 60_000;
 
 const OUT_OF_GROUP = ["REBALANCE_IN_PROGRESS", "ILLEGAL_GENERATION", "UNKNOWN_MEMBER_ID"];
 
-/** A member of an ordinary consumer group, so Kafka's own tools show its partitions and lag. */
 export class KafkaMember implements Member {
   readonly #connection: Connection<Cluster>;
   readonly #groupId: string;
@@ -22,7 +23,7 @@ export class KafkaMember implements Member {
   readonly #sessionMs: number;
   readonly #coordinators = new WeakMap<Cluster, Coordinator>();
   #memberId = "";
-  #beating = new AbortController();
+  #heartbeats = new AbortController();
   #joining = false;
 
   constructor(connection: Connection<Cluster>, groupId: string, topics: string[], sessionMs = SESSION_MS) {
@@ -33,39 +34,39 @@ export class KafkaMember implements Member {
   }
 
   async claim(): Promise<Assignment> {
-    this.#beating.abort();
-    const beating = new AbortController();
-    this.#beating = beating;
+    this.#heartbeats.abort();
+    const heartbeats = new AbortController();
+    this.#heartbeats = heartbeats;
     this.#joining = true;
     let joined = null;
     while (!joined) {
-      beating.signal.throwIfAborted();
-      joined = await this.#ask((coordinator, cluster) => this.#join(coordinator, cluster));
+      heartbeats.signal.throwIfAborted();
+      joined = await this.#send((coordinator, cluster) => this.#join(coordinator, cluster));
     }
     this.#joining = false;
     const member = { groupId: this.#groupId, memberId: this.#memberId, groupGenerationId: joined.generationId };
     const revoked = new AbortController();
-    void this.#beat((coordinator) => coordinator.heartbeat(member), revoked, beating.signal);
+    void this.#sendHeartbeats((coordinator) => coordinator.heartbeat(member), revoked, heartbeats.signal);
     return {
       partitions: joined.partitions,
       revoked: revoked.signal,
       commit: async (positions) => {
         const topics = byTopic(positions);
-        if (!(await this.#ask((coordinator) => coordinator.offsetCommit({ ...member, topics })))) revoked.abort();
+        if (!(await this.#send((coordinator) => coordinator.offsetCommit({ ...member, topics })))) revoked.abort();
       },
     };
   }
 
   async leave(): Promise<void> {
-    this.#beating.abort();
+    this.#heartbeats.abort();
     const member = { groupId: this.#groupId, memberId: this.#memberId };
-    // A join in progress holds up the connection. A member that cannot say goodbye is dropped when its session ends.
-    if (!this.#joining && member.memberId) await this.#ask((to) => to.leaveGroup(member)).catch(() => {});
+    // A join in progress blocks the connection. A member that cannot leave is dropped when its session times out.
+    if (!this.#joining && member.memberId) await this.#send((to) => to.leaveGroup(member)).catch(() => {});
     this.#connection.close();
   }
 
-  /** Null when the answer is that this member must join again. */
-  #ask<T>(request: (coordinator: Coordinator, cluster: Cluster) => Promise<T>): Promise<T | null> {
+  /** Null when the response says that this member must rejoin. */
+  #send<T>(request: (coordinator: Coordinator, cluster: Cluster) => Promise<T>): Promise<T | null> {
     return this.#connection.use(async (cluster) => {
       let coordinator = this.#coordinators.get(cluster);
       if (!coordinator) {
@@ -97,22 +98,22 @@ export class KafkaMember implements Member {
       groupProtocols: [{ name: "gleaner", metadata }],
     });
     this.#memberId = memberId;
-    const groupAssignment = memberId === leaderId ? this.#deal(members, cluster) : [];
+    const groupAssignment = memberId === leaderId ? this.#assign(members, cluster) : [];
     const { memberAssignment } = await coordinator.syncGroup({ groupId, memberId, generationId, groupAssignment });
     const assigned = Object.entries(MemberAssignment.decode(memberAssignment)?.assignment ?? {});
     const partitions = assigned.flatMap(([topic, numbers]) => numbers.map((partition) => ({ topic, partition })));
     return { generationId, partitions };
   }
 
-  /** Deals each topic's partitions round the members. Those left with none stand by. */
-  #deal(members: { memberId: string }[], cluster: Cluster): { memberId: string; memberAssignment: Buffer }[] {
+  /** Assigns each topic's partitions round-robin. Members that get none are standbys. */
+  #assign(members: { memberId: string }[], cluster: Cluster): { memberId: string; memberAssignment: Buffer }[] {
     const ids = members.map(({ memberId }) => memberId).sort();
-    return ids.map((memberId, seat) => {
+    return ids.map((memberId, index) => {
       const share = (topic: string): number[] =>
         cluster
           .findTopicPartitionMetadata(topic)
           .map(({ partitionId }) => partitionId)
-          .filter((partition) => partition % ids.length === seat);
+          .filter((partition) => partition % ids.length === index);
       const assignment = Object.fromEntries(this.#topics.map((topic) => [topic, share(topic)]));
       return {
         memberId,
@@ -121,23 +122,23 @@ export class KafkaMember implements Member {
     });
   }
 
-  /** Goes on after the claim is revoked, so that the group keeps waiting while the work under it finishes. */
-  async #beat(
+  /** Continues after the assignment is revoked, so that the group waits while work on it finishes. */
+  async #sendHeartbeats(
     heartbeat: (coordinator: Coordinator) => Promise<unknown>,
     revoked: AbortController,
     stop: AbortSignal,
   ): Promise<void> {
-    // A timer, because a request to a broker that hangs or is cut off takes far longer than a session to fail.
-    const silence = setTimeout(() => revoked.abort(), this.#sessionMs).unref();
+    // A request to a hung or unreachable broker takes far longer to fail than the session takes to time out.
+    const expiry = setTimeout(() => revoked.abort(), this.#sessionMs).unref();
     while (await sleep(Math.min(HEARTBEAT_MS, this.#sessionMs / 4), true, { signal: stop }).catch(() => false)) {
       try {
-        if (!(await this.#ask(heartbeat))) revoked.abort();
-        silence.refresh();
+        if (!(await this.#send(heartbeat))) revoked.abort();
+        expiry.refresh();
       } catch {
-        // The next beat finds the coordinator afresh.
+        // The next heartbeat looks up the coordinator again.
       }
     }
-    clearTimeout(silence);
+    clearTimeout(expiry);
   }
 }
 
@@ -146,19 +147,19 @@ function byTopic(positions: CommittedOffset[]): Parameters<Coordinator["offsetCo
     topic,
     partitions: positions
       .filter((position) => position.topic === topic)
-      .map(({ partition, offset, ...notes }) => ({ partition, offset: `${offset}`, metadata: toMetadata(notes) })),
+      .map(({ partition, offset, ...rest }) => ({ partition, offset: `${offset}`, metadata: toMetadata(rest) })),
   }));
 }
 
-type Notes = Pick<CommittedOffset, "generation" | "open">;
+type Metadata = Pick<CommittedOffset, "generation" | "open">;
 
-/** What a position holds besides its offset travels in the commit's metadata, as `generation` or `generation:open`. */
-function toMetadata({ generation, open }: Notes): string {
+/** A commit's metadata holds the fields other than the offset, as `generation` or `generation:open`. */
+function toMetadata({ generation, open }: Metadata): string {
   return open === undefined ? `${generation}` : `${generation}:${open}`;
 }
 
 /** Kafka's own tools leave it empty when they reset an offset. */
-export function fromMetadata(metadata: string | null): Notes {
+export function fromMetadata(metadata: string | null): Metadata {
   const [, generation = 0, open] = /^(\d+)(?::(\d+))?/.exec(metadata ?? "") ?? [];
   return { generation: Number(generation), ...(open && { open: Number(open) }) };
 }

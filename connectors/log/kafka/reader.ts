@@ -3,13 +3,13 @@ import type { Read, Reader, TopicPartition } from "../log.ts";
 import { type Connection, errorType } from "./connection.ts";
 import { Batch } from "./internals.ts";
 
-/** The broker answers as soon as there is a record, so this only bounds an idle poll. */
+/** The broker responds as soon as there is a record, so this only bounds an idle poll. */
 const WAIT_MS = 2000;
 /** A single larger batch is still returned whole. */
 const FETCH_BYTES = 1024 * 1024;
 
-/** Each reader has its own connection, because a broker answers the requests of one connection in turn. */
-export function kafkaReader(connection: Connection<Cluster>, place: TopicPartition): Reader {
+/** Each reader has its own connection, because a broker handles the requests of one connection in sequence. */
+export function kafkaReader(connection: Connection<Cluster>, partition: TopicPartition): Reader {
   let closed = false;
   let interrupt = (): void => {};
   return {
@@ -17,7 +17,7 @@ export function kafkaReader(connection: Connection<Cluster>, place: TopicPartiti
       new Promise((resolve, reject) => {
         interrupt = () => resolve({ records: [], next: offset });
         if (closed) interrupt();
-        else connection.use((cluster) => fetchFrom(cluster, place, offset)).then(resolve, reject);
+        else connection.use((cluster) => fetchFrom(cluster, partition, offset)).then(resolve, reject);
       }),
     close() {
       closed = true;
@@ -27,8 +27,8 @@ export function kafkaReader(connection: Connection<Cluster>, place: TopicPartiti
   };
 }
 
-async function fetchFrom(cluster: Cluster, place: TopicPartition, from: number): Promise<Read> {
-  const { messages, next } = await fetchMessages(cluster, place, from);
+async function fetchFrom(cluster: Cluster, partition: TopicPartition, from: number): Promise<Read> {
+  const { messages, next } = await fetchMessages(cluster, partition, from);
   return { records: messages.flatMap(({ offset, value }) => (value ? { offset: Number(offset), value } : [])), next };
 }
 
@@ -80,10 +80,10 @@ async function unsnappy(bytes: Buffer): Promise<Buffer> {
 /** kafkajs knows only gzip, and anyone may produce seeds with any compression. gleaner itself writes none. */
 export function registerCodecs(): void {
   const { CompressionCodecs, CompressionTypes } = kafkajs;
-  const reading = (decompress: (bytes: Buffer) => Promise<Buffer>) => () => ({ decompress });
-  CompressionCodecs[CompressionTypes.Snappy] = reading(unsnappy);
-  CompressionCodecs[CompressionTypes.LZ4] = reading(async (bytes) => (await import("lz4-napi")).decompressFrame(bytes));
-  CompressionCodecs[CompressionTypes.ZSTD] = reading(async (bytes) =>
+  const decoder = (decompress: (bytes: Buffer) => Promise<Buffer>) => () => ({ decompress });
+  CompressionCodecs[CompressionTypes.Snappy] = decoder(unsnappy);
+  CompressionCodecs[CompressionTypes.LZ4] = decoder(async (bytes) => (await import("lz4-napi")).decompressFrame(bytes));
+  CompressionCodecs[CompressionTypes.ZSTD] = decoder(async (bytes) =>
     Buffer.from((await import("fzstd")).decompress(bytes)),
   );
 }

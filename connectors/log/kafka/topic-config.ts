@@ -3,7 +3,7 @@ import { MAX_MESSAGE_BYTES, type NewTopic, SHORT_RETENTION_MS } from "../log.ts"
 /** A batch may hold one message of the largest size after a run of smaller ones. */
 const MAX_BATCH_BYTES = MAX_MESSAGE_BYTES + 2 * 1024 * 1024;
 
-/** A broker's own default is one copy, which the loss of one disk would end. */
+/** A broker's default is one replica, which a single disk failure would lose. */
 export const USUAL_REPLICATION = 3;
 
 export function topicConfig({ forever }: NewTopic, copies: number): Record<string, string> {
@@ -12,7 +12,7 @@ export function topicConfig({ forever }: NewTopic, copies: number): Record<strin
     "retention.ms": `${forever ? -1 : SHORT_RETENTION_MS}`,
     "retention.bytes": "-1",
     "max.message.bytes": `${MAX_BATCH_BYTES}`,
-    // With three copies, a write is on two brokers before it counts, and one broker may be away.
+    // With three copies, a write is on two brokers before it counts, and one broker may be down.
     "min.insync.replicas": copies >= 3 ? "2" : "1",
   };
 }

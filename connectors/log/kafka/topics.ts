@@ -3,7 +3,7 @@ import type { NewTopic, TopicDescription } from "../log.ts";
 import { topicConfig, USUAL_REPLICATION } from "./topic-config.ts";
 
 export async function createTopics(admin: Admin, topics: NewTopic[], replication?: number | null): Promise<void> {
-  const copies = replication ?? Math.min(USUAL_REPLICATION, (await admin.describeCluster()).brokers.length);
+  const replicas = replication ?? Math.min(USUAL_REPLICATION, (await admin.describeCluster()).brokers.length);
   await admin.createTopics({
     // kafkajs's wait for leaders can throw on KRaft, where metadata follows a moment later.
     waitForLeaders: false,
@@ -11,8 +11,8 @@ export async function createTopics(admin: Admin, topics: NewTopic[], replication
     topics: topics.map((topic) => ({
       topic: topic.name,
       numPartitions: topic.partitions,
-      replicationFactor: copies,
-      configEntries: Object.entries(topicConfig(topic, copies)).map(([name, value]) => ({ name, value })),
+      replicationFactor: replicas,
+      configEntries: Object.entries(topicConfig(topic, replicas)).map(([name, value]) => ({ name, value })),
     })),
   });
 }
@@ -21,21 +21,25 @@ export async function describeTopics(admin: Admin, names: string[]): Promise<Top
   const present = (await admin.listTopics()).filter((name) => names.includes(name));
   if (present.length === 0) return [];
   const { topics } = await admin.fetchTopicMetadata({ topics: present });
-  const keeping = { "cleanup.policy": "delete", "retention.ms": "-1", "retention.bytes": "-1" };
+  const keepForever = { "cleanup.policy": "delete", "retention.ms": "-1", "retention.bytes": "-1" };
   const { resources } = await admin.describeConfigs({
     includeSynonyms: false,
     resources: present.map((name) => ({
       type: kafkajs.ConfigResourceTypes.TOPIC,
       name,
-      configNames: Object.keys(keeping),
+      configNames: Object.keys(keepForever),
     })),
   });
   return topics.map(({ name, partitions }) => {
-    const odd = resources
+    const mismatch = resources
       .find(({ resourceName }) => resourceName === name)
       // An erasure compacts a topic for a while. No two records share a key, so that drops nothing else.
       ?.configEntries.filter(({ configValue }) => configValue !== "compact")
-      .find(({ configName, configValue }) => Reflect.get(keeping, configName) !== configValue);
-    return { name, partitions: partitions.length, dropsRecords: odd ? `${odd.configName}=${odd.configValue}` : null };
+      .find(({ configName, configValue }) => Reflect.get(keepForever, configName) !== configValue);
+    return {
+      name,
+      partitions: partitions.length,
+      dropsRecords: mismatch ? `${mismatch.configName}=${mismatch.configValue}` : null,
+    };
   });
 }

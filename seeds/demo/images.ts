@@ -1,7 +1,7 @@
 import sharp from "sharp";
 import { type DRAWINGS, WIDTH } from "./drawings.ts";
 
-export interface Picture {
+export interface DemoImage {
   drawing: keyof typeof DRAWINGS;
   alt: string;
   width?: number;
@@ -18,14 +18,13 @@ const TABLE = {
   "delta.jpg": { drawing: "delta", alt: "A purple delta kite above the trees" },
   "beach-small.jpg": { drawing: "beach", alt: "The beach picture at half the size", width: WIDTH / 2 },
   "show-entry.jpg": { drawing: "diamond", alt: "The diamond kite made from a tent" },
-} satisfies Record<string, Picture>;
+} satisfies Record<string, DemoImage>;
 
-export type PictureName = keyof typeof TABLE;
+export type ImageName = keyof typeof TABLE;
 
 /** By file name. Two that share a drawing are copies: exact at the same width, and resized otherwise. */
-export const PICTURES: Record<PictureName, Picture> = TABLE;
+export const IMAGES: Record<ImageName, DemoImage> = TABLE;
 
-/** Draws an SVG in the format that the file name asks for. */
 export function rasterize(svg: string, name: string, width?: number): Promise<Buffer> {
   const image = sharp(Buffer.from(svg)).resize(width);
   return (name.endsWith(".png") ? image.png() : image.jpeg({ quality: 88 })).toBuffer();
