@@ -1,10 +1,9 @@
 import { CRAWLING_SETTINGS } from "./crawling.ts";
-import { DASHBOARD_SETTINGS } from "./dashboard.ts";
 import type { Setting } from "./define.ts";
 import { EMBEDDING_SETTINGS } from "./embedding.ts";
 import { IMAGE_SETTINGS } from "./images.ts";
 import { MINING_SETTINGS } from "./mining.ts";
-import { RUNNING_SETTINGS } from "./running.ts";
+import { DASHBOARD_SETTINGS, RUNNING_SETTINGS } from "./running.ts";
 
 export const SETTINGS = {
   ...CRAWLING_SETTINGS,

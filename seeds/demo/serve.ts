@@ -2,8 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { codeOf, messageOf, UserError } from "../../schemas/errors.ts";
-import { avatarDrawing, DRAWINGS } from "./drawings.ts";
-import { IMAGES, rasterize } from "./images.ts";
+import { avatarDrawing, DRAWINGS, IMAGES, rasterize } from "./images.ts";
 import { avatarPath, FORBIDDEN_PATH, imagePath, layout, PAGES } from "./pages.ts";
 import { MEMBERS } from "./threads.ts";
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Admin, Cluster, Producer } from "kafkajs";
+import kafkajs, { type Admin, type Cluster, type Producer } from "kafkajs";
 import { Outage } from "../../../schemas/errors.ts";
 import { GroupWriter } from "../group-writer.ts";
 import {
@@ -23,7 +23,7 @@ import { type Coordinator, createCluster, findCoordinator } from "./internals.ts
 import { byMessageKey, uniquelyKeyed } from "./keys.ts";
 import { fromMetadata, KafkaMember } from "./member.ts";
 import { kafkaReader, registerCodecs } from "./reader.ts";
-import { createTopics, describeTopics } from "./topics.ts";
+import { topicConfig, USUAL_REPLICATION } from "./topic-config.ts";
 
 /** A request is sent once it holds this much. */
 const SEND_BYTES = 900_000;
@@ -171,4 +171,46 @@ async function partitionsOf(
     topic,
     partitions: cluster.findTopicPartitionMetadata(topic).map(({ partitionId }) => ({ partition: partitionId })),
   }));
+}
+
+async function createTopics(admin: Admin, topics: NewTopic[], replication?: number | null): Promise<void> {
+  const replicas = replication ?? Math.min(USUAL_REPLICATION, (await admin.describeCluster()).brokers.length);
+  await admin.createTopics({
+    // kafkajs's wait for leaders can throw on KRaft, where metadata follows a moment later.
+    waitForLeaders: false,
+    timeout: 30_000,
+    topics: topics.map((topic) => ({
+      topic: topic.name,
+      numPartitions: topic.partitions,
+      replicationFactor: replicas,
+      configEntries: Object.entries(topicConfig(topic, replicas)).map(([name, value]) => ({ name, value })),
+    })),
+  });
+}
+
+async function describeTopics(admin: Admin, names: string[]): Promise<TopicDescription[]> {
+  const present = (await admin.listTopics()).filter((name) => names.includes(name));
+  if (present.length === 0) return [];
+  const { topics } = await admin.fetchTopicMetadata({ topics: present });
+  const keepForever = { "cleanup.policy": "delete", "retention.ms": "-1", "retention.bytes": "-1" };
+  const { resources } = await admin.describeConfigs({
+    includeSynonyms: false,
+    resources: present.map((name) => ({
+      type: kafkajs.ConfigResourceTypes.TOPIC,
+      name,
+      configNames: Object.keys(keepForever),
+    })),
+  });
+  return topics.map(({ name, partitions }) => {
+    const mismatch = resources
+      .find(({ resourceName }) => resourceName === name)
+      // An erasure compacts a topic for a while. No two records share a key, so that drops nothing else.
+      ?.configEntries.filter(({ configValue }) => configValue !== "compact")
+      .find(({ configName, configValue }) => Reflect.get(keepForever, configName) !== configValue);
+    return {
+      name,
+      partitions: partitions.length,
+      dropsRecords: mismatch ? `${mismatch.configName}=${mismatch.configValue}` : null,
+    };
+  });
 }
