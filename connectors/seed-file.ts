@@ -97,7 +97,7 @@ interface Table {
   headings: string[];
 }
 
-function tableIn(text: string, hasTableExtension: boolean): Table | null {
+function tableIn(text: string, isCsvOrTsv: boolean): Table | null {
   const tables = DELIMITERS.flatMap((delimiter) => {
     const rows = rowsOf(text, delimiter, ROWS_SEARCHED);
     const first = rows.find(({ cells }) => cells.some(isSeed));
@@ -111,8 +111,7 @@ function tableIn(text: string, hasTableExtension: boolean): Table | null {
     const width = first.cells.length;
     const column = headed ?? first.cells.findIndex(first.cells.some(looksLikeUrl) ? looksLikeUrl : isSeed);
     // Commas are common in the URLs of images, so a bare list is split only on other evidence.
-    const isSplit =
-      width > 1 && (column > 0 || delimiter === "\t" || (hasTableExtension && rows.every(isAsWide(width))));
+    const isSplit = width > 1 && (column > 0 || delimiter === "\t" || (isCsvOrTsv && rows.every(isAsWide(width))));
     const top = headings ?? (isSplit ? above.at(-1) : undefined);
     if (!headings && !isSplit) return [];
     const agreed = top ? Math.min(width, top.cells.length) : width;

@@ -17,10 +17,8 @@ export class Credentials {
 
   constructor(headersBySite: Record<string, Record<string, string>>, jar: CookieJar | null) {
     this.#jar = jar;
-    for (const [site, configured] of Object.entries(headersBySite)) {
-      const headers = Object.fromEntries(
-        Object.entries(configured).map(([name, value]) => [name.toLowerCase(), value]),
-      );
+    for (const [site, raw] of Object.entries(headersBySite)) {
+      const headers = Object.fromEntries(Object.entries(raw).map(([name, value]) => [name.toLowerCase(), value]));
       this.#headers.set(siteNamed(site), { httpsOnly: site.startsWith("https:"), headers });
     }
   }

@@ -23,7 +23,7 @@ export type OnDevice = <T>(runBatch: (device: Device) => Promise<T>) => Promise<
 export function chooseDevices({ wanted, count, warn, now = Date.now }: DeviceDependencies): OnDevice {
   const onGpu = pLimit(GPU_BATCHES);
   let hasWorked = false;
-  let backoffMs = FIRST_BACKOFF_MS;
+  let delayMs = FIRST_BACKOFF_MS;
   let backoffUntil = 0;
   const skipsGpu = (): boolean => wanted() === "cpu" || now() < backoffUntil;
 
@@ -35,11 +35,9 @@ export function chooseDevices({ wanted, count, warn, now = Date.now }: DeviceDep
     }
     count("device-failures", "cuda");
     if (skipsGpu()) return;
-    warn(
-      `CUDA failed, so the CPU takes over for ${backoffMs / 1000} s (--device cpu avoids CUDA): ${messageOf(error)}`,
-    );
-    backoffUntil = now() + backoffMs;
-    backoffMs = Math.min(2 * backoffMs, MAX_BACKOFF_MS);
+    warn(`CUDA failed, so the CPU takes over for ${delayMs / 1000} s (--device cpu avoids CUDA): ${messageOf(error)}`);
+    backoffUntil = now() + delayMs;
+    delayMs = Math.min(2 * delayMs, MAX_BACKOFF_MS);
   }
 
   return async (runBatch) => {
@@ -52,7 +50,7 @@ export function chooseDevices({ wanted, count, warn, now = Date.now }: DeviceDep
     try {
       const done = !skipsGpu() && (await onGpu(async () => !skipsGpu() && { result: await runOn("cuda") }));
       if (done) {
-        [hasWorked, backoffMs] = [true, FIRST_BACKOFF_MS];
+        [hasWorked, delayMs] = [true, FIRST_BACKOFF_MS];
         return done.result;
       }
     } catch (error) {

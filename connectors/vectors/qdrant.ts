@@ -96,9 +96,8 @@ export function qdrantVectors({ url, apiKey, prefix, project }: QdrantOptions): 
         payload: { format: VECTOR_FORMAT, project, ...payload },
       }));
       for (let start = 0; start < written.length; start += UPSERT_POINTS) {
-        await send((client) =>
-          client.upsert(name, { wait: true, points: written.slice(start, start + UPSERT_POINTS) }),
-        );
+        const batch = written.slice(start, start + UPSERT_POINTS);
+        await send((client) => client.upsert(name, { wait: true, points: batch }));
       }
       // The new points go in before the old ones go out, so a search never finds a page missing.
       const must = [ours, { key: "subject", match: { any: subjects } }];

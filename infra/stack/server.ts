@@ -83,7 +83,7 @@ export async function launch(server: Server, home: string, command: Command): Pr
 }
 
 /** Signals the server, and kills it if it does not exit in time. Returns whether it was running. */
-export async function stopServer(server: Server, home: string, signal: NodeJS.Signals): Promise<boolean> {
+export async function stop(server: Server, home: string, signal: NodeJS.Signals): Promise<boolean> {
   const wasRunning = runningPid(server, home) !== null;
   for (const each of [signal, "SIGKILL"]) {
     const pid = runningPid(server, home);

@@ -9,17 +9,8 @@ import { lastLines } from "./install.ts";
 import { kafka } from "./kafka.ts";
 import { isFree, LOOPBACK } from "./ports.ts";
 import { s3 } from "./s3.ts";
-import {
-  type Command,
-  launch,
-  logFile,
-  type Machine,
-  runningPid,
-  type Server,
-  stopServer,
-  textOf,
-  waitFor,
-} from "./server.ts";
+import type { Command, Machine, Server } from "./server.ts";
+import { launch, logFile, runningPid, stop, textOf, waitFor } from "./server.ts";
 import { createState, forgetState, readState, type Stack, type State, stackOf } from "./state.ts";
 
 export { readStack, type Stack } from "./state.ts";
@@ -84,7 +75,7 @@ async function withLock<T>(folder: string, work: () => Promise<T>): Promise<T> {
 }
 
 async function stopServers(folder: string, names: ServerName[], signal: NodeJS.Signals): Promise<ServerName[]> {
-  const wereRunning = await Promise.all(names.map((name) => stopServer(SERVERS[name], join(folder, name), signal)));
+  const wereRunning = await Promise.all(names.map((name) => stop(SERVERS[name], join(folder, name), signal)));
   return names.filter((_, index) => wereRunning[index]);
 }
 

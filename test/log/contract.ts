@@ -6,17 +6,11 @@ export const message = (topic, key, text) => ({ topic, key, value: Buffer.from(t
 
 export async function readAll(log, topic) {
   const all = [];
-  for (const topicPartition of await log.bounds([topic])) {
-    const reader = log.reader(topicPartition);
-    for (let from = 0; from < topicPartition.end; ) {
+  for (const range of await log.bounds([topic])) {
+    const reader = log.reader(range);
+    for (let from = 0; from < range.end; ) {
       const { records, next } = await reader.read(from);
-      all.push(
-        ...records.map(({ offset, value }) => ({
-          partition: topicPartition.partition,
-          offset,
-          text: value.toString(),
-        })),
-      );
+      all.push(...records.map(({ offset, value }) => ({ partition: range.partition, offset, text: value.toString() })));
       from = next;
     }
     reader.close();

@@ -21,7 +21,7 @@ const FATAL_ERRORS: [RegExp, string][] = [
 ];
 
 /** A broker just closes the connection when the client uses the wrong security protocol. */
-const DISCONNECTED = /Closed connection|disconnected before secure|ECONNRESET/;
+const DROPPED = /Closed connection|disconnected before secure|ECONNRESET/;
 
 /** Just over kafkajs's request timeout. Without it, kafkajs would wait for a hung broker again on every retry. */
 const DEADLINE_MS = 31_000;
@@ -127,8 +127,7 @@ export class Connection<C extends Client> {
     if (/TOO_LARGE/.test(type)) {
       return new UserError(`Kafka at ${address} refuses gleaner (${type}): ${message}`, { cause: error });
     }
-    const hint =
-      DISCONNECTED.test(message) && !this.#hasWorked ? " (if it runs, check --kafka-tls and --kafka-sasl)" : "";
+    const hint = DROPPED.test(message) && !this.#hasWorked ? " (if it runs, check --kafka-tls and --kafka-sasl)" : "";
     return new Outage("kafka", `Kafka at ${address}`, `${message}${hint}`, { cause: error });
   }
 }

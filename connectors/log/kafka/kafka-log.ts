@@ -207,10 +207,7 @@ async function describeTopics(admin: Admin, names: string[]): Promise<TopicDescr
       // An erasure compacts a topic for a while. No two records share a key, so that drops nothing else.
       ?.configEntries.filter(({ configValue }) => configValue !== "compact")
       .find(({ configName, configValue }) => Reflect.get(keepForever, configName) !== configValue);
-    return {
-      name,
-      partitions: partitions.length,
-      dropsRecords: mismatch ? `${mismatch.configName}=${mismatch.configValue}` : null,
-    };
+    const dropsRecords = mismatch ? `${mismatch.configName}=${mismatch.configValue}` : null;
+    return { name, partitions: partitions.length, dropsRecords };
   });
 }
