@@ -1,7 +1,8 @@
 import { Piscina } from "piscina";
 import { UserError } from "../schemas/errors.ts";
 import type { Settings } from "../schemas/settings/index.ts";
-import type { QUERIES, QueryName, QueryParameters, QueryRequest, QueryResult } from "./queries/index.ts";
+import type { QUERIES, QueryName, QueryRequest, QueryResult } from "./queries/index.ts";
+import type { QueryParameters } from "./queries/slices.ts";
 
 type Given<N extends QueryName> = { value: Awaited<ReturnType<(typeof QUERIES)[N]>>; isPartial: boolean };
 

@@ -10,10 +10,9 @@ import { UserError } from "../../schemas/errors.ts";
 import { copies, pictures } from "./pictures.ts";
 import { rejections } from "./rejections.ts";
 import { searchPictures, searchPosts } from "./search.ts";
+import type { QueryParameters } from "./slices.ts";
 import { thread, threads } from "./threads.ts";
 
-/** The parameters of a request. */
-export type QueryParameters = Partial<Record<string, string>>;
 export type QueryResult = { value: unknown; isPartial: boolean } | { refusal: string };
 
 export const QUERIES = {

@@ -3,8 +3,7 @@ import { urlId } from "../../schemas/ids.ts";
 import type { Image } from "../../schemas/records/images.ts";
 import type { PostImage } from "../../schemas/records/posts.ts";
 import type { Picture, PictureGroup, Slice } from "../api.ts";
-import type { QueryParameters } from "./index.ts";
-import { keyAfter, sliceOf } from "./slices.ts";
+import { keyAfter, type QueryParameters, sliceOf } from "./slices.ts";
 
 const GROUPS_A_SLICE = 60;
 /** A banner can have a copy for every page of a site. The page shows this many as "at least". */

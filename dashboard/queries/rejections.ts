@@ -1,8 +1,7 @@
 import type { Catalog } from "../../dataset/catalog/catalog.ts";
 import { rejectionsAfter } from "../../dataset/rows/rejections.ts";
 import type { Rejected, Slice } from "../api.ts";
-import type { QueryParameters } from "./index.ts";
-import { keyAfter, sliceOf } from "./slices.ts";
+import { keyAfter, type QueryParameters, sliceOf } from "./slices.ts";
 
 const REJECTIONS_A_SLICE = 50;
 

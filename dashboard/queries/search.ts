@@ -4,8 +4,8 @@ import { readQuery } from "../../dataset/search/search.ts";
 import { excerpt, termsOf } from "../../dataset/search/words.ts";
 import type { Project } from "../../project/open.ts";
 import type { Excerpt, PictureGroup, Slice } from "../api.ts";
-import type { QueryParameters } from "./index.ts";
 import { pictureGroup } from "./pictures.ts";
+import type { QueryParameters } from "./slices.ts";
 
 /** Results are ranked, so they come as one slice. */
 const MOST_RESULTS = 100;

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { UserError } from "../../schemas/errors.ts";
 import type { Slice } from "../api.ts";
 
+export type QueryParameters = Partial<Record<string, string>>;
 type Key = (string | number)[];
 
 /** The key that a slice gave as `next`, or `first` at the start. It has the length of `first`. */

@@ -1,9 +1,8 @@
 import type { Catalog } from "../../dataset/catalog/catalog.ts";
 import type { Post } from "../../schemas/records/posts.ts";
 import type { Excerpt, Slice, ThreadPost } from "../api.ts";
-import type { QueryParameters } from "./index.ts";
 import { picturesIn } from "./pictures.ts";
-import { keyAfter, sliceOf } from "./slices.ts";
+import { keyAfter, type QueryParameters, sliceOf } from "./slices.ts";
 
 const THREADS_A_SLICE = 30;
 const POSTS_A_SLICE = 50;
