@@ -1,18 +1,15 @@
 import { type JSX, render } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Status, Totals } from "../api.ts";
-import { ActionButton, Announce, SeedsDialog } from "./actions.tsx";
-import { ExportDialog } from "./export.tsx";
+import { ActionButton, Announce, ExportDialog, SeedsDialog } from "./actions.tsx";
 import { Empty, Problem } from "./parts.tsx";
 import { type Loaded, useLoaded } from "./requests.ts";
-import { linkTo, useRoute } from "./route.ts";
+import { linkTo, type Shown, STATS_MS, useRoute } from "./route.ts";
 import { Images } from "./views/images.tsx";
 import { Overview } from "./views/overview.tsx";
-import { Posts } from "./views/posts.tsx";
+import { Posts, Thread } from "./views/posts.tsx";
 import { DeadLetters, Rejections } from "./views/rejections.tsx";
 import { Sites } from "./views/sites.tsx";
-import { Thread } from "./views/thread.tsx";
-import { type Shown, STATS_MS } from "./views/view.ts";
 
 const STATUS_MS = 1000;
 const ANNOUNCEMENT_MS = 8000;

@@ -1,6 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
-import type { Excerpt } from "../api.ts";
-import { type Parameters, withQuery } from "./requests.ts";
+import type { Excerpt, Status, Totals } from "../api.ts";
+import { type Loaded, type Parameters, withQuery } from "./requests.ts";
 
 /** All that a view shows is in the address, so it can be bookmarked and the back button works. */
 export interface Route {
@@ -38,3 +38,13 @@ export function useRoute(): Route {
   }, []);
   return route;
 }
+
+/** What every view is handed. */
+export interface Shown {
+  parameters: Route["parameters"];
+  status: Status | undefined;
+  totals: Loaded<Totals>;
+}
+
+/** How often figures that are counted over the whole project are asked for. */
+export const STATS_MS = 2000;

@@ -1,6 +1,5 @@
 import { decode, measure } from "../../connectors/images/codec.ts";
-import { fitInside, type Size } from "../../connectors/images/pixels.ts";
-import { type Difference, difference } from "./difference.ts";
+import { fitInside, lumaAt, type Pixels, type Size } from "../../connectors/images/pixels.ts";
 
 /** Large enough that the text of a screenshot can still be told apart. */
 const LONGEST_SIDE = 2048;
@@ -26,4 +25,96 @@ export async function compare({ first, second }: CompareJob): Promise<boolean> {
   }
   const { wear, edit, colour } = await differenceAt(fitInside(small, LONGEST_SIDE));
   return wear <= MOST.wear && edit <= MOST.edit && colour <= MOST.colour;
+}
+
+const TILE = 12;
+/** A tile with less contrast says nothing about wear. */
+const LEAST_CONTRAST = 24;
+/** Compression wears flat tiles too, as if they had this much contrast. */
+const BASE_CONTRAST = 64;
+
+interface Difference {
+  /** The error of a typical detailed tile, as a share of its contrast. */
+  wear: number;
+  /** The largest difference in brightness beyond twice the wear, in levels of 255. */
+  edit: number;
+  /** The largest difference in the mean colour of a tile, in levels of 255. */
+  colour: number;
+}
+
+interface Tile {
+  left: number;
+  top: number;
+  right: number;
+  bottom: number;
+}
+
+/** Both pictures must have one size. */
+function difference(a: Pixels, b: Pixels): Difference {
+  const tiles = tilesOf(a);
+  // With a border of zeros, so that every pixel has eight neighbours.
+  const brighter = new Int16Array((a.width + 2) * (a.height + 2));
+  const measured = tiles
+    .map((tile) => ({ tile, ...subtract(a, b, tile, brighter) }))
+    .map(({ tile, contrast, colour }) => ({ contrast, colour, error: worstError(brighter, a.width + 2, tile) }));
+  const detailed = measured.filter(({ contrast }) => contrast > LEAST_CONTRAST);
+  const shares = Float32Array.from(detailed, ({ error, contrast }) => error / (contrast + BASE_CONTRAST)).sort();
+  const wear = shares[Math.floor(shares.length * 0.75)] ?? 0;
+  const found = { wear, edit: 0, colour: 0 };
+  for (const { error, contrast, colour } of measured) {
+    found.edit = Math.max(found.edit, error - 2 * wear * (contrast + BASE_CONTRAST));
+    found.colour = Math.max(found.colour, colour);
+  }
+  return found;
+}
+
+function tilesOf({ width, height }: Size): Tile[] {
+  const tiles: Tile[] = [];
+  for (let top = 0; top < height; top += TILE) {
+    for (let left = 0; left < width; left += TILE) {
+      tiles.push({ left, top, right: Math.min(width, left + TILE), bottom: Math.min(height, top + TILE) });
+    }
+  }
+  return tiles;
+}
+
+/** Writes a tile's differences in brightness. Colour is compared by its mean, since codecs keep it coarsely. */
+function subtract(a: Pixels, b: Pixels, tile: Tile, brighter: Int16Array): { contrast: number; colour: number } {
+  const [{ data: one, width }, { data: other }] = [a, b];
+  let darkest = 255;
+  let lightest = 0;
+  let red = 0;
+  let blue = 0;
+  for (let y = tile.top; y < tile.bottom; y++) {
+    let to = (y + 1) * (width + 2) + tile.left + 1;
+    for (let at = (y * width + tile.left) * 3, end = (y * width + tile.right) * 3; at < end; at += 3) {
+      const luma = lumaAt(one, at);
+      const excess = luma - lumaAt(other, at);
+      brighter[to++] = excess;
+      red += (one[at] as number) - (other[at] as number) - excess;
+      blue += (one[at + 2] as number) - (other[at + 2] as number) - excess;
+      darkest = Math.min(darkest, luma, luma - excess);
+      lightest = Math.max(lightest, luma, luma - excess);
+    }
+  }
+  return { contrast: lightest - darkest, colour: Math.max(Math.abs(red), Math.abs(blue)) / TILE ** 2 };
+}
+
+/** The worst mean of 3 by 3 pixels. Ringing cancels out in such a window, and the stroke of a letter does not. */
+function worstError(brighter: Int16Array, rowLength: number, tile: Tile): number {
+  const column = (at: number): number =>
+    (brighter[at] as number) + (brighter[at + rowLength] as number) + (brighter[at + 2 * rowLength] as number);
+  let worst = 0;
+  for (let y = tile.top; y < tile.bottom; y++) {
+    const start = y * rowLength + tile.left;
+    let before = column(start);
+    let here = column(start + 1);
+    for (let at = start + 2, end = y * rowLength + tile.right + 2; at < end; at++) {
+      const after = column(at);
+      worst = Math.max(worst, Math.abs(before + here + after));
+      before = here;
+      here = after;
+    }
+  }
+  return worst / 9;
 }

@@ -3,9 +3,8 @@ import type { Status, Totals } from "../../api.ts";
 import { ActionButton, ReplayButton } from "../actions.tsx";
 import { FlowGraph, type StageState, stateOf } from "../graph.tsx";
 import { Heading, Problem } from "../parts.tsx";
-import { linkTo } from "../route.ts";
+import { linkTo, type Shown } from "../route.ts";
 import { counted, figure, perSecond } from "../wording.ts";
-import type { Shown } from "./view.ts";
 
 const TILES = [
   ["sites", "Sites", linkTo("sites")],

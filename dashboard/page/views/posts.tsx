@@ -1,11 +1,11 @@
 import type { JSX } from "preact";
-import type { Excerpt } from "../../api.ts";
-import { SearchBox, SiteFilter } from "../filters.tsx";
-import { Heading, ListEnd } from "../parts.tsx";
+import { useEffect, useRef } from "preact/hooks";
+import type { Excerpt, ThreadPost } from "../../api.ts";
+import { Heading, ListEnd, Outward, SearchBox, SiteFilter } from "../parts.tsx";
 import { useListed } from "../requests.ts";
-import { threadLink } from "../route.ts";
+import { linkTo, type Shown, threadLink } from "../route.ts";
 import { counted, day } from "../wording.ts";
-import type { Shown } from "./view.ts";
+import { PictureTile } from "./images.tsx";
 
 export function Posts({ parameters: { q, site } }: Shown): JSX.Element {
   const list = useListed<Excerpt>(q ? "searchPosts" : "threads", { q, site });
@@ -40,4 +40,79 @@ function marked(text: string, sought: string): (string | JSX.Element)[] {
   if (!words) return [text];
   const pattern = new RegExp(`(?<![a-z])(${words.sort((a, b) => b.length - a.length).join("|")})`, "iu");
   return text.split(pattern).map((part, at) => (at % 2 ? <mark key={at}>{part}</mark> : part));
+}
+
+export function Thread({ parameters: { site = "", threadId = "", at } }: Shown): JSX.Element {
+  const list = useListed<ThreadPost>("thread", { site, threadId, at });
+  const [first] = list.value ?? [];
+  return (
+    <div class="reading">
+      <p class="facts">
+        <a href={linkTo("posts")}>Posts</a>
+        <a href={linkTo("posts", { site })}>{site}</a>
+        {at && <a href={threadLink({ site, threadId })}>From the start</a>}
+      </p>
+      <Heading title={first?.title || "Thread"} />
+      <ol class="thread" data-rows>
+        {list.value?.map((post) => (
+          <Post key={post.id} post={post} isSought={post.id === at} />
+        ))}
+      </ol>
+      <ListEnd list={list}>The project holds no such thread.</ListEnd>
+    </div>
+  );
+}
+
+function Post({ post, isSought }: { post: ThreadPost; isSought: boolean }): JSX.Element {
+  const { author, date, url, keywords, pictures } = post;
+  const element = useRef<HTMLLIElement>(null);
+  useEffect(() => {
+    if (isSought) element.current?.focus();
+  }, [isSought]);
+  const letters = [...(author || "?")];
+  const hue = letters.reduce((sum, letter) => (sum * 31 + (letter.codePointAt(0) ?? 0)) % 360, 0);
+  return (
+    <li ref={element} class={`card post ${isSought ? "sought" : ""}`} tabIndex={-1}>
+      <header>
+        <span class="initial" aria-hidden="true" style={{ "--hue": String(hue) }}>
+          {letters[0]?.toUpperCase()}
+        </span>
+        <bdi class="author">{author || "Unknown author"}</bdi>
+        <small class="facts">
+          {date && <bdi title={date}>{day(date)}</bdi>}
+          <Outward url={url}>Source</Outward>
+        </small>
+      </header>
+      <div class="text">{passages(post)}</div>
+      {pictures.length > 0 && (
+        <ul class="gallery">
+          {pictures.map((picture) => (
+            <PictureTile key={picture.url} picture={picture} />
+          ))}
+        </ul>
+      )}
+      {keywords.map((keyword) => (
+        <span key={keyword} class="badge complete">
+          {keyword}
+        </span>
+      ))}
+    </li>
+  );
+}
+
+/** The text, with its quotations set apart. One within another is part of the outer one. */
+function passages({ text, quotes }: ThreadPost): JSX.Element[] {
+  const parts: JSX.Element[] = [];
+  let from = 0;
+  function add(Tag: "p" | "blockquote", until: number): void {
+    const passage = text.slice(from, Math.max(from, until)).replace(/^\n+/, "").trimEnd();
+    if (passage) parts.push(<Tag dir="auto">{passage}</Tag>);
+    from = Math.max(from, until);
+  }
+  for (const { start, end } of quotes.toSorted((a, b) => a.start - b.start || b.end - a.end)) {
+    add("p", start);
+    add("blockquote", end);
+  }
+  add("p", text.length);
+  return parts;
 }

@@ -1,12 +1,10 @@
 import type { JSX } from "preact";
 import type { ReasonCount, Rejected } from "../../api.ts";
 import { ReplayButton } from "../actions.tsx";
-import { SiteFilter } from "../filters.tsx";
-import { Empty, Heading, ListEnd, Outward, Pending } from "../parts.tsx";
+import { Empty, Heading, ListEnd, Outward, Pending, SiteFilter } from "../parts.tsx";
 import { useListed, useLoaded, withQuery } from "../requests.ts";
-import { linkTo } from "../route.ts";
+import { linkTo, type Shown, STATS_MS } from "../route.ts";
 import { figure } from "../wording.ts";
-import { type Shown, STATS_MS } from "./view.ts";
 
 export function Rejections({ parameters: { site, reason } }: Shown): JSX.Element {
   const loaded = useLoaded<ReasonCount[]>(withQuery("reasons", { site }), STATS_MS);

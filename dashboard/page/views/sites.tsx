@@ -1,12 +1,10 @@
 import type { JSX } from "preact";
 import type { Site, Slice } from "../../api.ts";
 import { ActionButton } from "../actions.tsx";
-import { Only, SearchBox } from "../filters.tsx";
-import { Empty, Heading, Pending } from "../parts.tsx";
+import { Empty, Heading, Only, Pending, SearchBox } from "../parts.tsx";
 import { useLoaded, withQuery } from "../requests.ts";
-import { linkTo } from "../route.ts";
+import { linkTo, type Shown, STATS_MS } from "../route.ts";
 import { counted, figure } from "../wording.ts";
-import { type Shown, STATS_MS } from "./view.ts";
 
 export function Sites({ parameters: { q, only, after }, status }: Shown): JSX.Element {
   const sites = useLoaded<Slice<Site>>(withQuery("sites", { q, only, after }), STATS_MS);
