@@ -1,7 +1,7 @@
 /** What the server sends and the page reads. It imports nothing, so that both can be checked against it. */
 
 /** `next` is the key to ask for the rows after these, or null at the end. */
-export interface Slice<Row> {
+export interface Paged<Row> {
   rows: Row[];
   next: string | null;
   notes?: string[];
@@ -95,10 +95,10 @@ export interface ThreadPost {
   text: string;
   quotes: { start: number; end: number }[];
   keywords: string[];
-  pictures: Picture[];
+  pictures: ImageInfo[];
 }
 
-export interface Picture {
+export interface ImageInfo {
   sha256: string;
   /** The sha256 that names its group of duplicates. */
   original: string;
@@ -115,7 +115,7 @@ export interface Picture {
 }
 
 /** An original, or the first kept copy of it, and how many other URLs hold the same picture. */
-export interface PictureGroup extends Picture {
+export interface ImageGroup extends ImageInfo {
   copies: number;
 }
 

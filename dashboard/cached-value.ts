@@ -1,47 +1,47 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
 /** A count that takes this many times its own cost to fall due again leaves most of its thread idle. */
-const REST_FACTOR = 4;
-const LEAST_REST_MS = 500;
+const COOLDOWN_FACTOR = 4;
+const MIN_COOLDOWN_MS = 500;
 /** A caller waits this long for a newer value, then takes the last one. */
-const PATIENCE_MS = 300;
+const MAX_WAIT_MS = 300;
 
 /** The last result of a slow count, made again only when someone asks and `stamp` has changed. */
 export class CachedValue<T> {
-  readonly #count: () => Promise<T>;
-  readonly #stamp: () => Promise<unknown>;
-  #last: { value: T; stamp: unknown; restUntil: number } | null = null;
-  #counting: Promise<T> | null = null;
+  readonly #compute: () => Promise<T>;
+  readonly #version: () => Promise<unknown>;
+  #last: { value: T; version: unknown; freshUntil: number } | null = null;
+  #computing: Promise<T> | null = null;
 
-  constructor(count: () => Promise<T>, stamp: () => Promise<unknown>) {
-    this.#count = count;
-    this.#stamp = stamp;
+  constructor(compute: () => Promise<T>, version: () => Promise<unknown>) {
+    this.#compute = compute;
+    this.#version = version;
   }
 
   async get(): Promise<T> {
     const last = this.#last;
-    if (!last) return this.#recount();
-    if (Date.now() < last.restUntil || (await this.#stamp()) === last.stamp) return last.value;
-    return Promise.race([this.#recount(), sleep(PATIENCE_MS, last.value)]);
+    if (!last) return this.#recompute();
+    if (Date.now() < last.freshUntil || (await this.#version()) === last.version) return last.value;
+    return Promise.race([this.#recompute(), sleep(MAX_WAIT_MS, last.value)]);
   }
 
   /** Resolves once `get` reflects everything that came before this call. */
   async refresh(): Promise<void> {
-    await this.#counting;
-    await this.#recount();
+    await this.#computing;
+    await this.#recompute();
   }
 
-  #recount(): Promise<T> {
-    this.#counting ??= (async () => {
-      const [began, stamp] = [Date.now(), await this.#stamp()];
-      const value = await this.#count();
+  #recompute(): Promise<T> {
+    this.#computing ??= (async () => {
+      const [began, version] = [Date.now(), await this.#version()];
+      const value = await this.#compute();
       // The first count also folds the log, which later ones will not have to.
       const cost = this.#last ? Date.now() - began : 0;
-      this.#last = { value, stamp, restUntil: Date.now() + Math.max(LEAST_REST_MS, cost * REST_FACTOR) };
+      this.#last = { value, version, freshUntil: Date.now() + Math.max(MIN_COOLDOWN_MS, cost * COOLDOWN_FACTOR) };
       return value;
     })().finally(() => {
-      this.#counting = null;
+      this.#computing = null;
     });
-    return this.#counting;
+    return this.#computing;
   }
 }

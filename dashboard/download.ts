@@ -21,8 +21,8 @@ export interface DownloadJob {
 }
 
 /** The keys are the flags of `gleaner export`. It throws on what that command would refuse. */
-export function planDownload(asked: Record<string, string>): { plan: ExportPlan; name: string; type: string } {
-  const plan = planExport(asked);
+export function planDownload(options: Record<string, string>): { plan: ExportPlan; name: string; type: string } {
+  const plan = planExport(options);
   const { file }: Format = FORMATS[plan.format];
   const name = file ? fileName(plan) : `${plan.what}-${plan.format}.zip`;
   return { plan, name, type: file?.mediaType ?? "application/zip" };
@@ -32,7 +32,7 @@ export function planDownload(asked: Record<string, string>): { plan: ExportPlan;
 export async function* download(
   overrides: Partial<Settings>,
   plan: ExportPlan,
-  left: AbortSignal,
+  signal: AbortSignal,
 ): AsyncGenerator<Buffer> {
   const scratch = await mkdtemp(join(tmpdir(), "gleaner-download-"));
   const workerData: DownloadJob = { overrides, plan, scratch };
@@ -42,14 +42,14 @@ export async function* download(
     worker.on("exit", () => resolve("it was stopped"));
   });
   const end = (): Promise<void> => worker.terminate().then(() => rm(scratch, { recursive: true, force: true }));
-  left.addEventListener("abort", end);
+  signal.addEventListener("abort", end);
   try {
-    left.throwIfAborted();
+    signal.throwIfAborted();
     yield* worker.stdout;
     const cause = await failure;
     if (cause !== null) throw new UserError(`The export failed: ${cause}`);
   } finally {
-    left.removeEventListener("abort", end);
+    signal.removeEventListener("abort", end);
     await end();
   }
 }

@@ -28,8 +28,8 @@ export function admissionFor({
   uiNames,
   uiToken,
 }: Pick<Settings, "uiHost" | "uiNames" | "uiToken">): Admission {
-  const isOpen = !isLoopback(uiHost);
-  const names = [...uiNames, ...(isOpen ? [uiHost, hostname()] : [])].map((name) => name.toLowerCase());
+  const isExposed = !isLoopback(uiHost);
+  const names = [...uiNames, ...(isExposed ? [uiHost, hostname()] : [])].map((name) => name.toLowerCase());
   return { names, token: uiToken ?? (names.length > 0 ? randomBytes(24).toString("base64url") : null) };
 }
 

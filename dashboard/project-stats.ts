@@ -4,11 +4,11 @@ import type { Project } from "../project/open.ts";
 import { sumOf } from "../runtime/flow/lag.ts";
 import { REASONS, type Reason } from "../schemas/reasons.ts";
 import { TOPIC_NAMES } from "../schemas/topics.ts";
-import type { ReasonCount, Site, Slice, Totals } from "./api.ts";
+import type { Paged, ReasonCount, Site, Totals } from "./api.ts";
 import { CachedValue } from "./cached-value.ts";
 import type { QueryPools } from "./query-pools.ts";
 
-const SITES_A_SLICE = 100;
+const SITES_PER_PAGE = 100;
 
 const UNCOUNTED = { posts: 0, images: 0, duplicates: 0, faces: 0, rejections: {} };
 
@@ -65,12 +65,12 @@ export class ProjectStats {
     };
   }
 
-  async sites({ q = "", only, after = "" }: Partial<Record<"q" | "only" | "after", string>>): Promise<Slice<Site>> {
+  async sites({ q = "", only, after = "" }: Partial<Record<"q" | "only" | "after", string>>): Promise<Paged<Site>> {
     const found = (await this.#sites()).filter(
       ({ site, trouble, failed }) =>
         site > after && site.includes(q.trim().toLowerCase()) && (only !== "trouble" || trouble || failed > 0),
     );
-    const rows = found.slice(0, SITES_A_SLICE);
+    const rows = found.slice(0, SITES_PER_PAGE);
     return { rows, next: found.length > rows.length ? (rows.at(-1)?.site ?? null) : null };
   }
 

@@ -4,13 +4,13 @@ import type { Settings } from "../schemas/settings/index.ts";
 import type { QUERIES, QueryName, QueryRequest, QueryResult } from "./queries/index.ts";
 import type { QueryParameters } from "./queries/slices.ts";
 
-type Given<N extends QueryName> = { value: Awaited<ReturnType<(typeof QUERIES)[N]>>; isPartial: boolean };
+type ResultOf<N extends QueryName> = { value: Awaited<ReturnType<(typeof QUERIES)[N]>>; isPartial: boolean };
 
 /** A thread each, so that no count, search or long list keeps a thread of posts from opening. */
 const THREAD_OF_QUERY = {
   summary: "count",
-  rejections: "sift",
-  siteStatuses: "sift",
+  rejections: "list",
+  siteStatuses: "list",
   searchPosts: "search",
   searchPictures: "search",
   threads: "browse",
@@ -31,23 +31,23 @@ export class QueryPools {
     this.#overrides = overrides;
   }
 
-  async ask<N extends QueryName>(name: N, asked: QueryParameters = {}): Promise<Given<N>> {
-    const answer: QueryResult = await this.#poolFor(THREAD_OF_QUERY[name]).run({
+  async ask<N extends QueryName>(name: N, parameters: QueryParameters = {}): Promise<ResultOf<N>> {
+    const result: QueryResult = await this.#poolFor(THREAD_OF_QUERY[name]).run({
       name,
-      asked,
+      asked: parameters,
       isHurried: THREAD_OF_QUERY[name] === "browse" || name === "siteStatuses",
     } satisfies QueryRequest);
-    if ("refusal" in answer) throw new UserError(answer.refusal);
-    return answer as Given<N>;
+    if ("refusal" in result) throw new UserError(result.refusal);
+    return result as ResultOf<N>;
   }
 
   async close(): Promise<void> {
     await Promise.all([...this.#pools.values()].map((pool) => pool.close({ force: true })));
   }
 
-  #poolFor(lane: string): Piscina {
+  #poolFor(thread: string): Piscina {
     const pool =
-      this.#pools.get(lane) ??
+      this.#pools.get(thread) ??
       new Piscina({
         filename: new URL("./queries/index.js", import.meta.url).href,
         workerData: { overrides: this.#overrides },
@@ -58,7 +58,7 @@ export class QueryPools {
         closeTimeout: CLOSE_MS,
         // The pool replaces a thread that fails, and the query that was on it gets the error.
       }).on("error", () => {});
-    this.#pools.set(lane, pool);
+    this.#pools.set(thread, pool);
     return pool;
   }
 }

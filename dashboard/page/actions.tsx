@@ -1,20 +1,20 @@
 import { type ComponentChildren, createContext, type JSX } from "preact";
 import { useContext, useState } from "preact/hooks";
 import type { ExportChoice, Status } from "../api.ts";
-import { type Closable, Dialog, Problem } from "./parts.tsx";
+import { Alert, type Closable, Dialog } from "./components.tsx";
 import { act, messageOf, useLoaded, withQuery } from "./requests.ts";
 
 /** Shows what an action did, or why it did not. */
 export const Announce = createContext((_message: string): void => {});
 
-interface Acting {
+interface ActionProps {
   name: string;
   body?: object;
   label?: string;
   children: ComponentChildren;
 }
 
-export function ActionButton({ name, body, label, children }: Acting): JSX.Element {
+export function ActionButton({ name, body, label, children }: ActionProps): JSX.Element {
   const announce = useContext(Announce);
   const [isBusy, setBusy] = useState(false);
   async function run(): Promise<void> {
@@ -32,7 +32,7 @@ export function ActionButton({ name, body, label, children }: Acting): JSX.Eleme
 }
 
 /** A dialog whose fields are the action's body. A refusal is shown in it, with the fields as they were. */
-function ActionDialog({ name, title, onClose, children }: Acting & Closable & { title: string }): JSX.Element {
+function ActionDialog({ name, title, onClose, children }: ActionProps & Closable & { title: string }): JSX.Element {
   const announce = useContext(Announce);
   const [state, setState] = useState<{ isBusy?: boolean; problem?: string }>({});
   async function submit(event: JSX.TargetedSubmitEvent<HTMLFormElement>): Promise<void> {
@@ -51,7 +51,7 @@ function ActionDialog({ name, title, onClose, children }: Acting & Closable & { 
     <Dialog title={title} onClose={onClose}>
       <form onSubmit={submit}>
         {children}
-        <Problem message={state.problem} />
+        <Alert message={state.problem} />
         <button type="submit" class="primary" aria-busy={state.isBusy}>
           {title}
         </button>
@@ -111,10 +111,10 @@ export function ExportDialog({ site, onClose }: Closable & { site?: string }): J
     event.preventDefault();
     const form = event.currentTarget;
     const fields = [...new FormData(form)].map(([name, value]) => [name, String(value).trim()]);
-    const asked = Object.fromEntries(fields.filter(([, value]) => value));
+    const options = Object.fromEntries(fields.filter(([, value]) => value));
     try {
-      announce(await act("export", asked));
-      Object.assign(document.createElement("a"), { href: withQuery("download", asked), download: "" }).click();
+      announce(await act("export", options));
+      Object.assign(document.createElement("a"), { href: withQuery("download", options), download: "" }).click();
       form.closest("dialog")?.close();
     } catch (failure) {
       setProblem(messageOf(failure));
@@ -156,7 +156,7 @@ export function ExportDialog({ site, onClose }: Closable & { site?: string }): J
             For sharing: hash names and URLs, mask contacts, blur faces. <small>It does not guarantee anonymity.</small>
           </span>
         </label>
-        <Problem message={problem ?? error} />
+        <Alert message={problem ?? error} />
         <button type="submit" class="primary">
           Download
         </button>

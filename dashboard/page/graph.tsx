@@ -2,7 +2,7 @@ import { Graph, layout } from "@dagrejs/dagre";
 import type { JSX } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import type { Flow, FlowStage } from "../api.ts";
-import { brief, perSecond } from "./wording.ts";
+import { compact, perSecond } from "./format.ts";
 
 const NARROW = matchMedia("(max-width: 960px)");
 
@@ -24,7 +24,7 @@ export function FlowGraph({ flow }: { flow: Flow }): JSX.Element {
     return () => NARROW.removeEventListener("change", follow);
   }, []);
   const shape = flow.stages.map(({ name }) => name).join();
-  const { width, height, places, wires } = useMemo(() => draw(flow, isNarrow ? "TB" : "LR"), [shape, isNarrow]);
+  const { width, height, boxes, edges } = useMemo(() => draw(flow, isNarrow ? "TB" : "LR"), [shape, isNarrow]);
   const isMoving = (name: string): boolean => flow.stages.some((stage) => stage.name === name && stage.rate > 0);
 
   return (
@@ -42,7 +42,7 @@ export function FlowGraph({ flow }: { flow: Flow }): JSX.Element {
       >
         <path d="M0 .5 8 4 0 7.5z" />
       </marker>
-      {wires.map(({ from, to, topic, isFeedback, path, x, y }) => {
+      {edges.map(({ from, to, topic, isFeedback, path, x, y }) => {
         const isHeld = flow.held.some((held) => held.topic === topic);
         const state = isHeld ? "held" : isMoving(from) && isMoving(to) ? "moving" : "";
         return (
@@ -57,7 +57,7 @@ export function FlowGraph({ flow }: { flow: Flow }): JSX.Element {
         );
       })}
       {flow.stages.map((stage) => {
-        const { x = 0, y = 0, width = 0, height = 0 } = places.get(stage.name) ?? {};
+        const { x = 0, y = 0, width = 0, height = 0 } = boxes.get(stage.name) ?? {};
         const corner = `translate(${x - width / 2} ${y - height / 2})`;
         return (
           <g key={stage.name} class={`stage ${stateOf(stage, flow)}`} transform={corner}>
@@ -69,7 +69,7 @@ export function FlowGraph({ flow }: { flow: Flow }): JSX.Element {
               {perSecond(stage.rate)}
             </text>
             <text class="lag" x={width - 11} y="45">
-              lag {brief(stage.lag)}
+              lag {compact(stage.lag)}
             </text>
           </g>
         );
@@ -86,7 +86,7 @@ type Point = { x: number; y: number };
 type Size = { width: number; height: number };
 type Direction = "LR" | "TB";
 
-interface Wire extends Point {
+interface Edge extends Point {
   from: string;
   to: string;
   topic: string;
@@ -99,8 +99,8 @@ interface Drawing {
   width: number;
   height: number;
   /** The centre of each stage. */
-  places: Map<string, Point & Size>;
-  wires: Wire[];
+  boxes: Map<string, Point & Size>;
+  edges: Edge[];
 }
 
 /** A wire for each topic that one stage writes and another reads. The stages are listed in the order of the flow. */
@@ -122,8 +122,8 @@ function draw({ stages, feedback }: Flow, direction: Direction): Drawing {
   return {
     width: graph.graph().width ?? 0,
     height: graph.graph().height ?? 0,
-    places: new Map(stages.map(({ name }) => [name, graph.node(name)])),
-    wires: links.map((link) => {
+    boxes: new Map(stages.map(({ name }) => [name, graph.node(name)])),
+    edges: links.map((link) => {
       const { points, x = 0, y = 0 } = graph.edge(link.from, link.to, link.topic);
       const [from, to] = [graph.node(link.from), graph.node(link.to)];
       const between: Point[] = points.slice(1, -1);
@@ -142,13 +142,13 @@ function draw({ stages, feedback }: Flow, direction: Direction): Drawing {
               { x: x + half, y },
             ]
           : [point];
-      const way = [start, ...between.flatMap(level)];
-      const turn = link.isFeedback && turnInto(to, way.at(-1) ?? start, direction);
+      const waypoints = [start, ...between.flatMap(level)];
+      const turn = link.isFeedback && turnInto(to, waypoints.at(-1) ?? start, direction);
       return {
         ...link,
         x,
         y,
-        path: turn ? curveThrough(way, direction) + turn : curveThrough([...way, end], direction),
+        path: turn ? curveThrough(waypoints, direction) + turn : curveThrough([...waypoints, end], direction),
       };
     }),
   };
@@ -166,8 +166,8 @@ function portOf({ x, y, width, height }: Point & Size, toward: Point, direction:
 function turnInto({ x, y, width, height }: Point & Size, from: Point, direction: Direction): string | null {
   const [offset, side] = direction === "LR" ? [from.y - y, height] : [from.x - x, width];
   if (Math.abs(offset) < side / 2 + 16) return null;
-  const flank = (Math.sign(offset) * side) / 2;
-  return direction === "LR" ? `Q${x} ${from.y} ${x} ${y + flank}` : `Q${from.x} ${y} ${x + flank} ${y}`;
+  const border = (Math.sign(offset) * side) / 2;
+  return direction === "LR" ? `Q${x} ${from.y} ${x} ${y + border}` : `Q${from.x} ${y} ${x + border} ${y}`;
 }
 
 /** It passes each point in the direction of the flow. */

@@ -2,9 +2,9 @@ import { type JSX, render } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Status, Totals } from "../api.ts";
 import { ActionButton, Announce, ExportDialog, SeedsDialog } from "./actions.tsx";
-import { Empty, Problem } from "./parts.tsx";
+import { Alert, Empty } from "./components.tsx";
 import { type Loaded, useLoaded } from "./requests.ts";
-import { linkTo, type Shown, STATS_MS, useRoute } from "./route.ts";
+import { linkTo, STATS_MS, useRoute, type ViewProps } from "./route.ts";
 import { Images } from "./views/images.tsx";
 import { Overview } from "./views/overview.tsx";
 import { Posts, Thread } from "./views/posts.tsx";
@@ -15,7 +15,7 @@ const STATUS_MS = 1000;
 const ANNOUNCEMENT_MS = 8000;
 
 /** A view with a label has a tab. */
-const VIEWS: { name: string; label?: string; under?: string; View(shown: Shown): JSX.Element }[] = [
+const VIEWS: { name: string; label?: string; under?: string; View(props: ViewProps): JSX.Element }[] = [
   { name: "overview", label: "Overview", View: Overview },
   { name: "sites", label: "Sites", View: Sites },
   { name: "posts", label: "Posts", View: Posts },
@@ -33,7 +33,7 @@ function App(): JSX.Element {
   const [announced, setAnnounced] = useState<{ message: string } | null>(null);
   const main = useRef<HTMLElement>(null);
   const viewBefore = useRef(view);
-  const shown = VIEWS.find(({ name }) => name === view);
+  const current = VIEWS.find(({ name }) => name === view);
 
   // A keyboard and a screen reader go on from the new view, not from the link that led to it.
   useEffect(() => {
@@ -58,7 +58,7 @@ function App(): JSX.Element {
         </span>
         <nav aria-label="Views">
           {VIEWS.filter(({ label }) => label).map(({ name, label }) => (
-            <a key={name} href={linkTo(name)} aria-current={name === (shown?.under ?? view) ? "page" : undefined}>
+            <a key={name} href={linkTo(name)} aria-current={name === (current?.under ?? view) ? "page" : undefined}>
               {label}
             </a>
           ))}
@@ -74,9 +74,9 @@ function App(): JSX.Element {
         </div>
       </header>
       <main ref={main} tabIndex={-1}>
-        <Problem message={status.error} />
-        {shown ? (
-          <shown.View {...{ parameters, totals }} status={status.value} />
+        <Alert message={status.error} />
+        {current ? (
+          <current.View {...{ parameters, totals }} status={status.value} />
         ) : (
           <Empty>There is no such view.</Empty>
         )}

@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { Done, Slice } from "../api.ts";
+import type { Done, Paged } from "../api.ts";
 
 export type Parameters = Partial<Record<string, string | null>>;
 
@@ -69,34 +69,34 @@ export function useLoaded<T>(path: string, everyMs?: number): Loaded<T> {
   return state.path === path ? state : {};
 }
 
-export interface Listed<Row> extends Loaded<Row[]> {
+export interface PagedList<Row> extends Loaded<Row[]> {
   notes: string[];
   /** Null at the end of the list. */
   more: (() => Promise<void>) | null;
 }
 
-/** A list that grows a slice at a time. It stays still while it is read, unless it is empty. */
-export function useListed<Row>(name: string, parameters: Parameters): Listed<Row> {
+/** A list that grows a loaded at a time. It stays still while it is read, unless it is empty. */
+export function usePagedList<Row>(name: string, parameters: Parameters): PagedList<Row> {
   const path = withQuery(name, parameters);
-  const [state, setState] = useState<{ path?: string; slice?: Slice<Row>; error?: string }>({});
-  const showing = useRef(path);
-  showing.current = path;
-  const { slice, error } = state.path === path ? state : ({} as typeof state);
+  const [state, setState] = useState<{ path?: string; loaded?: Paged<Row>; error?: string }>({});
+  const currentPath = useRef(path);
+  currentPath.current = path;
+  const { loaded, error } = state.path === path ? state : ({} as typeof state);
 
-  async function load(before?: Slice<Row>): Promise<void> {
+  async function load(before?: Paged<Row>): Promise<void> {
     try {
-      const added = await request<Slice<Row>>(withQuery(name, { ...parameters, after: before?.next ?? null }), {});
+      const added = await request<Paged<Row>>(withQuery(name, { ...parameters, after: before?.next ?? null }), {});
       const rows = [...(before?.rows ?? []), ...added.rows];
-      if (showing.current === path) setState({ path, slice: { ...added, rows } });
+      if (currentPath.current === path) setState({ path, loaded: { ...added, rows } });
     } catch (failure) {
-      if (showing.current === path) setState({ path, slice: before, error: messageOf(failure) });
+      if (currentPath.current === path) setState({ path, loaded: before, error: messageOf(failure) });
     }
   }
 
   useEffect(() => void load(), [path]);
   useEffect(() => {
-    const timer = slice?.rows.length === 0 && !parameters.q ? setTimeout(() => load(), 3000) : 0;
+    const timer = loaded?.rows.length === 0 && !parameters.q ? setTimeout(() => load(), 3000) : 0;
     return () => clearTimeout(timer);
-  }, [slice]);
-  return { value: slice?.rows, error, notes: slice?.notes ?? [], more: slice?.next ? () => load(slice) : null };
+  }, [loaded]);
+  return { value: loaded?.rows, error, notes: loaded?.notes ?? [], more: loaded?.next ? () => load(loaded) : null };
 }

@@ -23,7 +23,7 @@ function current(): Route {
   return { view: view || "overview", parameters: Object.fromEntries(new URLSearchParams(query)) };
 }
 
-export function refine(changed: Parameters): void {
+export function updateQuery(changed: Parameters): void {
   const { view, parameters } = current();
   location.hash = linkTo(view, { ...parameters, ...changed });
 }
@@ -40,7 +40,7 @@ export function useRoute(): Route {
 }
 
 /** What every view is handed. */
-export interface Shown {
+export interface ViewProps {
   parameters: Route["parameters"];
   status: Status | undefined;
   totals: Loaded<Totals>;

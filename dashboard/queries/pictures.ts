@@ -2,18 +2,18 @@ import type { Catalog } from "../../dataset/catalog/catalog.ts";
 import { urlId } from "../../schemas/ids.ts";
 import type { Image } from "../../schemas/records/images.ts";
 import type { PostImage } from "../../schemas/records/posts.ts";
-import type { Picture, PictureGroup, Slice } from "../api.ts";
-import { keyAfter, type QueryParameters, sliceOf } from "./slices.ts";
+import type { ImageGroup, ImageInfo, Paged } from "../api.ts";
+import { paginate, parseCursor, type QueryParameters } from "./slices.ts";
 
-const GROUPS_A_SLICE = 60;
+const GROUPS_PER_PAGE = 60;
 /** A banner can have a copy for every page of a site. The page shows this many as "at least". */
-const MOST_COPIES = 100;
+const MAX_COPIES = 100;
 
 type Stored = Record<"sha256" | "site" | "json" | "shownJson", string> &
   Record<"duplicateOf" | "faces" | "postId" | "pageUrl", string | null>;
 
 /** One use of an image URL, if any is kept: that in the given post, or else the first. */
-function pictureAt({ sql }: Catalog, image: string, inPost: string | null): Picture | undefined {
+function imageAt({ sql }: Catalog, image: string, inPost: string | null): ImageInfo | undefined {
   const stored = sql<Stored>(
     `SELECT sha256, site, json, shownJson, duplicateOf, faces, postId, pageUrl FROM kept_images
      WHERE image = :image AND (:inPost IS NULL OR postId = :inPost) LIMIT 1`,
@@ -30,30 +30,30 @@ function pictureAt({ sql }: Catalog, image: string, inPost: string | null): Pict
   };
 }
 
-export function picturesIn(catalog: Catalog, postId: string, images: PostImage[]): Picture[] {
-  return images.flatMap(({ url }) => pictureAt(catalog, urlId(url), postId) ?? []);
+export function imagesIn(catalog: Catalog, postId: string, images: PostImage[]): ImageInfo[] {
+  return images.flatMap(({ url }) => imageAt(catalog, urlId(url), postId) ?? []);
 }
 
 /** The kept URLs of one picture, the original first. */
-export function copies(catalog: Catalog, { original = "" }: QueryParameters): Slice<Picture> {
+export function copies(catalog: Catalog, { original = "" }: QueryParameters): Paged<ImageInfo> {
   const members =
     catalog.sql<string>(`SELECT id FROM images WHERE sha256 IN (SELECT :original UNION ALL SELECT sha256 FROM verdicts WHERE duplicateOf = :original)
      ORDER BY sha256 != :original, fetchedAt, id`);
-  const { rows } = sliceOf(members.pluck().iterate({ original }), MOST_COPIES + 1, {
-    keyOf: (id) => [id],
-    show: (id) => pictureAt(catalog, id, null),
+  const { rows } = paginate(members.pluck().iterate({ original }), MAX_COPIES + 1, {
+    cursorOf: (id) => [id],
+    toRow: (id) => imageAt(catalog, id, null),
   });
   return { rows, next: null };
 }
 
-export function pictureGroup(catalog: Catalog, original: string): PictureGroup | undefined {
+export function imageGroup(catalog: Catalog, original: string): ImageGroup | undefined {
   const [first, ...others] = copies(catalog, { original }).rows;
   return first && { ...first, copies: others.length };
 }
 
 /** Each picture once, the latest to be fetched first. `only` is `faces` or `duplicates`. */
-export function pictures(catalog: Catalog, { site, only = "", after }: QueryParameters): Slice<PictureGroup> {
-  const [fetchedAt, id] = keyAfter(after, [Number.MAX_SAFE_INTEGER, ""]);
+export function pictures(catalog: Catalog, { site, only = "", after }: QueryParameters): Paged<ImageGroup> {
+  const [fetchedAt, id] = parseCursor(after, [Number.MAX_SAFE_INTEGER, ""]);
   const originals = catalog.sql<Pick<Image, "sha256" | "fetchedAt"> & { id: string }>(
     `SELECT id, sha256, fetchedAt FROM images image WHERE (fetchedAt, id) < (:fetchedAt, :id)
        AND (:site IS NULL OR site = :site OR sha256 IN (
@@ -66,10 +66,10 @@ export function pictures(catalog: Catalog, { site, only = "", after }: QueryPara
        AND NOT EXISTS (SELECT 1 FROM images WHERE sha256 = image.sha256 AND (fetchedAt, id) < (image.fetchedAt, image.id))
      ORDER BY fetchedAt DESC, id DESC`,
   );
-  return sliceOf(originals.iterate({ fetchedAt, id, only, site: site || null }), GROUPS_A_SLICE, {
-    keyOf: ({ fetchedAt, id }) => [fetchedAt, id],
-    show({ sha256 }) {
-      const group = pictureGroup(catalog, sha256);
+  return paginate(originals.iterate({ fetchedAt, id, only, site: site || null }), GROUPS_PER_PAGE, {
+    cursorOf: ({ fetchedAt, id }) => [fetchedAt, id],
+    toRow({ sha256 }) {
+      const group = imageGroup(catalog, sha256);
       return only === "duplicates" && group?.copies === 0 ? undefined : group;
     },
   });

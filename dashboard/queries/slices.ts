@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { UserError } from "../../schemas/errors.ts";
-import type { Slice } from "../api.ts";
+import type { Paged } from "../api.ts";
 
 export type QueryParameters = Partial<Record<string, string>>;
-type Key = (string | number)[];
+type Cursor = (string | number)[];
 
 /** The key that a slice gave as `next`, or `first` at the start. It has the length of `first`. */
-export function keyAfter(after: string | undefined, first: Key): Key {
+export function parseCursor(after: string | undefined, first: Cursor): Cursor {
   if (!after) return first;
   try {
     return z
@@ -19,19 +19,19 @@ export function keyAfter(after: string | undefined, first: Key): Key {
 }
 
 /** The first rows that `show` does not drop. It reads one more, so that the last slice is never empty. */
-export function sliceOf<Stored, Row>(
+export function paginate<Stored, Row>(
   stored: Iterable<Stored>,
   size: number,
-  { keyOf, show }: { keyOf(stored: Stored): Key; show(stored: Stored): Row | undefined },
-): Slice<Row> {
+  { cursorOf, toRow }: { cursorOf(stored: Stored): Cursor; toRow(stored: Stored): Row | undefined },
+): Paged<Row> {
   const rows: Row[] = [];
-  let last: Key = [];
+  let last: Cursor = [];
   for (const each of stored) {
-    const row = show(each);
+    const row = toRow(each);
     if (row === undefined) continue;
     if (rows.length === size) return { rows, next: JSON.stringify(last) };
     rows.push(row);
-    last = keyOf(each);
+    last = cursorOf(each);
   }
   return { rows, next: null };
 }

@@ -1,11 +1,11 @@
 import type { Catalog } from "../../dataset/catalog/catalog.ts";
 import type { Post } from "../../schemas/records/posts.ts";
-import type { Excerpt, Slice, ThreadPost } from "../api.ts";
-import { picturesIn } from "./pictures.ts";
-import { keyAfter, type QueryParameters, sliceOf } from "./slices.ts";
+import type { Excerpt, Paged, ThreadPost } from "../api.ts";
+import { imagesIn } from "./pictures.ts";
+import { paginate, parseCursor, type QueryParameters } from "./slices.ts";
 
-const THREADS_A_SLICE = 30;
-const POSTS_A_SLICE = 50;
+const THREADS_PER_PAGE = 30;
+const POSTS_PER_PAGE = 50;
 const EXCERPT_LENGTH = 300;
 
 type Stored = { row: number; length: number; url: string; json: string; title: string | null };
@@ -16,8 +16,8 @@ const POSTS = `SELECT row, length(url) AS length, url, json, pageJson ->> 'title
   ORDER BY length(url), url, row`;
 
 /** The latest to be gathered first. Each thread stands where its first page does. */
-export function threads({ sql }: Catalog, { site, after }: QueryParameters): Slice<Excerpt> {
-  const [before] = keyAfter(after, [Number.MAX_SAFE_INTEGER]);
+export function threads({ sql }: Catalog, { site, after }: QueryParameters): Paged<Excerpt> {
+  const [before] = parseCursor(after, [Number.MAX_SAFE_INTEGER]);
   const firstPages = sql<{ row: number; site: string; threadId: string }>(
     `SELECT row, site, threadId FROM pages page
      WHERE row < :before AND posts > 0 AND (:site IS NULL OR site = :site) AND url = (
@@ -27,9 +27,9 @@ export function threads({ sql }: Catalog, { site, after }: QueryParameters): Sli
   ).iterate({ before, site: site || null });
   const count = sql<number>("SELECT count(*) FROM kept_posts WHERE site = ? AND threadId = ?").pluck();
 
-  return sliceOf(firstPages, THREADS_A_SLICE, {
-    keyOf: ({ row }) => [row],
-    show({ site, threadId }) {
+  return paginate(firstPages, THREADS_PER_PAGE, {
+    cursorOf: ({ row }) => [row],
+    toRow({ site, threadId }) {
       const first = sql<Stored>(POSTS).get(site, threadId, 0, 0, "", 0);
       if (!first) return undefined;
       const { id: postId, author, date, text }: Post = JSON.parse(first.json);
@@ -43,19 +43,19 @@ export function threads({ sql }: Catalog, { site, after }: QueryParameters): Sli
 export function thread(
   catalog: Catalog,
   { site = "", threadId = "", at = "", after }: QueryParameters,
-): Slice<ThreadPost> {
+): Paged<ThreadPost> {
   const { sql } = catalog;
-  const sought = sql<Pick<Stored, "row" | "length" | "url">>(
+  const target = sql<Pick<Stored, "row" | "length" | "url">>(
     "SELECT row, length(url) AS length, url FROM posts CROSS JOIN kept_posts USING (page, row) WHERE posts.id = ?",
   ).get(at);
   // A page can hold more posts than a slice, and the one sought must be in the first.
-  const key = keyAfter(after, sought ? [sought.length, sought.url, sought.row - POSTS_A_SLICE / 2] : [0, "", 0]);
+  const cursor = parseCursor(after, target ? [target.length, target.url, target.row - POSTS_PER_PAGE / 2] : [0, "", 0]);
 
-  return sliceOf(sql<Stored>(POSTS).iterate(site, threadId, key[0], ...key), POSTS_A_SLICE, {
-    keyOf: ({ length, url, row }) => [length, url, row],
-    show({ url, title, json }) {
+  return paginate(sql<Stored>(POSTS).iterate(site, threadId, cursor[0], ...cursor), POSTS_PER_PAGE, {
+    cursorOf: ({ length, url, row }) => [length, url, row],
+    toRow({ url, title, json }) {
       const { id, author, date, dateText, text, quotes, keywords, images, permalink }: Post = JSON.parse(json);
-      const pictures = picturesIn(catalog, id, images);
+      const pictures = imagesIn(catalog, id, images);
       return { id, url: permalink ?? url, title, author, date: date ?? dateText, text, quotes, keywords, pictures };
     },
   });

@@ -21,8 +21,8 @@ export async function asAccepted(
 }
 
 /** A new file with no metadata: PNG for what was lossless, if that is accepted, and else JPEG. */
-export async function encode(picture: Sharp, was: string, accepted: string[]): Promise<ImageFile> {
-  const format = ["png", "gif"].includes(was) && accepted.includes("png") ? "png" : "jpeg";
-  const encoder = format === "png" ? picture.png() : picture.flatten({ background: "white" }).jpeg({ quality: 95 });
+export async function encode(image: Sharp, original: string, accepted: string[]): Promise<ImageFile> {
+  const format = ["png", "gif"].includes(original) && accepted.includes("png") ? "png" : "jpeg";
+  const encoder = format === "png" ? image.png() : image.flatten({ background: "white" }).jpeg({ quality: 95 });
   return { bytes: await encoder.toBuffer(), format };
 }

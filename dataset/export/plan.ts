@@ -2,11 +2,11 @@ import type { z } from "zod";
 import { UserError } from "../../schemas/errors.ts";
 import { choice, decimal, listOf, text, toggle, wholeNumber } from "../../schemas/settings/define.ts";
 import { SETTINGS, type Settings } from "../../schemas/settings/index.ts";
-import { isBounded, readFlag, readSite, readSpan, type Span } from "../filters.ts";
+import { type DateRange, isBounded, readDateRange, readFlag, readSite } from "../filters.ts";
 import { EXPORT_DEFAULTS, FORMAT_LIST, FORMATS, type FormatName, ROW_KINDS, type RowKind } from "./format-list.ts";
 
 /** An empty list, like an absent time, leaves nothing out. */
-export interface ExportFilter extends Span {
+export interface ExportFilter extends DateRange {
   sites: string[];
   keywords: string[];
 }
@@ -25,9 +25,9 @@ export interface ExportPlan {
 }
 
 /** Checks an export as a user asks for it. The keys are the command's flags in camel case, and values may be text. */
-export function planExport(asked: Record<string, unknown>): ExportPlan {
-  function read<T, Absent>(name: string, parser: z.ZodType<T>, absent: Absent): T | Absent {
-    return asked[name] === undefined ? absent : readFlag(name, parser, asked[name]);
+export function planExport(options: Record<string, unknown>): ExportPlan {
+  function read<T, Fallback>(name: string, parser: z.ZodType<T>, fallback: Fallback): T | Fallback {
+    return options[name] === undefined ? fallback : readFlag(name, parser, options[name]);
   }
   const format = read("format", choice(Object.keys(FORMATS) as [FormatName]), "jsonl" as const);
   const rows = read("what", choice(ROW_KINDS), "posts" as const);
@@ -39,7 +39,7 @@ export function planExport(asked: Record<string, unknown>): ExportPlan {
     format,
     filter: {
       sites: read("site", listOf(text), []).map(readSite),
-      ...readSpan(asked),
+      ...readDateRange(options),
       keywords: read("keywords", SETTINGS.keywords.parser, []),
     },
     faces: read("faces", SETTINGS.faces.parser, undefined),

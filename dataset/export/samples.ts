@@ -3,7 +3,7 @@ import { sha256 } from "../../schemas/ids.ts";
 import type { ImageRow } from "../rows/images.ts";
 import { asAccepted } from "./image-files.ts";
 import type { ImageUse, Selection } from "./selection.ts";
-import { openBlurring } from "./share/blur.ts";
+import { openBlurrer } from "./share/blur.ts";
 import { ExportStats } from "./stats.ts";
 
 /** One image file for training. */
@@ -19,17 +19,17 @@ export interface Sample {
 }
 
 /** Files that are read and converted at once. */
-const AHEAD = 8;
+const READ_AHEAD = 8;
 
 /** Each picture of a selection once, in a format of those that are `accepted`. */
 export async function* samples(selection: Selection, accepted: string[]): AsyncGenerator<Sample> {
   const { project, sharing, stats } = selection;
   const blobs = await project.blobs();
-  const blurring = sharing && openBlurring(project);
+  const blurrer = sharing && openBlurrer(project);
 
   async function sampleOf({ image, post }: ImageUse): Promise<Sample> {
     const stored = await getContent(blobs, image.sha256);
-    const file = await (blurring ? blurring.blur(stored, image, accepted) : asAccepted(stored, image, accepted));
+    const file = await (blurrer ? blurrer.blur(stored, image, accepted) : asAccepted(stored, image, accepted));
     const { blobKey: _b, thumbnailKey: _t, ...row } = sharing?.image(image, post) ?? image;
     const title = post ? (sharing?.post(post) ?? post).title : null;
     return {
@@ -41,19 +41,19 @@ export async function* samples(selection: Selection, accepted: string[]): AsyncG
     };
   }
 
-  const coming: Promise<Sample>[] = [];
+  const pending: Promise<Sample>[] = [];
   try {
-    for (const showing of distinct(selection)) {
-      stats.count(showing.image.site, showing.post && [showing.post]);
-      const sample = sampleOf(showing);
+    for (const use of distinct(selection)) {
+      stats.count(use.image.site, use.post && [use.post]);
+      const sample = sampleOf(use);
       // It fails when its turn comes.
       sample.catch(() => {});
-      if (coming.push(sample) === AHEAD) yield await (coming.shift() as Promise<Sample>);
+      if (pending.push(sample) === READ_AHEAD) yield await (pending.shift() as Promise<Sample>);
     }
-    for (const sample of coming) yield await sample;
+    for (const sample of pending) yield await sample;
   } finally {
-    await Promise.allSettled(coming);
-    await blurring?.close();
+    await Promise.allSettled(pending);
+    await blurrer?.close();
   }
 }
 
@@ -67,13 +67,13 @@ function flat(row: Partial<ImageRow> & { title: string | null }): Sample["row"] 
 function* distinct(selection: Selection): Generator<ImageUse> {
   const { plan, stats } = selection;
   const originals = new Set<string>();
-  for (const { image } of selection.showings(new ExportStats())) if (!image.duplicateOf) originals.add(image.sha256);
+  for (const { image } of selection.imageUses(new ExportStats())) if (!image.duplicateOf) originals.add(image.sha256);
   const taken = new Set<string>();
-  for (const showing of selection.showings(stats)) {
-    const original = plan.keepDuplicates ? null : showing.image.duplicateOf;
-    const group = original ?? showing.image.sha256;
+  for (const use of selection.imageUses(stats)) {
+    const original = plan.keepDuplicates ? null : use.image.duplicateOf;
+    const group = original ?? use.image.sha256;
     if (!stats.keeps(taken.has(group) || (original && originals.has(original)) ? "duplicate" : null)) continue;
     taken.add(group);
-    yield showing;
+    yield use;
   }
 }

@@ -66,14 +66,14 @@ export class Selection {
   }
 
   *images(): Generator<ImageRow> {
-    for (const { image, post } of this.showings(this.stats)) {
+    for (const { image, post } of this.imageUses(this.stats)) {
       this.stats.count(image.site, post && [post]);
       yield this.sharing?.image(image, post) ?? image;
     }
   }
 
   /** An image has the date and the words of its post, beside its own alt text and caption. */
-  *showings(stats: ExportStats): Generator<ImageUse> {
+  *imageUses(stats: ExportStats): Generator<ImageUse> {
     let post: PostRow | undefined;
     for (const image of imageRows(this.catalog)) {
       if (!this.#isOfSite(image)) continue;

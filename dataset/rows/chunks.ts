@@ -31,8 +31,8 @@ export function spansOf(text: string, { chunkSize, chunkOverlap }: Chunking): [n
   for (let start = 0, end = 0; end < text.length; start = cut(text, end - chunkOverlap, end, 0)) {
     const limit = start + chunkSize;
     end = limit >= text.length ? text.length : cut(text, Math.floor(limit - chunkSize / 2) + 2, limit, -1);
-    const piece = text.slice(start, end);
-    if (piece.trim()) spans.push([end - piece.trimStart().length, start + piece.trimEnd().length]);
+    const chunk = text.slice(start, end);
+    if (chunk.trim()) spans.push([end - chunk.trimStart().length, start + chunk.trimEnd().length]);
   }
   return spans;
 }

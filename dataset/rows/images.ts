@@ -3,7 +3,7 @@ import type { Face, Image } from "../../schemas/records/images.ts";
 import type { PostImage } from "../../schemas/records/posts.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 
-type Facts = Omit<Image, "site" | "url" | "sha256" | "seeded" | "fetchedAt" | "divertedTo" | "sketch">;
+type FileInfo = Omit<Image, "site" | "url" | "sha256" | "seeded" | "fetchedAt" | "divertedTo" | "sketch">;
 
 interface Joined {
   site: string;
@@ -15,7 +15,7 @@ interface Joined {
 }
 
 export type ImageRow = Joined &
-  Facts &
+  FileInfo &
   Pick<PostImage, "url" | "alt" | "caption"> & { blobKey: string; thumbnailKey: string; faces: Face[] | null };
 
 type Stored = Joined & { image: string; json: string; shownJson: string; faces: string | null };
@@ -23,11 +23,11 @@ type Stored = Joined & { image: string; json: string; shownJson: string; faces: 
 const SELECT = "SELECT site, pageUrl, postId, sha256, duplicateOf, image, json, shownJson, faces FROM kept_images";
 const IN_ORDER = "ORDER BY site, pageUrl, postRow, place, image";
 
-function rowOf({ image: _, json, shownJson, faces, duplicateOf, sha256, ...place }: Stored): ImageRow {
+function rowOf({ image: _, json, shownJson, faces, duplicateOf, sha256, ...source }: Stored): ImageRow {
   const { url, alt = null, caption = null }: PostImage = JSON.parse(shownJson);
-  const facts: Facts = JSON.parse(json);
+  const info: FileInfo = JSON.parse(json);
   const keys = { blobKey: contentKey(sha256), thumbnailKey: thumbnailKey(sha256) };
-  return { url, ...place, alt, caption, sha256, ...facts, ...keys, duplicateOf, faces: JSON.parse(faces ?? "null") };
+  return { url, ...source, alt, caption, sha256, ...info, ...keys, duplicateOf, faces: JSON.parse(faces ?? "null") };
 }
 
 /** By site, page and the order in which the posts show them. */

@@ -4,7 +4,7 @@ import { UserError } from "../../schemas/errors.ts";
 import type { Collection } from "../../schemas/records/vectors.ts";
 import { wholeNumber } from "../../schemas/settings/define.ts";
 import type { Catalog } from "../catalog/catalog.ts";
-import { isBounded, isWithin, readFlag, readSite, readSpan } from "../filters.ts";
+import { isBounded, isWithin, readDateRange, readFlag, readSite } from "../filters.ts";
 import { type ImageRow, imagesAmong } from "../rows/images.ts";
 import { type PostRow, postWithId } from "../rows/posts.ts";
 import { fuseRankings, type Ranked } from "./rank-fusion.ts";
@@ -24,22 +24,22 @@ export interface SearchResults<Row> {
 }
 
 /** A long post has many vectors, and an image may turn out to be filtered, so each ranking runs deeper than the limit. */
-const deeper = (query: Query): Query => ({ ...query, limit: Math.max(500, query.limit * 4) });
+const widened = (query: Query): Query => ({ ...query, limit: Math.max(500, query.limit * 4) });
 
 /** All the words must match. Where nothing has them all and no vector helps, any of them may. */
-async function byWords(project: Project, collection: Collection, query: Query, isAlone: boolean): Promise<string[]> {
+async function byWords(project: Project, collection: Collection, query: Query, allowAny: boolean): Promise<string[]> {
   const view = await project.views.open(WORD_INDEX);
   await view.catchUp();
   const find = (join: "AND" | "OR"): string[] =>
     view.state.find(collection, termsOf(query.text), join, query.filter, query.limit);
   const found = find("AND");
-  return found.length === 0 && isAlone ? find("OR") : found;
+  return found.length === 0 && allowAny ? find("OR") : found;
 }
 
 /** The catalog has the last word, so an index that lags never shows a post that is gone or has changed. */
 export async function searchPosts(project: Project, catalog: Catalog, query: Query): Promise<SearchResults<PostRow>> {
-  const { hits, notes } = await nearestTo(project, "posts", deeper(query));
-  const keyword = await byWords(project, "posts", deeper(query), hits === null);
+  const { hits, notes } = await nearestTo(project, "posts", widened(query));
+  const keyword = await byWords(project, "posts", widened(query), hits === null);
   const meaning = (hits ?? []).flatMap(({ payload: { postId, hash } }) =>
     postId && postWithId(catalog, postId)?.contentHash === hash ? postId : [],
   );
@@ -57,11 +57,11 @@ export async function searchImages(project: Project, catalog: Catalog, query: Qu
   const { site } = query.filter;
   const isDated = isBounded(query.filter);
   // An image has no date of its own, so that filter applies afterwards, to the posts that show it.
-  const wide = { ...deeper(query), filter: { site }, ...(isDated && { limit: 4000 }) };
+  const wide = { ...widened(query), filter: { site }, ...(isDated && { limit: 4000 }) };
   const { hits, notes } = await nearestTo(project, "images", wide);
-  const posts = await searchPosts(project, catalog, deeper(query));
+  const posts = await searchPosts(project, catalog, widened(query));
   const among = {
-    urlIds: await byWords(project, "images", deeper(query), hits === null),
+    urlIds: await byWords(project, "images", widened(query), hits === null),
     originals: (hits ?? []).map(({ payload }) => payload.hash),
     postIds: posts.results.map(({ id }) => id),
   };
@@ -70,32 +70,32 @@ export async function searchImages(project: Project, catalog: Catalog, query: Qu
   const candidates = imagesAmong(catalog, among).filter(
     ({ row }) => (site === undefined || row.site === site) && (!isDated || isWithin(query.filter, dateOf(row))),
   );
-  const shown = new Map<string, ImageRow>();
+  const rowOfImage = new Map<string, ImageRow>();
   /** The pictures in the order of the keys. Each is shown as the row by which it was first found. */
-  function picturesBy(keys: string[], keyOf: (candidate: (typeof candidates)[number]) => string | null): string[] {
-    const places = new Map(keys.map((key, place) => [key as string | null, place] as const).reverse());
-    const placed = candidates.filter((candidate) => places.has(keyOf(candidate)));
-    placed.sort((a, b) => Number(places.get(keyOf(a))) - Number(places.get(keyOf(b))));
-    for (const { original, row } of placed) if (!shown.has(original)) shown.set(original, row);
-    return placed.map(({ original }) => original);
+  function imagesBy(keys: string[], keyOf: (candidate: (typeof candidates)[number]) => string | null): string[] {
+    const ranks = new Map(keys.map((key, rank) => [key as string | null, rank] as const).reverse());
+    const matching = candidates.filter((candidate) => ranks.has(keyOf(candidate)));
+    matching.sort((a, b) => Number(ranks.get(keyOf(a))) - Number(ranks.get(keyOf(b))));
+    for (const { original, row } of matching) if (!rowOfImage.has(original)) rowOfImage.set(original, row);
+    return matching.map(({ original }) => original);
   }
 
   const ranked = fuseRankings({
-    keyword: picturesBy(among.urlIds, ({ urlId }) => urlId),
-    post: picturesBy(among.postIds, ({ row }) => row.postId),
-    meaning: picturesBy(among.originals, ({ original }) => original),
+    keyword: imagesBy(among.urlIds, ({ urlId }) => urlId),
+    post: imagesBy(among.postIds, ({ row }) => row.postId),
+    meaning: imagesBy(among.originals, ({ original }) => original),
   });
   const results = ranked
     .slice(0, query.limit)
-    .map(({ key, ...rank }) => ({ ...(shown.get(key) as ImageRow), ...rank }));
+    .map(({ key, ...rank }) => ({ ...(rowOfImage.get(key) as ImageRow), ...rank }));
   return { results, notes };
 }
 
-const MOST_RESULTS = 1000;
+const MAX_RESULTS = 1000;
 
 /** A search as the user gave it. */
 export function readQuery(text: string, { site, limit, ...flags }: Record<string, unknown>): Query {
   if (!text.trim()) throw new UserError("There is nothing to search for. Give some words.");
-  const filter = { site: typeof site === "string" ? readSite(site) : undefined, ...readSpan(flags) };
-  return { text, filter, limit: readFlag("limit", wholeNumber(1, MOST_RESULTS), limit) };
+  const filter = { site: typeof site === "string" ? readSite(site) : undefined, ...readDateRange(flags) };
+  return { text, filter, limit: readFlag("limit", wholeNumber(1, MAX_RESULTS), limit) };
 }

@@ -21,7 +21,7 @@ const OTHER_FILES: [RegExp, string][] = [
 ];
 
 /** The records of a WARC file, plain or gzipped. `-` is standard input. Memory is bounded by `mostBytes`. */
-export async function* readWarc(file: string, mostBytes: number): AsyncGenerator<WarcRecord> {
+export async function* readWarc(file: string, maxBytes: number): AsyncGenerator<WarcRecord> {
   const source = file === "-" ? process.stdin : createReadStream(file, { highWaterMark: CHUNK_BYTES });
   let count = 0;
   const damaged = (cause: string): UserError => new UserError(`${file} ${cause}, after ${count} whole records.`);
@@ -33,9 +33,9 @@ export async function* readWarc(file: string, mostBytes: number): AsyncGenerator
       const fields = headersOf(Buffer.from(head, "latin1").toString());
       const length = /^\d+$/.test(fields["content-length"] ?? "") ? Number(fields["content-length"]) : Number.NaN;
       if (Number.isNaN(length)) throw damaged("has a record with no Content-Length, or is cut short");
-      const chunks = await input.take(length, length <= mostBytes);
+      const chunks = await input.take(length, length <= maxBytes);
       if (!chunks) throw damaged("is cut short");
-      yield { fields, block: length <= mostBytes ? Buffer.concat(chunks) : null };
+      yield { fields, block: length <= maxBytes ? Buffer.concat(chunks) : null };
       count++;
     }
     if (count === 0) throw new UserError(`${file} is empty.`);
@@ -81,36 +81,36 @@ export function endOfHead(bytes: Buffer): number {
 }
 
 async function uncompressed(input: Input): Promise<Input> {
-  while (input.held.length < 2 && (await input.more()));
-  if (input.held[0] !== 0x1f || input.held[1] !== 0x8b) return input;
+  while (input.buffered.length < 2 && (await input.fill()));
+  if (input.buffered[0] !== 0x1f || input.buffered[1] !== 0x8b) return input;
   return new Input(pipeline(Readable.from(input.rest()), createGunzip({ chunkSize: CHUNK_BYTES }), () => {}));
 }
 
 /** A stream that is read a head or a number of bytes at a time. */
 class Input {
-  held: Buffer = Buffer.alloc(0);
+  buffered: Buffer = Buffer.alloc(0);
   readonly #chunks: AsyncIterator<Buffer>;
 
   constructor(stream: AsyncIterable<Buffer>) {
     this.#chunks = stream[Symbol.asyncIterator]();
   }
 
-  async more(): Promise<boolean> {
+  async fill(): Promise<boolean> {
     const { done, value } = await this.#chunks.next();
-    if (!done) this.held = this.held.length > 0 ? Buffer.concat([this.held, value]) : value;
+    if (!done) this.buffered = this.buffered.length > 0 ? Buffer.concat([this.buffered, value]) : value;
     return !done;
   }
 
   /** The next head, after any empty lines, as Latin-1. Null at the end. */
   async head(): Promise<string | null> {
     for (;;) {
-      const start = this.held.findIndex((byte) => byte !== 10 && byte !== 13);
-      this.held = this.held.subarray(start < 0 ? this.held.length : start);
-      const end = endOfHead(this.held);
-      if (end < 0 && this.held.length < HEAD_BYTES && (await this.more())) continue;
+      const start = this.buffered.findIndex((byte) => byte !== 10 && byte !== 13);
+      this.buffered = this.buffered.subarray(start < 0 ? this.buffered.length : start);
+      const end = endOfHead(this.buffered);
+      if (end < 0 && this.buffered.length < HEAD_BYTES && (await this.fill())) continue;
       // Of a head that never ends, the start is enough to say what is wrong.
-      const head = this.held.toString("latin1", 0, end < 0 ? 16 : end);
-      this.held = this.held.subarray(head.length);
+      const head = this.buffered.toString("latin1", 0, end < 0 ? 16 : end);
+      this.buffered = this.buffered.subarray(head.length);
       return head || null;
     }
   }
@@ -119,9 +119,9 @@ class Input {
   async take(length: number, keep: boolean): Promise<Buffer[] | null> {
     const chunks = [];
     for (let left = length; left > 0; ) {
-      if (this.held.length === 0 && !(await this.more())) return null;
-      const chunk = this.held.subarray(0, left);
-      this.held = this.held.subarray(chunk.length);
+      if (this.buffered.length === 0 && !(await this.fill())) return null;
+      const chunk = this.buffered.subarray(0, left);
+      this.buffered = this.buffered.subarray(chunk.length);
       left -= chunk.length;
       if (keep) chunks.push(chunk);
     }
@@ -130,9 +130,9 @@ class Input {
 
   async *rest(): AsyncGenerator<Buffer> {
     do {
-      const chunk = this.held;
-      this.held = Buffer.alloc(0);
+      const chunk = this.buffered;
+      this.buffered = Buffer.alloc(0);
       yield chunk;
-    } while (await this.more());
+    } while (await this.fill());
   }
 }

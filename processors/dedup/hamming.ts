@@ -55,7 +55,7 @@ export class HammingIndex {
       for (const entry of chains) {
         const page = this.#pages[entry >> PAGE_BITS] as Int32Array;
         const at = (entry & IN_PAGE) * ENTRY;
-        const distance = ones((page[at + HIGH] as number) ^ high) + ones((page[at + LOW] as number) ^ low);
+        const distance = popcount((page[at + HIGH] as number) ^ high) + popcount((page[at + LOW] as number) ^ low);
         if (distance <= RADIUS) found.set(page[at + ID] as number, distance);
         const next = page[at + NEXT + table];
         if (next) chains.push(next);
@@ -69,7 +69,7 @@ export class HammingIndex {
 
 export function hammingDistance(a: string, b: string): number {
   const [left, right] = [halves(a), halves(b)];
-  return ones(left[0] ^ right[0]) + ones(left[1] ^ right[1]);
+  return popcount(left[0] ^ right[0]) + popcount(left[1] ^ right[1]);
 }
 
 function halves(hash: string): [number, number] {
@@ -84,13 +84,13 @@ function keyOf(high: number, low: number, table: number): number {
 }
 
 /** Every mask of `bits` bits with at most `most` of them set. */
-function flipsOf(bits: number, most: number): number[] {
-  if (most === 0) return [0];
-  const withTopBit = (top: number): number[] => flipsOf(top, most - 1).map((mask) => mask | (1 << top));
+function flipsOf(bits: number, maxSet: number): number[] {
+  if (maxSet === 0) return [0];
+  const withTopBit = (top: number): number[] => flipsOf(top, maxSet - 1).map((mask) => mask | (1 << top));
   return [0, ...Array.from({ length: bits }, (_, top) => withTopBit(top)).flat()];
 }
 
-function ones(word: number): number {
+function popcount(word: number): number {
   const pairs = word - ((word >>> 1) & 0x55555555);
   const nibbles = (pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333);
   return Math.imul((nibbles + (nibbles >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;

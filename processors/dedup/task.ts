@@ -3,9 +3,9 @@ import { fitInside, lumaAt, type Pixels, type Size } from "../../connectors/imag
 
 /** Large enough that the text of a screenshot can still be told apart. */
 const LONGEST_SIDE = 2048;
-const MOST: Difference = { wear: 0.22, edit: 24, colour: 48 };
+const MAX_DIFFERENCE: Difference = { noise: 0.22, edit: 24, colour: 48 };
 /** Large pictures are first compared small, where most edits already show, at a fraction of the cost. */
-const GLANCE = { abovePixels: 600_000, side: 384, plainEdit: 40 };
+const PREVIEW = { abovePixels: 600_000, side: 384, maxEdit: 40 };
 
 export interface CompareJob {
   first: Uint8Array;
@@ -20,22 +20,22 @@ export async function compare({ first, second }: CompareJob): Promise<boolean> {
   if (Math.abs((small.width * large.height) / (small.height * large.width) - 1) > rounding + 0.005) return false;
   const differenceAt = async (size: Size): Promise<Difference> =>
     difference(...(await Promise.all([decode(first, size, a), decode(second, size, b)])));
-  if (small.width * small.height > GLANCE.abovePixels) {
-    if ((await differenceAt(fitInside(small, GLANCE.side))).edit > GLANCE.plainEdit) return false;
+  if (small.width * small.height > PREVIEW.abovePixels) {
+    if ((await differenceAt(fitInside(small, PREVIEW.side))).edit > PREVIEW.maxEdit) return false;
   }
-  const { wear, edit, colour } = await differenceAt(fitInside(small, LONGEST_SIDE));
-  return wear <= MOST.wear && edit <= MOST.edit && colour <= MOST.colour;
+  const { noise, edit, colour } = await differenceAt(fitInside(small, LONGEST_SIDE));
+  return noise <= MAX_DIFFERENCE.noise && edit <= MAX_DIFFERENCE.edit && colour <= MAX_DIFFERENCE.colour;
 }
 
 const TILE = 12;
 /** A tile with less contrast says nothing about wear. */
-const LEAST_CONTRAST = 24;
+const MIN_CONTRAST = 24;
 /** Compression wears flat tiles too, as if they had this much contrast. */
 const BASE_CONTRAST = 64;
 
 interface Difference {
   /** The error of a typical detailed tile, as a share of its contrast. */
-  wear: number;
+  noise: number;
   /** The largest difference in brightness beyond twice the wear, in levels of 255. */
   edit: number;
   /** The largest difference in the mean colour of a tile, in levels of 255. */
@@ -53,16 +53,16 @@ interface Tile {
 function difference(a: Pixels, b: Pixels): Difference {
   const tiles = tilesOf(a);
   // With a border of zeros, so that every pixel has eight neighbours.
-  const brighter = new Int16Array((a.width + 2) * (a.height + 2));
+  const deltas = new Int16Array((a.width + 2) * (a.height + 2));
   const measured = tiles
-    .map((tile) => ({ tile, ...subtract(a, b, tile, brighter) }))
-    .map(({ tile, contrast, colour }) => ({ contrast, colour, error: worstError(brighter, a.width + 2, tile) }));
-  const detailed = measured.filter(({ contrast }) => contrast > LEAST_CONTRAST);
-  const shares = Float32Array.from(detailed, ({ error, contrast }) => error / (contrast + BASE_CONTRAST)).sort();
-  const wear = shares[Math.floor(shares.length * 0.75)] ?? 0;
-  const found = { wear, edit: 0, colour: 0 };
+    .map((tile) => ({ tile, ...subtract(a, b, tile, deltas) }))
+    .map(({ tile, contrast, colour }) => ({ contrast, colour, error: worstError(deltas, a.width + 2, tile) }));
+  const detailed = measured.filter(({ contrast }) => contrast > MIN_CONTRAST);
+  const ratios = Float32Array.from(detailed, ({ error, contrast }) => error / (contrast + BASE_CONTRAST)).sort();
+  const noise = ratios[Math.floor(ratios.length * 0.75)] ?? 0;
+  const found = { noise, edit: 0, colour: 0 };
   for (const { error, contrast, colour } of measured) {
-    found.edit = Math.max(found.edit, error - 2 * wear * (contrast + BASE_CONTRAST));
+    found.edit = Math.max(found.edit, error - 2 * noise * (contrast + BASE_CONTRAST));
     found.colour = Math.max(found.colour, colour);
   }
   return found;
@@ -79,7 +79,7 @@ function tilesOf({ width, height }: Size): Tile[] {
 }
 
 /** Writes a tile's differences in brightness. Colour is compared by its mean, since codecs keep it coarsely. */
-function subtract(a: Pixels, b: Pixels, tile: Tile, brighter: Int16Array): { contrast: number; colour: number } {
+function subtract(a: Pixels, b: Pixels, tile: Tile, deltas: Int16Array): { contrast: number; colour: number } {
   const [{ data: one, width }, { data: other }] = [a, b];
   let darkest = 255;
   let lightest = 0;
@@ -89,21 +89,21 @@ function subtract(a: Pixels, b: Pixels, tile: Tile, brighter: Int16Array): { con
     let to = (y + 1) * (width + 2) + tile.left + 1;
     for (let at = (y * width + tile.left) * 3, end = (y * width + tile.right) * 3; at < end; at += 3) {
       const luma = lumaAt(one, at);
-      const excess = luma - lumaAt(other, at);
-      brighter[to++] = excess;
-      red += (one[at] as number) - (other[at] as number) - excess;
-      blue += (one[at + 2] as number) - (other[at + 2] as number) - excess;
-      darkest = Math.min(darkest, luma, luma - excess);
-      lightest = Math.max(lightest, luma, luma - excess);
+      const delta = luma - lumaAt(other, at);
+      deltas[to++] = delta;
+      red += (one[at] as number) - (other[at] as number) - delta;
+      blue += (one[at + 2] as number) - (other[at + 2] as number) - delta;
+      darkest = Math.min(darkest, luma, luma - delta);
+      lightest = Math.max(lightest, luma, luma - delta);
     }
   }
   return { contrast: lightest - darkest, colour: Math.max(Math.abs(red), Math.abs(blue)) / TILE ** 2 };
 }
 
 /** The worst mean of 3 by 3 pixels. Ringing cancels out in such a window, and the stroke of a letter does not. */
-function worstError(brighter: Int16Array, rowLength: number, tile: Tile): number {
+function worstError(deltas: Int16Array, rowLength: number, tile: Tile): number {
   const column = (at: number): number =>
-    (brighter[at] as number) + (brighter[at + rowLength] as number) + (brighter[at + 2 * rowLength] as number);
+    (deltas[at] as number) + (deltas[at + rowLength] as number) + (deltas[at + 2 * rowLength] as number);
   let worst = 0;
   for (let y = tile.top; y < tile.bottom; y++) {
     const start = y * rowLength + tile.left;

@@ -10,11 +10,11 @@ export type FaceRules = Pick<
 >;
 
 const tenths = (value: number): number => Math.round(value * 10) / 10;
-const clamp = (value: number, most: number): number => Math.min(most, Math.max(0, value));
+const clamp = (value: number, max: number): number => Math.min(max, Math.max(0, value));
 
 /** What was seen in a copy of size `seenAt`, in the pixels of the whole image and cut to its edges. */
-export function toFace(detection: RawDetection, seenAt: Size, whole: Size): Face {
-  const [scaleX, scaleY] = [whole.width / seenAt.width, whole.height / seenAt.height];
+export function toFace(detection: RawDetection, copy: Size, whole: Size): Face {
+  const [scaleX, scaleY] = [whole.width / copy.width, whole.height / copy.height];
   const x = tenths(clamp(detection.x * scaleX, whole.width));
   const y = tenths(clamp(detection.y * scaleY, whole.height));
   const { yaw, pitch } = poseOf(detection.landmarks);

@@ -6,13 +6,13 @@ const LEVEL_NOSE = 0.56;
 type Point = [number, number];
 type Landmarks = [Point, Point, Point, Point, Point];
 
-const between = (a: Point, b: Point): Point => [(a[0] + b[0]) / 2, (a[1] + b[1]) / 2];
+const midpoint = (a: Point, b: Point): Point => [(a[0] + b[0]) / 2, (a[1] + b[1]) / 2];
 const degrees = (rise: number, run: number): number => (Math.atan2(rise, Math.abs(run)) * 180) / Math.PI;
 
 /** A rough yaw and pitch in degrees, from how far the nose is off the line from between the eyes to the mouth. */
 export function poseOf(landmarks: number[][]): { yaw: number; pitch: number } {
   const [rightEye, leftEye, nose, rightCorner, leftCorner] = landmarks as Landmarks;
-  const [eyes, mouth] = [between(rightEye, leftEye), between(rightCorner, leftCorner)];
+  const [eyes, mouth] = [midpoint(rightEye, leftEye), midpoint(rightCorner, leftCorner)];
   const length = Math.hypot(mouth[0] - eyes[0], mouth[1] - eyes[1]);
   if (length === 0) return { yaw: 0, pitch: 0 };
   // Measured along the face's own axes, so that a head leaning sideways changes nothing.

@@ -10,8 +10,8 @@ import type { FaceModel } from "./model.ts";
 import { fromOutputs, padded, type RawDetection, toInput } from "./yunet.ts";
 
 /** Megabytes allocated for each image would keep the garbage collector busy, so a thread's tasks take turns with these. */
-const spare = new Float32Array(3 * WORKING_SIDE ** 2);
-const inTurn = pLimit(1);
+const inputBuffer = new Float32Array(3 * WORKING_SIDE ** 2);
+const exclusive = pLimit(1);
 
 /** An image's upright size, with its working copy if that is at hand. */
 export interface DetectInput extends Size {
@@ -36,7 +36,7 @@ export interface DetectedFace {
 /** The faces of each image. */
 export async function detect(job: DetectJob): Promise<DetectedFace[][]> {
   const copies = await Promise.all(job.images.map((image) => image.pixels ?? workingCopy(image.bytes)));
-  const detections = await look(copies, job);
+  const detections = await runModel(copies, job);
   const results: DetectedFace[][] = [];
   for (const [at, image] of job.images.entries()) {
     const faces = (detections[at] ?? []).map((detection) => toFace(detection, copies[at] as Pixels, image));
@@ -46,14 +46,14 @@ export async function detect(job: DetectJob): Promise<DetectedFace[][]> {
   return results;
 }
 
-function look(copies: Pixels[], { model, device, rules }: DetectJob): Promise<RawDetection[][]> {
+function runModel(copies: Pixels[], { model, device, rules }: DetectJob): Promise<RawDetection[][]> {
   const canvasOf = (copy: Size): Size => (model.fixedShape ? { width: 640, height: 640 } : padded(copy));
   const shapeOf = (copy: Size): string => Object.values(canvasOf(copy)).join("x");
   // On a CPU a batch gains nothing, and one image at a time stays in its caches.
   const size = model.fixedShape || device === "cpu" ? 1 : copies.length;
   return inBatches(copies, { shapeOf, size }, async (batch) => {
     const canvas = canvasOf(batch[0] as Pixels);
-    const outputs = await inTurn(() => infer(model.path, device, { input: toInput(batch, canvas, spare) }));
+    const outputs = await exclusive(() => infer(model.path, device, { input: toInput(batch, canvas, inputBuffer) }));
     return batch.map((_, row) => fromOutputs(outputs, row, canvas, rules.minFaceScore));
   });
 }

@@ -4,7 +4,7 @@ import type { Input, Output } from "../../connectors/models/session.ts";
 import type { Face } from "../../schemas/records/images.ts";
 
 const STRIDES = [8, 16, 32];
-const MOST_OVERLAP = 0.3;
+const MAX_OVERLAP = 0.3;
 
 export type Box = Pick<Face, "x" | "y" | "width" | "height">;
 export type RawDetection = Box & Pick<Face, "score" | "landmarks">;
@@ -15,15 +15,15 @@ export function padded({ width, height }: Size): Size {
 }
 
 /** Planes of blue, green and red from 0 to 255, with zeros to the right and below. It overwrites `spare` if that has room. */
-export function toInput(images: Pixels[], canvas: Size, spare = new Float32Array()): Input {
+export function toInput(images: Pixels[], canvas: Size, buffer = new Float32Array()): Input {
   const plane = canvas.width * canvas.height;
   const length = images.length * 3 * plane;
-  const data = spare.length < length ? new Float32Array(length) : spare.subarray(0, length).fill(0);
-  for (const [row, image] of images.entries()) spread(image, data.subarray(row * 3 * plane), canvas.width, plane);
+  const data = buffer.length < length ? new Float32Array(length) : buffer.subarray(0, length).fill(0);
+  for (const [row, image] of images.entries()) writePlanes(image, data.subarray(row * 3 * plane), canvas.width, plane);
   return { data, shape: [images.length, 3, canvas.height, canvas.width] };
 }
 
-function spread({ data, width, height }: Pixels, planes: Float32Array, rowLength: number, plane: number): void {
+function writePlanes({ data, width, height }: Pixels, planes: Float32Array, rowLength: number, plane: number): void {
   for (let y = 0, from = 0; y < height; y++) {
     // Each `| 0` spares the compiled code a check for overflow.
     for (let to = y * rowLength, end = to + width; to < end; to = (to + 1) | 0, from = (from + 3) | 0) {
@@ -51,20 +51,20 @@ export function fromOutputs(outputs: Map<string, Output>, row: number, canvas: S
     for (let cell = 0; cell < cells; cell++) {
       const score = Math.sqrt((classes[cell] as number) * (objects[cell] as number));
       if (!(score >= minScore)) continue;
-      const place = (offsets: Float32Array, at: number): [number, number] => [
+      const pointAt = (offsets: Float32Array, at: number): [number, number] => [
         ((cell % columns) + (offsets[at] as number)) * stride,
         (Math.floor(cell / columns) + (offsets[at + 1] as number)) * stride,
       ];
-      const [centreX, centreY] = place(boxes, cell * 4);
+      const [centreX, centreY] = pointAt(boxes, cell * 4);
       const width = Math.exp(boxes[cell * 4 + 2] as number) * stride;
       const height = Math.exp(boxes[cell * 4 + 3] as number) * stride;
-      const landmarks = [0, 2, 4, 6, 8].map((at) => place(points, cell * 10 + at));
+      const landmarks = [0, 2, 4, 6, 8].map((at) => pointAt(points, cell * 10 + at));
       found.push({ x: centreX - width / 2, y: centreY - height / 2, width, height, score, landmarks });
     }
   }
   const kept: RawDetection[] = [];
   for (const face of found.sort((a, b) => b.score - a.score)) {
-    if (kept.every((better) => overlap(better, face) <= MOST_OVERLAP)) kept.push(face);
+    if (kept.every((better) => overlap(better, face) <= MAX_OVERLAP)) kept.push(face);
   }
   return kept;
 }

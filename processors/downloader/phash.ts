@@ -9,7 +9,7 @@ const COSINES = Array.from({ length: KEPT }, (_, frequency) =>
 );
 
 /** In a flat image or a gradient most coefficients are noise, and so are the bits that they give. */
-const LEAST_TEXTURE = SIDE / 2;
+const MIN_TEXTURE = SIDE / 2;
 
 export interface Fingerprint {
   phash: string;
@@ -22,7 +22,7 @@ export function fingerprint(pixels: Pixels): Fingerprint {
   const coefficients = lowFrequencies(grey);
   const middle = median(coefficients);
   const bits = coefficients.reduce((hash, value) => (hash << 1n) | BigInt(value > middle), 0n);
-  const textured = median(coefficients.map(Math.abs)) >= LEAST_TEXTURE;
+  const textured = median(coefficients.map(Math.abs)) >= MIN_TEXTURE;
   return { phash: bits.toString(16).padStart(16, "0"), sketch: textured ? halve(grey) : null };
 }
 
@@ -92,23 +92,23 @@ const LANES = 4;
 const sums = new Int32Array(LANES);
 
 /** Shrinks each row to `SIDE` pixels and writes it as a column, so that a second call does the other direction. */
-function shrinkAndTurn(grey: Uint8Array, { width, height }: Size, read: typeof readLuma): Uint8Array {
+function resizePass(grey: Uint8Array, { width, height }: Size, read: typeof readLuma): Uint8Array {
   const taps = tapsByLength.memo(width);
-  const turned = new Uint8ClampedArray(SIDE * height);
+  const transposed = new Uint8ClampedArray(SIDE * height);
   for (let top = 0; top < height; top += LANES) {
     const rows = Math.min(LANES, height - top);
     for (let lane = 0; lane < rows; lane++) read(grey, (top + lane) * width, width, lane);
     for (let output = 0; output < SIDE; output++) {
-      weigh(taps[output] as Taps);
+      convolve(taps[output] as Taps);
       for (let lane = 0; lane < rows; lane++) {
-        turned[output * height + top + lane] = (sums[lane] as number) >> PRECISION;
+        transposed[output * height + top + lane] = (sums[lane] as number) >> PRECISION;
       }
     }
   }
-  return new Uint8Array(turned.buffer);
+  return new Uint8Array(transposed.buffer);
 }
 
-function weigh({ first, weights }: Taps): void {
+function convolve({ first, weights }: Taps): void {
   let a = 1 << (PRECISION - 1);
   let b = a;
   let c = a;
@@ -139,5 +139,5 @@ function readGrey(grey: Uint8Array, pixel: number, count: number, lane: number):
 
 /** Pillow's grey Lanczos resize, to the bit: rows first, weights in fixed point, 8 bits after each pass. */
 function shrinkToGrey(pixels: Pixels): Uint8Array {
-  return shrinkAndTurn(shrinkAndTurn(pixels.data, pixels, readLuma), { width: pixels.height, height: SIDE }, readGrey);
+  return resizePass(resizePass(pixels.data, pixels, readLuma), { width: pixels.height, height: SIDE }, readGrey);
 }

@@ -15,12 +15,12 @@ function hasPlaceholderName(url: string): boolean {
 }
 
 /** Whether a request for `asked` was redirected to a stand-in. A picture that was asked for by such a name is real. */
-export function isPlaceholder(asked: string, served: string): boolean {
-  return hasPlaceholderName(served) && !hasPlaceholderName(asked);
+export function isPlaceholder(requested: string, served: string): boolean {
+  return hasPlaceholderName(served) && !hasPlaceholderName(requested);
 }
 
 /** Whether a redirect led to a file that the URL asked for does not name, rather than to another place of the same. */
-export function isDiverted(asked: string, served: string): boolean {
-  const { pathname, search } = new URL(asked);
-  return asked !== served && !(pathname + search).toLowerCase().includes(nameOf(served));
+export function isDiverted(requested: string, served: string): boolean {
+  const { pathname, search } = new URL(requested);
+  return requested !== served && !(pathname + search).toLowerCase().includes(nameOf(served));
 }

@@ -1,12 +1,12 @@
 import { setImmediate as yieldToOthers } from "node:timers/promises";
 import { decompress } from "../../connectors/http/decompress.ts";
-import { LISTING } from "../../fetching/request-kinds.ts";
+import type { RequestSpec } from "../../connectors/http/http.ts";
 import { type CrawlEvent, crawlEvent, type ListedUrl, type Request } from "../../schemas/records/crawl.ts";
 import { cleanUrl, MAX_URL_LENGTH, siteOf } from "../../schemas/url.ts";
 
-const MOST_GZIPS = 3;
+const MAX_GZIPS = 3;
 /** Parsed between two turns of the event loop. */
-const SLICE_BYTES = 128 * 1024;
+const CHUNK_BYTES = 128 * 1024;
 /** Of URLs in one event, which must fit in a Kafka message. */
 const EVENT_CHARACTERS = 100_000;
 const DAY_MS = 24 * 3_600_000;
@@ -17,7 +17,7 @@ const DATES = ["lastmod", "updated", "published", "pubdate", "dc:date", "atom:up
 /** What a sitemap, a sitemap index, a text sitemap, or an RSS or Atom feed lists, gzipped or not. */
 export async function readListing(url: string, sent: Buffer): Promise<ListedUrl[]> {
   let body = sent;
-  for (let layer = 0; layer < MOST_GZIPS && body[0] === 0x1f && body[1] === 0x8b; layer++) {
+  for (let layer = 0; layer < MAX_GZIPS && body[0] === 0x1f && body[1] === 0x8b; layer++) {
     ({ body } = await decompress(body, "gzip", LISTING));
   }
   const listed: ListedUrl[] = [];
@@ -42,8 +42,8 @@ async function readXml(body: Buffer, add: (url: string, at: number | null, neste
         if (!entry && ENTRIES.includes(name)) entry = { depth, url: "", at: null };
         else if (entry?.depth === depth - 1 && name === "link" && rel === "alternate") entry.url ||= href ?? "";
       },
-      ontext(piece) {
-        if (entry && text.length <= MAX_URL_LENGTH) text += piece;
+      ontext(part) {
+        if (entry && text.length <= MAX_URL_LENGTH) text += part;
       },
       onclosetag(name) {
         if (entry?.depth === depth) {
@@ -51,7 +51,7 @@ async function readXml(body: Buffer, add: (url: string, at: number | null, neste
           entry = null;
         } else if (entry?.depth === depth - 1) {
           if (name === "loc" || name === "link") entry.url ||= text.trim();
-          if (DATES.includes(name)) entry.at = Math.max(entry.at ?? 0, latestMeant(text.trim())) || null;
+          if (DATES.includes(name)) entry.at = Math.max(entry.at ?? 0, latestTimeOf(text.trim())) || null;
         }
         depth--;
       },
@@ -59,15 +59,15 @@ async function readXml(body: Buffer, add: (url: string, at: number | null, neste
     { xmlMode: true, lowerCaseTags: true },
   );
   const decoder = new TextDecoder();
-  for (let at = 0; at < body.length; at += SLICE_BYTES) {
-    parser.write(decoder.decode(body.subarray(at, at + SLICE_BYTES), { stream: true }));
+  for (let at = 0; at < body.length; at += CHUNK_BYTES) {
+    parser.write(decoder.decode(body.subarray(at, at + CHUNK_BYTES), { stream: true }));
     await yieldToOthers();
   }
   parser.end();
 }
 
 /** A day, or a time with no zone, may mean any moment until that is over everywhere. 0 for what is no date. */
-function latestMeant(text: string): number {
+function latestTimeOf(text: string): number {
   if (/^\d{4}-\d\d-\d\d$/.test(text)) return Date.parse(text) + 1.5 * DAY_MS || 0;
   if (/^\d{4}-\d\d-\d\d[T ][\d:.]+$/.test(text)) return Date.parse(`${text}Z`) + DAY_MS / 2 || 0;
   return (/\d:\d\d/.test(text) && Date.parse(text)) || 0;

@@ -91,6 +91,6 @@ test.each([
   [{ since: "2025", until: "2024" }, /is after/],
   [{ keywords: "*" }, /--keywords is/],
   [{ chunkSize: "100", chunkOverlap: "90" }, /--chunk-overlap.*0 to 50/],
-])("the export %j is refused", (asked, message) => {
-  expect(() => planExport(asked)).toThrow(message);
+])("the export %j is refused", (options, message) => {
+  expect(() => planExport(options)).toThrow(message);
 });

@@ -1,23 +1,33 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Picture, PictureGroup } from "../../api.ts";
-import { type Closable, Dialog, Heading, ListEnd, Only, Outward, Problem, SearchBox, SiteFilter } from "../parts.tsx";
-import { useListed } from "../requests.ts";
-import { type Shown, threadLink } from "../route.ts";
-import { counted, fileSize } from "../wording.ts";
+import type { ImageGroup, ImageInfo } from "../../api.ts";
+import {
+  Alert,
+  type Closable,
+  Dialog,
+  ExternalLink,
+  Heading,
+  ListEnd,
+  OnlyFilter,
+  SearchBox,
+  SiteFilter,
+} from "../components.tsx";
+import { counted, fileSize } from "../format.ts";
+import { usePagedList } from "../requests.ts";
+import { threadLink, type ViewProps } from "../route.ts";
 
-export function Images({ parameters: { q, site, only } }: Shown): JSX.Element {
-  const list = useListed<PictureGroup>(q ? "searchPictures" : "pictures", { q, site, only });
+export function Images({ parameters: { q, site, only } }: ViewProps): JSX.Element {
+  const list = usePagedList<ImageGroup>(q ? "searchPictures" : "pictures", { q, site, only });
   return (
     <>
       <Heading title="Images">
-        <Only only={only} choices={{ faces: "With faces", duplicates: "With duplicates" }} />
+        <OnlyFilter only={only} choices={{ faces: "With faces", duplicates: "With duplicates" }} />
         <SiteFilter site={site} />
         <SearchBox label="Search images" q={q} />
       </Heading>
       <ul class="gallery" aria-label="Images" data-rows>
         {list.value?.map((group) => (
-          <PictureTile key={group.original} picture={group} copies={group.copies} />
+          <ImageTile key={group.original} image={group} copies={group.copies} />
         ))}
       </ul>
       <ListEnd list={list}>{q || only || site ? "No image matches." : "No images yet."}</ListEnd>
@@ -26,11 +36,11 @@ export function Images({ parameters: { q, site, only } }: Shown): JSX.Element {
 }
 
 /** The server lists no more copies than this. */
-const MOST_COPIES = 100;
+const MAX_COPIES = 100;
 
 /** The boxes are in the picture's upright pixels, and their frame is fitted exactly as the picture is. */
-function Framed({ picture, folder }: { picture: Picture; folder: "images" | "thumbnails" }): JSX.Element {
-  const { sha256, alt, width, height, faces } = picture;
+function ImageWithFaces({ image, folder }: { image: ImageInfo; folder: "images" | "thumbnails" }): JSX.Element {
+  const { sha256, alt, width, height, faces } = image;
   return (
     <span class="framed">
       <img src={`${folder}/${sha256}`} alt={alt || "No description"} loading="lazy" />
@@ -43,13 +53,13 @@ function Framed({ picture, folder }: { picture: Picture; folder: "images" | "thu
   );
 }
 
-export function PictureTile({ picture, copies = 0 }: { picture: Picture; copies?: number }): JSX.Element {
+export function ImageTile({ image, copies = 0 }: { image: ImageInfo; copies?: number }): JSX.Element {
   const [isOpen, setOpen] = useState(false);
-  const { width, height, faces } = picture;
+  const { width, height, faces } = image;
   return (
     <li>
       <button type="button" class="picture" onClick={() => setOpen(true)}>
-        <Framed picture={picture} folder="thumbnails" />
+        <ImageWithFaces image={image} folder="thumbnails" />
         <span class="caption">
           <small>
             {width} × {height}
@@ -58,29 +68,29 @@ export function PictureTile({ picture, copies = 0 }: { picture: Picture; copies?
           {copies > 0 && <span class="badge paused">{copiesText(copies)}</span>}
         </span>
       </button>
-      {isOpen && <PictureDialog first={picture} onClose={() => setOpen(false)} />}
+      {isOpen && <ImageDialog first={image} onClose={() => setOpen(false)} />}
     </li>
   );
 }
 
 function copiesText(count: number): string {
-  return count === 1 ? "1 copy" : `${count}${count >= MOST_COPIES ? "+" : ""} copies`;
+  return count === 1 ? "1 copy" : `${count}${count >= MAX_COPIES ? "+" : ""} copies`;
 }
 
-function kinship({ sha256, original }: Picture, at: number): string {
+function copyKind({ sha256, original }: ImageInfo, at: number): string {
   if (sha256 !== original) return "near copy";
   return at === 0 ? "original" : "exact copy";
 }
 
-function PictureDialog({ first, onClose }: Closable & { first: Picture }): JSX.Element {
-  const { value: group = [], error } = useListed<Picture>("copies", { original: first.original });
-  const [picture, choose] = useState(first);
-  const { alt, width, height, format, bytes, faces, sha256, original, url, post } = picture;
+function ImageDialog({ first, onClose }: Closable & { first: ImageInfo }): JSX.Element {
+  const { value: group = [], error } = usePagedList<ImageInfo>("copies", { original: first.original });
+  const [image, choose] = useState(first);
+  const { alt, width, height, format, bytes, faces, sha256, original, url, post } = image;
   const unexamined = sha256 === original ? "Not examined" : "Only the original is examined";
   return (
     <Dialog title={alt || "Image"} wide onClose={onClose}>
       <div class="enlarged">
-        <Framed picture={picture} folder="images" />
+        <ImageWithFaces image={image} folder="images" />
         <dl>
           <dt>File</dt>
           <dd>
@@ -92,7 +102,7 @@ function PictureDialog({ first, onClose }: Closable & { first: Picture }): JSX.E
           </dd>
           <dt>From</dt>
           <dd>
-            <Outward url={url} />
+            <ExternalLink url={url} />
           </dd>
           <dt>Shown in</dt>
           <dd>{post ? <a href={threadLink(post)}>A post on {post.site}</a> : "No post: it was a seed"}</dd>
@@ -100,15 +110,15 @@ function PictureDialog({ first, onClose }: Closable & { first: Picture }): JSX.E
           <dd class="path">{sha256}</dd>
         </dl>
       </div>
-      <Problem message={error} />
+      <Alert message={error} />
       {group.length > 1 && (
         <ul class="gallery copies" aria-label="Duplicate group">
           {group.map((copy, at) => (
             <li key={copy.url}>
               <button type="button" class="picture" aria-pressed={copy.url === url} onClick={() => choose(copy)}>
-                <Framed picture={copy} folder="thumbnails" />
+                <ImageWithFaces image={copy} folder="thumbnails" />
                 <small class="caption">
-                  {kinship(copy, at)}, {copy.width} × {copy.height}
+                  {copyKind(copy, at)}, {copy.width} × {copy.height}
                 </small>
               </button>
             </li>

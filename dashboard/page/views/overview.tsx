@@ -1,10 +1,10 @@
 import type { JSX } from "preact";
 import type { Status, Totals } from "../../api.ts";
 import { ActionButton, ReplayButton } from "../actions.tsx";
+import { Alert, Heading } from "../components.tsx";
+import { counted, numeral, perSecond } from "../format.ts";
 import { FlowGraph, type StageState, stateOf } from "../graph.tsx";
-import { Heading, Problem } from "../parts.tsx";
-import { linkTo, type Shown } from "../route.ts";
-import { counted, figure, perSecond } from "../wording.ts";
+import { linkTo, type ViewProps } from "../route.ts";
 
 const TILES = [
   ["sites", "Sites", linkTo("sites")],
@@ -25,7 +25,7 @@ const STATES: Record<StageState, string> = {
   off: "not started",
 };
 
-export function Overview({ status, totals }: Shown): JSX.Element {
+export function Overview({ status, totals }: ViewProps): JSX.Element {
   return (
     <>
       <Heading title="Overview">{status && <span class="path">{status.project}</span>}</Heading>
@@ -34,12 +34,12 @@ export function Overview({ status, totals }: Shown): JSX.Element {
         {TILES.map(([name, label, link]) => (
           <li key={name}>
             <a href={link} class={name === "deadLetters" && totals.value?.[name] ? "bad" : ""}>
-              <span>{label}</span> <b>{totals.value ? figure(totals.value[name]) : "…"}</b>
+              <span>{label}</span> <b>{totals.value ? numeral(totals.value[name]) : "…"}</b>
             </a>
           </li>
         ))}
       </ul>
-      {status && <Problem message={totals.error} />}
+      {status && <Alert message={totals.error} />}
       {status && (
         <section class="card flow" aria-label="Dataflow">
           <FlowGraph flow={status} />
@@ -55,7 +55,7 @@ function Notices({ status, totals }: { status: Status; totals?: Totals }): JSX.E
   const isBehind = status.stages.some(({ lag, background }) => lag > 0 && !background);
   return (
     <>
-      <Problem message={status.failure} />
+      <Alert message={status.failure} />
       {status.held.map(({ topic, by }) => (
         <p key={topic} class="notice warn">
           Back-pressure holds {topic} until {by} catches up.
@@ -102,10 +102,10 @@ function Stages({ status }: { status: Status }): JSX.Element {
                 <span class={`badge ${stateOf(stage, status)}`}>{STATES[stateOf(stage, status)]}</span>
               </td>
               <td class="optional quiet">{stage.inputs.join(", ")}</td>
-              <td class="figure optional">{stateOf(stage, status) === "off" ? "–" : figure(stage.workers)}</td>
-              <td class="figure optional">{figure(stage.done)}</td>
+              <td class="figure optional">{stateOf(stage, status) === "off" ? "–" : numeral(stage.workers)}</td>
+              <td class="figure optional">{numeral(stage.done)}</td>
               <td class="figure optional">{perSecond(stage.rate)}</td>
-              <td class="figure">{figure(stage.lag)}</td>
+              <td class="figure">{numeral(stage.lag)}</td>
               <td class="action">{stage.replayable && <ReplayButton processor={stage.name} status={status} />}</td>
             </tr>
           ))}

@@ -1,14 +1,14 @@
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import type { Excerpt, ThreadPost } from "../../api.ts";
-import { Heading, ListEnd, Outward, SearchBox, SiteFilter } from "../parts.tsx";
-import { useListed } from "../requests.ts";
-import { linkTo, type Shown, threadLink } from "../route.ts";
-import { counted, day } from "../wording.ts";
-import { PictureTile } from "./images.tsx";
+import { ExternalLink, Heading, ListEnd, SearchBox, SiteFilter } from "../components.tsx";
+import { counted, day } from "../format.ts";
+import { usePagedList } from "../requests.ts";
+import { linkTo, threadLink, type ViewProps } from "../route.ts";
+import { ImageTile } from "./images.tsx";
 
-export function Posts({ parameters: { q, site } }: Shown): JSX.Element {
-  const list = useListed<Excerpt>(q ? "searchPosts" : "threads", { q, site });
+export function Posts({ parameters: { q, site } }: ViewProps): JSX.Element {
+  const list = usePagedList<Excerpt>(q ? "searchPosts" : "threads", { q, site });
   return (
     <div class="reading">
       <Heading title="Posts">
@@ -22,7 +22,7 @@ export function Posts({ parameters: { q, site } }: Shown): JSX.Element {
               {row.title || "Untitled"}
             </a>
             {row.posts !== undefined && <span class="badge">{counted(row.posts, "post")}</span>}
-            <p dir="auto">{q ? marked(row.text, q) : row.text}</p>
+            <p dir="auto">{q ? highlight(row.text, q) : row.text}</p>
             <small class="facts">
               {[row.author, row.date && day(row.date), row.site].map((fact) => fact && <bdi key={fact}>{fact}</bdi>)}
             </small>
@@ -35,15 +35,15 @@ export function Posts({ parameters: { q, site } }: Shown): JSX.Element {
 }
 
 /** The words hold only letters and digits, so none is read as part of the pattern. */
-function marked(text: string, sought: string): (string | JSX.Element)[] {
-  const words = sought.match(/[\p{L}\p{N}]{2,}/gu);
+function highlight(text: string, query: string): (string | JSX.Element)[] {
+  const words = query.match(/[\p{L}\p{N}]{2,}/gu);
   if (!words) return [text];
   const pattern = new RegExp(`(?<![a-z])(${words.sort((a, b) => b.length - a.length).join("|")})`, "iu");
   return text.split(pattern).map((part, at) => (at % 2 ? <mark key={at}>{part}</mark> : part));
 }
 
-export function Thread({ parameters: { site = "", threadId = "", at } }: Shown): JSX.Element {
-  const list = useListed<ThreadPost>("thread", { site, threadId, at });
+export function Thread({ parameters: { site = "", threadId = "", at } }: ViewProps): JSX.Element {
+  const list = usePagedList<ThreadPost>("thread", { site, threadId, at });
   const [first] = list.value ?? [];
   return (
     <div class="reading">
@@ -55,7 +55,7 @@ export function Thread({ parameters: { site = "", threadId = "", at } }: Shown):
       <Heading title={first?.title || "Thread"} />
       <ol class="thread" data-rows>
         {list.value?.map((post) => (
-          <Post key={post.id} post={post} isSought={post.id === at} />
+          <Post key={post.id} post={post} isTarget={post.id === at} />
         ))}
       </ol>
       <ListEnd list={list}>The project holds no such thread.</ListEnd>
@@ -63,16 +63,16 @@ export function Thread({ parameters: { site = "", threadId = "", at } }: Shown):
   );
 }
 
-function Post({ post, isSought }: { post: ThreadPost; isSought: boolean }): JSX.Element {
+function Post({ post, isTarget }: { post: ThreadPost; isTarget: boolean }): JSX.Element {
   const { author, date, url, keywords, pictures } = post;
   const element = useRef<HTMLLIElement>(null);
   useEffect(() => {
-    if (isSought) element.current?.focus();
-  }, [isSought]);
+    if (isTarget) element.current?.focus();
+  }, [isTarget]);
   const letters = [...(author || "?")];
   const hue = letters.reduce((sum, letter) => (sum * 31 + (letter.codePointAt(0) ?? 0)) % 360, 0);
   return (
-    <li ref={element} class={`card post ${isSought ? "sought" : ""}`} tabIndex={-1}>
+    <li ref={element} class={`card post ${isTarget ? "sought" : ""}`} tabIndex={-1}>
       <header>
         <span class="initial" aria-hidden="true" style={{ "--hue": String(hue) }}>
           {letters[0]?.toUpperCase()}
@@ -80,14 +80,14 @@ function Post({ post, isSought }: { post: ThreadPost; isSought: boolean }): JSX.
         <bdi class="author">{author || "Unknown author"}</bdi>
         <small class="facts">
           {date && <bdi title={date}>{day(date)}</bdi>}
-          <Outward url={url}>Source</Outward>
+          <ExternalLink url={url}>Source</ExternalLink>
         </small>
       </header>
       <div class="text">{passages(post)}</div>
       {pictures.length > 0 && (
         <ul class="gallery">
-          {pictures.map((picture) => (
-            <PictureTile key={picture.url} picture={picture} />
+          {pictures.map((image) => (
+            <ImageTile key={image.url} image={image} />
           ))}
         </ul>
       )}

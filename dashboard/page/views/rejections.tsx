@@ -1,12 +1,12 @@
 import type { JSX } from "preact";
 import type { ReasonCount, Rejected } from "../../api.ts";
 import { ReplayButton } from "../actions.tsx";
-import { Empty, Heading, ListEnd, Outward, Pending, SiteFilter } from "../parts.tsx";
-import { useListed, useLoaded, withQuery } from "../requests.ts";
-import { linkTo, type Shown, STATS_MS } from "../route.ts";
-import { figure } from "../wording.ts";
+import { Empty, ExternalLink, Heading, ListEnd, Pending, SiteFilter } from "../components.tsx";
+import { numeral } from "../format.ts";
+import { useLoaded, usePagedList, withQuery } from "../requests.ts";
+import { linkTo, STATS_MS, type ViewProps } from "../route.ts";
 
-export function Rejections({ parameters: { site, reason } }: Shown): JSX.Element {
+export function Rejections({ parameters: { site, reason } }: ViewProps): JSX.Element {
   const loaded = useLoaded<ReasonCount[]>(withQuery("reasons", { site }), STATS_MS);
   const reasons = loaded.value ?? [];
   const chosen = reasons.find((each) => each.reason === reason) ?? reasons[0];
@@ -22,7 +22,7 @@ export function Rejections({ parameters: { site, reason } }: Shown): JSX.Element
           <nav class="card reasons" aria-label="Reasons">
             {reasons.map(({ reason, count }) => (
               <a key={reason} href={linkTo("rejections", { site, reason })} aria-current={reason === chosen.reason}>
-                <span>{reason}</span> <b>{figure(count)}</b>
+                <span>{reason}</span> <b>{numeral(count)}</b>
                 <i style={{ width: `${(100 * count) / (reasons[0]?.count ?? 1)}%` }} />
               </a>
             ))}
@@ -38,7 +38,7 @@ export function Rejections({ parameters: { site, reason } }: Shown): JSX.Element
   );
 }
 
-export function DeadLetters({ parameters: { site }, status, totals }: Shown): JSX.Element {
+export function DeadLetters({ parameters: { site }, status, totals }: ViewProps): JSX.Element {
   const count = totals.value?.deadLetters;
   return (
     <>
@@ -53,13 +53,13 @@ export function DeadLetters({ parameters: { site }, status, totals }: Shown): JS
 }
 
 function RejectedList({ reason, site, empty }: { reason: string; site?: string; empty: string }): JSX.Element {
-  const list = useListed<Rejected>("rejections", { reason, site });
+  const list = usePagedList<Rejected>("rejections", { reason, site });
   return (
     <>
       <ul class="card rejected" data-rows>
         {list.value?.map(({ site, url, kind, detail }) => (
           <li key={`${site} ${url} ${kind} ${detail}`}>
-            <Outward url={url} />
+            <ExternalLink url={url} />
             <span class="badge">{kind}</span>
             {detail && <p dir="auto">{detail}</p>}
           </li>

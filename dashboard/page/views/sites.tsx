@@ -1,18 +1,18 @@
 import type { JSX } from "preact";
-import type { Site, Slice } from "../../api.ts";
+import type { Paged, Site } from "../../api.ts";
 import { ActionButton } from "../actions.tsx";
-import { Empty, Heading, Only, Pending, SearchBox } from "../parts.tsx";
+import { Empty, Heading, OnlyFilter, Pending, SearchBox } from "../components.tsx";
+import { counted, numeral } from "../format.ts";
 import { useLoaded, withQuery } from "../requests.ts";
-import { linkTo, type Shown, STATS_MS } from "../route.ts";
-import { counted, figure } from "../wording.ts";
+import { linkTo, STATS_MS, type ViewProps } from "../route.ts";
 
-export function Sites({ parameters: { q, only, after }, status }: Shown): JSX.Element {
-  const sites = useLoaded<Slice<Site>>(withQuery("sites", { q, only, after }), STATS_MS);
+export function Sites({ parameters: { q, only, after }, status }: ViewProps): JSX.Element {
+  const sites = useLoaded<Paged<Site>>(withQuery("sites", { q, only, after }), STATS_MS);
   const { rows = [], next } = sites.value ?? {};
   return (
     <>
       <Heading title="Sites">
-        <Only only={only} choices={{ trouble: "In trouble" }} />
+        <OnlyFilter only={only} choices={{ trouble: "In trouble" }} />
         <SearchBox label="Find a site" q={q} />
       </Heading>
       {rows.length > 0 && (
@@ -64,7 +64,7 @@ function Row({ of: row, isRunning }: { of: Site; isRunning: boolean }): JSX.Elem
   const state = row.state === "crawling" && !isRunning ? "unfinished" : row.state;
   const cell = (label: string, count: number, view?: string): JSX.Element => (
     <td class="figure" data-label={label}>
-      {view && count > 0 ? <a href={linkTo(view, { site })}>{figure(count)}</a> : figure(count)}
+      {view && count > 0 ? <a href={linkTo(view, { site })}>{numeral(count)}</a> : numeral(count)}
     </td>
   );
   const verb = paused ? "Resume" : "Pause";

@@ -10,7 +10,7 @@ export async function* shards(selection: Selection): AsyncGenerator<Piece> {
   let count = 0;
   for await (const { key, bytes, text, row } of samples(selection, ["jpeg"])) {
     if (shard && shard.size + bytes.length > limit) {
-      yield* ending(shard);
+      yield* finish(shard);
       shard = null;
     }
     shard ??= { tar: pack(), path: `shard-${String(count++).padStart(6, "0")}.tar`, size: 0 };
@@ -23,10 +23,10 @@ export async function* shards(selection: Selection): AsyncGenerator<Piece> {
     for await (const chunk of drained(shard.tar)) ready.push(chunk);
     yield { path: shard.path, bytes: Buffer.concat(ready) };
   }
-  if (shard) yield* ending(shard);
+  if (shard) yield* finish(shard);
 }
 
-async function* ending({ tar, path }: { tar: Pack; path: string }): AsyncGenerator<Piece> {
+async function* finish({ tar, path }: { tar: Pack; path: string }): AsyncGenerator<Piece> {
   tar.finalize();
   for await (const bytes of tar) yield { path, bytes: bytes as Buffer };
 }

@@ -1,15 +1,14 @@
 import { availableParallelism } from "node:os";
 import sharp, { type Sharp } from "sharp";
 import type { Size } from "../../../connectors/images/pixels.ts";
+import { modelSource } from "../../../operations/build-index.ts";
 import { cropRegion, type FaceRules } from "../../../processors/detector/faces.ts";
 import { type FaceModel, obtainFaceModel } from "../../../processors/detector/model.ts";
-import { DETECT } from "../../../processors/detector/processor.ts";
 import type { Box } from "../../../processors/detector/yunet.ts";
 import type { Project } from "../../../project/open.ts";
-import { modelSource } from "../../../project/vector-index.ts";
-import { ThreadPool } from "../../../runtime/threads/pool.ts";
 import { UserError } from "../../../schemas/errors.ts";
 import { DEFAULT_SETTINGS } from "../../../schemas/settings/index.ts";
+import { ThreadPool } from "../../../runtime/threads/pool.ts";
 import type { ImageRow } from "../../rows/images.ts";
 import { encode, type ImageFile, openImage } from "../image-files.ts";
 
@@ -27,13 +26,13 @@ const MARGIN = 0.3;
 /** A face is reduced to this many colours a side. Unlike a Gaussian blur, that cannot be undone. */
 const CELLS = 4;
 
-export interface Blurring {
+export interface Blurrer {
   blur(bytes: Buffer, image: ImageRow, accepted: string[]): Promise<ImageFile>;
   close(): Promise<void>;
 }
 
 /** Looks at each file again, since a duplicate has no faces of its own and the stored ones may be filtered. */
-export function openBlurring(project: Project): Blurring {
+export function openBlurrer(project: Project): Blurrer {
   const pool = new ThreadPool(project.settings.state.current.workers ?? availableParallelism());
   let model: Promise<FaceModel> | undefined;
   const explain = (error: unknown): never => {
@@ -44,8 +43,8 @@ export function openBlurring(project: Project): Blurring {
       model ??= obtainFaceModel(modelSource(project)).catch(explain);
       const images = [{ bytes, width: image.width, height: image.height }];
       const job = { images, model: await model, device: "cpu", rules: EVERY_FACE } as const;
-      const [findings = []] = await (await pool.bind(DETECT))(job);
-      return blurred(bytes, image, [...findings.map(({ face }) => face), ...(image.faces ?? [])], accepted);
+      const [detected = []] = await (await pool.bind(DETECT))(job);
+      return blurred(bytes, image, [...detected.map(({ face }) => face), ...(image.faces ?? [])], accepted);
     },
     close: () => pool.close(),
   };

@@ -2,7 +2,7 @@ import { UNSPACED } from "../../../extraction/text/keywords.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
 import { authorsOf } from "../../catalog/lookups.ts";
 
-export interface NameFound {
+export interface NameMatch {
   start: number;
   end: number;
   name: string;
@@ -54,13 +54,13 @@ export class AuthorNames {
     this.#catalog = catalog;
   }
 
-  find(text: string, site: string, threadId: string): NameFound[] {
+  find(text: string, site: string, threadId: string): NameMatch[] {
     if (this.#site.id !== site) this.#site = { id: site, names: indexed(authorsOf(this.#catalog, site)) };
     if (this.#thread.id !== threadId)
       this.#thread = { id: threadId, names: indexed(authorsOf(this.#catalog, site, threadId)) };
     const isAscii = Buffer.byteLength(text) === text.length;
     const words = isAscii ? (text.toLowerCase().match(/\w+/g) ?? []) : tokensOf(text).map(([token]) => folded(token));
-    const found: NameFound[] = [];
+    const found: NameMatch[] = [];
     let tokens: RegExpExecArray[] | undefined;
     for (let first = 0; first < words.length; first++) {
       for (let last = first, phrase = words[first] ?? ""; last < words.length; phrase += ` ${words[++last]}`) {

@@ -9,7 +9,7 @@ import type { ImageRow } from "../../rows/images.ts";
 import type { PostRow } from "../../rows/posts.ts";
 import type { RejectionRow } from "../../rows/rejections.ts";
 import { AuthorNames } from "./names.ts";
-import { type Prose, scrub } from "./text.ts";
+import { type QuotedText, scrub } from "./text.ts";
 
 /** The key is made on first use. Should two processes make one at once, both take the first in the log. */
 export async function openSharing({ topics, settings }: Project, catalog: Catalog): Promise<Sharing> {
@@ -34,13 +34,13 @@ export class Sharing {
 
   post(row: PostRow): PostRow {
     const { site, threadId, position, date, keywords, foundBy, signedIn, fetchedAt } = row;
-    const { text, quotes } = this.#prose(row, row);
+    const { text, quotes } = this.#scrub(row, row);
     return {
       id: this.#hash("id", row.id, 32),
       url: this.#url(row.url),
       site: this.site(site),
-      threadId: this.#repeated("id", threadId, () => this.#hash("id", threadId, 32)),
-      title: this.#repeated(`title ${threadId}`, row.title ?? "", () => this.#line(row.title, row) ?? "") || null,
+      threadId: this.#cached("id", threadId, () => this.#hash("id", threadId, 32)),
+      title: this.#cached(`title ${threadId}`, row.title ?? "", () => this.#line(row.title, row) ?? "") || null,
       position,
       text,
       quotes,
@@ -61,14 +61,14 @@ export class Sharing {
 
   image(row: ImageRow, post: PostRow | undefined): ImageRow {
     const { site, bytes, format, width, height, signedIn } = row;
-    const place = { site, threadId: post?.threadId ?? "" };
+    const thread = { site, threadId: post?.threadId ?? "" };
     return {
       url: this.#url(row.url),
       site: this.site(site),
       pageUrl: row.pageUrl && this.#url(row.pageUrl),
       postId: row.postId && this.#hash("id", row.postId, 32),
-      alt: this.#line(row.alt, place),
-      caption: this.#line(row.caption, place),
+      alt: this.#line(row.alt, thread),
+      caption: this.#line(row.caption, thread),
       sha256: this.#hash("bytes", row.sha256, 64),
       ...{ bytes, format, width, height, signedIn },
       phash: this.#hash("phash", row.phash, 16),
@@ -85,12 +85,12 @@ export class Sharing {
   }
 
   site(site: string): string {
-    return site && `site-${this.#repeated("site", site, () => this.#hash("site", site, 12))}`;
+    return site && `site-${this.#cached("site", site, () => this.#hash("site", site, 12))}`;
   }
 
   /** One name on two sites gets two hashes, so that a person cannot be followed from one to the other. */
   #person(site: string, name: string): string {
-    return this.#repeated(
+    return this.#cached(
       `person ${site}`,
       name,
       () => `user-${this.#hash("person", `${site}\0${personKey(name)}`, 12)}`,
@@ -98,22 +98,22 @@ export class Sharing {
   }
 
   #url(url: string): string {
-    return this.#repeated("url", url, () => {
+    return this.#cached("url", url, () => {
       const clean = cleanUrl(url);
       return `url-${this.#hash("url", clean ? urlKey(clean) : url, 20)}`;
     });
   }
 
-  #prose(prose: Prose, { site, threadId }: Pick<PostRow, "site" | "threadId">): Prose {
-    const disguises = { person: (name: string) => this.#person(site, name), url: (url: string) => this.#url(url) };
-    return scrub(prose, this.#names.find(prose.text, site, threadId), disguises);
+  #scrub(content: QuotedText, { site, threadId }: Pick<PostRow, "site" | "threadId">): QuotedText {
+    const replacers = { person: (name: string) => this.#person(site, name), url: (url: string) => this.#url(url) };
+    return scrub(content, this.#names.find(content.text, site, threadId), replacers);
   }
 
-  #line(text: string | null, place: Pick<PostRow, "site" | "threadId">): string | null {
-    return text && this.#prose({ text, quotes: [] }, place).text;
+  #line(text: string | null, thread: Pick<PostRow, "site" | "threadId">): string | null {
+    return text && this.#scrub({ text, quotes: [] }, thread).text;
   }
 
-  #repeated(kind: string, value: string, make: () => string): string {
+  #cached(kind: string, value: string, make: () => string): string {
     const key = `${kind}\0${value}`;
     const known = this.#recent.get(key);
     if (known !== undefined) return known;

@@ -1,9 +1,9 @@
 import type { Quote } from "../../../schemas/records/posts.ts";
-import type { NameFound } from "./names.ts";
+import type { NameMatch } from "./names.ts";
 import * as patterns from "./patterns.ts";
 
 /** What stands in for each kind of thing. */
-export interface Disguises {
+export interface Replacers {
   person(name: string): string;
   url(url: string): string;
 }
@@ -14,19 +14,19 @@ interface Edit {
   text: string;
 }
 
-export interface Prose {
+export interface QuotedText {
   text: string;
   quotes: Quote[];
 }
 
 /** The text without its names, addresses and numbers, and its quotations where they now lie. */
-export function scrub({ text, quotes }: Prose, known: NameFound[], disguises: Disguises): Prose {
+export function scrub({ text, quotes }: QuotedText, known: NameMatch[], replacers: Replacers): QuotedText {
   const names = [...known, ...namesIn(text, quotes, known)];
   const found = [
     ...matches(text, patterns.EMAILS, /[@＠]|at[\])}]| dot /i, () => "[email]"),
-    ...matches(text, patterns.URLS, /\/|www\./i, disguises.url),
+    ...matches(text, patterns.URLS, /\/|www\./i, replacers.url),
     ...matches(text, [patterns.DIGIT_RUN], /\d\d/, (run, at) => (isPhone(run, text, at) ? "[phone]" : run)),
-    ...names.map(({ start, end, name }) => ({ start, end, text: disguises.person(name) })),
+    ...names.map(({ start, end, name }) => ({ start, end, text: replacers.person(name) })),
   ];
   if (found.length === 0) return { text, quotes };
   const edits = merged(found);
@@ -35,10 +35,10 @@ export function scrub({ text, quotes }: Prose, known: NameFound[], disguises: Di
     scrubbed += text.slice(from, edit.start) + edit.text;
     from = edit.end;
   }
-  const moved = (place: number): number =>
+  const moved = (offset: number): number =>
     edits
-      .filter(({ start }) => start < place)
-      .reduce((at, { start, end, text }) => at + text.length - (Math.min(end, place) - start), place);
+      .filter(({ start }) => start < offset)
+      .reduce((at, { start, end, text }) => at + text.length - (Math.min(end, offset) - start), offset);
   return {
     text: scrubbed + text.slice(from),
     quotes: quotes.map(({ start, end }) => ({ start: moved(start), end: moved(end) })),
@@ -63,8 +63,8 @@ function isPhone(run: string, text: string, at: number): boolean {
 }
 
 /** The names that the text itself marks as such. */
-function namesIn(text: string, quotes: Quote[], known: NameFound[]): NameFound[] {
-  const named = (match: RegExpExecArray | null, shift = 0): NameFound[] => {
+function namesIn(text: string, quotes: Quote[], known: NameMatch[]): NameMatch[] {
+  const named = (match: RegExpExecArray | null, shift = 0): NameMatch[] => {
     const [start, end] = match?.indices?.[1] ?? [0, 0];
     return match?.[1] ? [{ start: start + shift, end: end + shift, name: match[1] }] : [];
   };
@@ -83,11 +83,11 @@ function namesIn(text: string, quotes: Quote[], known: NameFound[]): NameFound[]
 
 /** In order. Where edits overlap, the one that starts first, or else the longest, takes the place of them all. */
 function merged(edits: Edit[]): Edit[] {
-  const apart: Edit[] = [];
+  const disjoint: Edit[] = [];
   for (const edit of edits.toSorted((a, b) => a.start - b.start || b.end - a.end)) {
-    const last = apart.at(-1);
+    const last = disjoint.at(-1);
     if (last && edit.start < last.end) last.end = Math.max(last.end, edit.end);
-    else apart.push(edit);
+    else disjoint.push(edit);
   }
-  return apart;
+  return disjoint;
 }

@@ -1,8 +1,8 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useId, useRef, useState } from "preact/hooks";
-import type { Site, Slice } from "../api.ts";
-import { type Listed, type Loaded, useLoaded } from "./requests.ts";
-import { refine } from "./route.ts";
+import type { Paged, Site } from "../api.ts";
+import { type Loaded, type PagedList, useLoaded } from "./requests.ts";
+import { updateQuery } from "./route.ts";
 
 type Children = { children?: ComponentChildren };
 
@@ -19,7 +19,7 @@ export function Heading({ title, children }: Children & { title: string }): JSX.
 }
 
 /** A crawled address. Only the web's own schemes become links, and nothing is sent until one is followed. */
-export function Outward({ url, children }: Children & { url: string }): JSX.Element {
+export function ExternalLink({ url, children }: Children & { url: string }): JSX.Element {
   if (!/^https?:\/\//i.test(url)) return <span class="url">{children ?? url}</span>;
   return (
     <a class="url" href={url} target="_blank" rel="noopener noreferrer">
@@ -32,7 +32,7 @@ export function Empty({ children }: Children): JSX.Element {
   return <p class="empty">{children}</p>;
 }
 
-export function Problem({ message }: { message: string | null | undefined }): JSX.Element | null {
+export function Alert({ message }: { message: string | null | undefined }): JSX.Element | null {
   return message ? (
     <p class="notice bad" role="alert">
       {message}
@@ -41,7 +41,7 @@ export function Problem({ message }: { message: string | null | undefined }): JS
 }
 
 export function Pending({ of: { value, error } }: { of: Loaded<unknown> }): JSX.Element | null {
-  if (error || value !== undefined) return <Problem message={error} />;
+  if (error || value !== undefined) return <Alert message={error} />;
   return (
     <p class="empty loading" role="status">
       Loading… <span>The first look at a large project reads its whole log.</span>
@@ -50,7 +50,7 @@ export function Pending({ of: { value, error } }: { of: Loaded<unknown> }): JSX.
 }
 
 /** What goes below a list: that it loads, fails, is empty, or has more. */
-export function ListEnd({ list, children }: Children & { list: Listed<unknown> }): JSX.Element {
+export function ListEnd({ list, children }: Children & { list: PagedList<unknown> }): JSX.Element {
   const [isBusy, setBusy] = useState(false);
   async function more({ currentTarget }: JSX.TargetedMouseEvent<HTMLElement>): Promise<void> {
     if (isBusy) return;
@@ -109,7 +109,7 @@ export function Dialog({
 export function SearchBox({ label, q = "" }: { label: string; q?: string }): JSX.Element {
   function search(event: JSX.TargetedSubmitEvent<HTMLFormElement>): void {
     event.preventDefault();
-    refine({ q: String(new FormData(event.currentTarget).get("q")).trim(), after: null });
+    updateQuery({ q: String(new FormData(event.currentTarget).get("q")).trim(), after: null });
   }
   return (
     <form class="search" onSubmit={search}>
@@ -125,7 +125,7 @@ export function SearchBox({ label, q = "" }: { label: string; q?: string }): JSX
           if (input && document.activeElement !== input && input.dataset.q !== q) input.value = q;
           if (input) input.dataset.q = q;
         }}
-        onInput={({ currentTarget }) => currentTarget.value === "" && refine({ q: null })}
+        onInput={({ currentTarget }) => currentTarget.value === "" && updateQuery({ q: null })}
       />
       <button type="submit">Search</button>
     </form>
@@ -134,11 +134,11 @@ export function SearchBox({ label, q = "" }: { label: string; q?: string }): JSX
 
 /** It lists the first slice of sites. The view of sites links to any other. */
 export function SiteFilter({ site = "" }: { site?: string }): JSX.Element | null {
-  const listed = useLoaded<Slice<Site>>("sites").value?.rows.map((row) => row.site) ?? [];
+  const listed = useLoaded<Paged<Site>>("sites").value?.rows.map((row) => row.site) ?? [];
   const names = [...new Set(site ? [...listed, site] : listed)];
   if (names.length < 2 && !site) return null;
   return (
-    <select aria-label="Site" value={site} onChange={({ currentTarget }) => refine({ site: currentTarget.value })}>
+    <select aria-label="Site" value={site} onChange={({ currentTarget }) => updateQuery({ site: currentTarget.value })}>
       <option value="">All sites</option>
       {names.map((name) => (
         <option key={name}>{name}</option>
@@ -147,7 +147,7 @@ export function SiteFilter({ site = "" }: { site?: string }): JSX.Element | null
   );
 }
 
-export function Only({ only = "", choices }: { only?: string; choices: Record<string, string> }): JSX.Element {
+export function OnlyFilter({ only = "", choices }: { only?: string; choices: Record<string, string> }): JSX.Element {
   return (
     <fieldset class="segments" aria-label="Show">
       {Object.entries({ "": "All", ...choices }).map(([value, label]) => (
@@ -155,7 +155,7 @@ export function Only({ only = "", choices }: { only?: string; choices: Record<st
           key={value}
           type="button"
           aria-pressed={value === only}
-          onClick={() => refine({ only: value, after: null })}
+          onClick={() => updateQuery({ only: value, after: null })}
         >
           {label}
         </button>

@@ -1,10 +1,10 @@
-export const figure = (value: number): string => value.toLocaleString("en");
+export const numeral = (value: number): string => value.toLocaleString("en");
 
-export const brief = (value: number): string => value.toLocaleString("en", { notation: "compact" });
+export const compact = (value: number): string => value.toLocaleString("en", { notation: "compact" });
 
-export const counted = (count: number, noun: string): string => `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
+export const counted = (count: number, noun: string): string => `${numeral(count)} ${noun}${count === 1 ? "" : "s"}`;
 
-export const perSecond = (rate: number): string => `${rate > 0 && rate < 10 ? rate.toFixed(1) : brief(rate)}/s`;
+export const perSecond = (rate: number): string => `${rate > 0 && rate < 10 ? rate.toFixed(1) : compact(rate)}/s`;
 
 /** The day as the site gave it, whatever the reader's time zone. Anything but an ISO date is shown as it is. */
 export function day(date: string): string {
