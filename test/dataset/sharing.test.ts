@@ -83,5 +83,5 @@ test("sharing leaves out signed-in pages with their images, and images that nobo
   expect([...select().threads()]).toMatchObject([{ posts: [{ text: "text of a" }] }]);
   const selection = select();
   expect([...selection.images()].map(({ width }) => width)).toEqual([0, 1]);
-  expect(Object.fromEntries(selection.tally.omitted)).toEqual({ unexamined: 2, "signed-in": 1 });
+  expect(Object.fromEntries(selection.stats.omitted)).toEqual({ unexamined: 2, "signed-in": 1 });
 });
