@@ -1,6 +1,6 @@
-/** What the server sends and the page reads. It imports nothing, so that both can be checked against it. */
+/** The types of the dashboard's API. It imports nothing, so that both server and page can be checked against it. */
 
-/** `next` is the key to ask for the rows after these, or null at the end. */
+/** One page of a list. `next` is the cursor of the following page, or null at the end. */
 export interface Paged<Row> {
   rows: Row[];
   next: string | null;
@@ -31,7 +31,7 @@ export interface Status extends Flow {
   job: string | null;
   /** Why its last job ended early. */
   failure: string | null;
-  /** Some process runs processors. */
+  /** Whether any process is running processors. */
   isRunning: boolean;
   project: string;
 }
@@ -55,7 +55,7 @@ export interface Site {
 
 export type Totals = Record<"sites" | "pages" | "posts" | "images" | "duplicates" | "faces" | "rejections", number> & {
   deadLetters: number;
-  /** Sites that a crawl would take up. */
+  /** Sites that a crawl would resume. */
   unfinished: number;
   unexamined: { cause: string; images: number }[];
 };
@@ -114,7 +114,7 @@ export interface ImageInfo {
   post: Pick<Excerpt, "site" | "threadId" | "postId"> | null;
 }
 
-/** An original, or the first kept copy of it, and how many other URLs hold the same picture. */
+/** An original, or the first kept copy of it, and how many other URLs have the same image. */
 export interface ImageGroup extends ImageInfo {
   copies: number;
 }

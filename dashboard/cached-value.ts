@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
-/** A count that takes this many times its own cost to fall due again leaves most of its thread idle. */
+/** A value stays fresh for this many times as long as it took to compute, which keeps its thread mostly idle. */
 const COOLDOWN_FACTOR = 4;
 const MIN_COOLDOWN_MS = 500;
 /** A caller waits this long for a newer value, then takes the last one. */
 const MAX_WAIT_MS = 300;
 
-/** The last result of a slow count, made again only when someone asks and `stamp` has changed. */
+/** Caches a slow computation. It is repeated only when the value is requested and `version` has changed. */
 export class CachedValue<T> {
   readonly #compute: () => Promise<T>;
   readonly #version: () => Promise<unknown>;
@@ -35,7 +35,7 @@ export class CachedValue<T> {
     this.#computing ??= (async () => {
       const [began, version] = [Date.now(), await this.#version()];
       const value = await this.#compute();
-      // The first count also folds the log, which later ones will not have to.
+      // The first run also folds the log, so its time says nothing about later runs.
       const cost = this.#last ? Date.now() - began : 0;
       this.#last = { value, version, freshUntil: Date.now() + Math.max(MIN_COOLDOWN_MS, cost * COOLDOWN_FACTOR) };
       return value;

@@ -11,7 +11,7 @@ import type { DownloadJob } from "./download.ts";
 
 const { overrides, plan, scratch }: DownloadJob = workerData;
 
-/** The files of a folder grow side by side and those of a ZIP cannot, so they go through the disk. */
+/** A folder's files are written interleaved, which a ZIP does not allow, so they go to disk first. */
 async function zipped(pieces: AsyncIterable<Piece>): Promise<NodeJS.ReadableStream> {
   const paths = await writePieces(scratch, pieces);
   const zip = new ZipFile();

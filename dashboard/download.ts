@@ -28,7 +28,7 @@ export function planDownload(options: Record<string, string>): { plan: ExportPla
   return { plan, name, type: file?.mediaType ?? "application/zip" };
 }
 
-/** Runs an export on a thread of its own, at the reader's pace. A failure is thrown, so no short file passes for whole. */
+/** Streams an export from a worker thread, with back-pressure. A failure throws, so no partial file looks whole. */
 export async function* download(
   overrides: Partial<Settings>,
   plan: ExportPlan,

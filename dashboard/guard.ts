@@ -1,3 +1,5 @@
+// The dashboard's access control. It checks Host against DNS rebinding, Origin and Sec-Fetch-Site against cross-site
+// requests (other sites may only link to `/`), and then the token, if any. Non-browser clients are allowed.
 import { randomBytes, timingSafeEqual } from "node:crypto";
 import { BlockList, isIP } from "node:net";
 import { hostname } from "node:os";
@@ -11,7 +13,7 @@ LOOPBACK.addSubnet("127.0.0.0", 8);
 LOOPBACK.addAddress("::1", "ipv6");
 
 export interface Admission {
-  /** Null only where nothing but this machine can connect. */
+  /** Null only if no other machine can connect. */
   token: string | null;
   names: string[];
 }
@@ -33,7 +35,7 @@ export function admissionFor({
   return { names, token: uiToken ?? (names.length > 0 ? randomBytes(24).toString("base64url") : null) };
 }
 
-/** A foreign site can point its own name at this machine, so only our names count. An address cannot be rebound. */
+/** Another site can point its own name at this machine, so only known names pass. An IP address cannot be rebound. */
 function isOwnHost({ token, names }: Admission, host: string): boolean {
   const name = /^(\[[\da-f:.]+\]|[\w.-]+)(:\d+)?$/.exec(host)?.[1] ?? "";
   return isLoopback(name) || names.includes(name) || (token !== null && isIP(unbracketed(name)) > 0);
@@ -43,7 +45,6 @@ function isToken(given: string | undefined, token: string): boolean {
   return timingSafeEqual(Buffer.from(sha256(given ?? "")), Buffer.from(sha256(token)));
 }
 
-/** Lets in the dashboard's own page, and programs that are no browser. A foreign page may only link to the front door. */
 export function guard(admission: Admission): MiddlewareHandler {
   const { token } = admission;
   return async (context, next) => {

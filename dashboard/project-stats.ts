@@ -13,8 +13,8 @@ const SITES_PER_PAGE = 100;
 const UNCOUNTED = { posts: 0, images: 0, duplicates: 0, faces: 0, rejections: {} };
 
 /**
- * Whatever is counted over the whole project, once for every view and open tab. How the sites stand is quick to learn,
- * so it is kept fresher than the summary of their results.
+ * Project-wide stats, cached and shared by all views and open tabs. Site statuses are cheap to compute, so they are
+ * cached separately and refreshed more often than the summary of results.
  */
 export class ProjectStats {
   readonly #summary: CachedValue<Summary>;
@@ -74,7 +74,6 @@ export class ProjectStats {
     return { rows, next: found.length > rows.length ? (rows.at(-1)?.site ?? null) : null };
   }
 
-  /** The commonest first. */
   async reasons(only?: string): Promise<ReasonCount[]> {
     const { sites, rejections } = await this.#summary.get();
     const parts = [{ site: "", rejections }, ...sites].filter(({ site }) => !only || site === only);

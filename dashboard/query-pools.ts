@@ -1,3 +1,5 @@
+// Runs the dashboard's queries on worker threads, because SQLite blocks its caller and a crawl in this process needs
+// the main thread. Each group of queries has one thread, so that a slow count, search or list never delays browsing.
 import { Piscina } from "piscina";
 import { UserError } from "../schemas/errors.ts";
 import type { Settings } from "../schemas/settings/index.ts";
@@ -6,7 +8,6 @@ import type { QueryParameters } from "./queries/slices.ts";
 
 type ResultOf<N extends QueryName> = { value: Awaited<ReturnType<(typeof QUERIES)[N]>>; isPartial: boolean };
 
-/** A thread each, so that no count, search or long list keeps a thread of posts from opening. */
 const THREAD_OF_QUERY = {
   summary: "count",
   rejections: "list",
@@ -22,7 +23,6 @@ const THREAD_OF_QUERY = {
 /** Ending a thread in the middle of an inference aborts the process, so a query gets this long to finish. */
 const CLOSE_MS = 3000;
 
-/** SQLite blocks the thread that asks it, so every query runs off the one that a crawl in this process needs. */
 export class QueryPools {
   readonly #overrides: Partial<Settings>;
   readonly #pools = new Map<string, Piscina>();
@@ -53,7 +53,7 @@ export class QueryPools {
         workerData: { overrides: this.#overrides },
         minThreads: 1,
         maxThreads: 1,
-        // An idle thread must still answer its brokers.
+        // An idle thread must keep its event loop running, to respond to the Kafka brokers.
         atomics: "disabled",
         closeTimeout: CLOSE_MS,
         // The pool replaces a thread that fails, and the query that was on it gets the error.

@@ -37,7 +37,7 @@ export function isBounded({ since, before }: DateRange): boolean {
   return (since ?? before) !== undefined;
 }
 
-/** What has no date is within no bounds. */
+/** A row without a date is outside every bounded range. */
 export function isWithin(range: DateRange, date: string | null): boolean {
   if (!isBounded(range)) return true;
   const time = timeOf(date);

@@ -31,7 +31,7 @@ export function ActionButton({ name, body, label, children }: ActionProps): JSX.
   );
 }
 
-/** A dialog whose fields are the action's body. A refusal is shown in it, with the fields as they were. */
+/** A dialog whose fields are the action's body. If the action is refused, it shows why and keeps the fields. */
 function ActionDialog({ name, title, onClose, children }: ActionProps & Closable & { title: string }): JSX.Element {
   const announce = useContext(Announce);
   const [state, setState] = useState<{ isBusy?: boolean; problem?: string }>({});

@@ -18,7 +18,7 @@ export function Heading({ title, children }: Children & { title: string }): JSX.
   );
 }
 
-/** A crawled address. Only the web's own schemes become links, and nothing is sent until one is followed. */
+/** A crawled URL. Only HTTP and HTTPS become links, and no request is sent until one is followed. */
 export function ExternalLink({ url, children }: Children & { url: string }): JSX.Element {
   if (!/^https?:\/\//i.test(url)) return <span class="url">{children ?? url}</span>;
   return (
@@ -49,7 +49,6 @@ export function Pending({ of: { value, error } }: { of: Loaded<unknown> }): JSX.
   );
 }
 
-/** What goes below a list: that it loads, fails, is empty, or has more. */
 export function ListEnd({ list, children }: Children & { list: PagedList<unknown> }): JSX.Element {
   const [isBusy, setBusy] = useState(false);
   async function more({ currentTarget }: JSX.TargetedMouseEvent<HTMLElement>): Promise<void> {
@@ -119,7 +118,7 @@ export function SearchBox({ label, q = "" }: { label: string; q?: string }): JSX
         aria-label={label}
         aria-keyshortcuts="/"
         placeholder={label}
-        // Uncontrolled, or each new figure from the server would undo the typing.
+        // Uncontrolled, or each update from the server would undo the typing.
         defaultValue={q}
         ref={(input) => {
           if (input && document.activeElement !== input && input.dataset.q !== q) input.value = q;
@@ -132,7 +131,7 @@ export function SearchBox({ label, q = "" }: { label: string; q?: string }): JSX
   );
 }
 
-/** It lists the first slice of sites. The view of sites links to any other. */
+/** Lists only the first page of sites. The Sites view links to the others. */
 export function SiteFilter({ site = "" }: { site?: string }): JSX.Element | null {
   const listed = useLoaded<Paged<Site>>("sites").value?.rows.map((row) => row.site) ?? [];
   const names = [...new Set(site ? [...listed, site] : listed)];

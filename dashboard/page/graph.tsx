@@ -1,3 +1,4 @@
+// The dataflow as an SVG graph. Dagre positions the processors and labels, and the edges are drawn here as curves.
 import { Graph, layout } from "@dagrejs/dagre";
 import type { JSX } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
@@ -78,7 +79,7 @@ export function FlowGraph({ flow }: { flow: Flow }): JSX.Element {
   );
 }
 
-/** Widths are reckoned from the number of letters, in a wide font. */
+/** Widths are estimated from the number of letters, assuming a wide font. */
 const boxOf = (name: string): Size => ({ width: Math.max(116, 22 + name.length * 8.8), height: 60 });
 const labelOf = (topic: string): Size => ({ width: topic.length * 6.2, height: 14 });
 
@@ -103,7 +104,7 @@ interface Drawing {
   edges: Edge[];
 }
 
-/** A wire for each topic that one stage writes and another reads. The stages are listed in the order of the flow. */
+/** An edge for each topic that one stage writes and another reads. `stages` must be in the order of the flow. */
 function draw({ stages, feedback }: Flow, direction: Direction): Drawing {
   const links = stages.flatMap((from, fromAt) =>
     stages.flatMap((to, toAt) =>
@@ -130,7 +131,7 @@ function draw({ stages, feedback }: Flow, direction: Direction): Drawing {
       const reach = link.isFeedback ? 0.36 : 0.14;
       const start = portOf(from, between[0] ?? to, direction, reach);
       const end = portOf(to, between.at(-1) ?? from, direction, reach);
-      // Across the page, a wire runs level beneath its label.
+      // In the left-to-right layout, an edge runs horizontally beneath its label.
       const half =
         direction === "LR"
           ? (labelOf(link.topic).width / 2) * Math.sign(to.x - from.x) * (link.isFeedback ? 0.6 : 1)
@@ -154,7 +155,7 @@ function draw({ stages, feedback }: Flow, direction: Direction): Drawing {
   };
 }
 
-/** Where a wire meets a box: on the side that faces `toward`, off its middle by at most `reach` of its length. */
+/** Where an edge meets a box: on the side that faces `toward`, off its middle by at most `reach` of its length. */
 function portOf({ x, y, width, height }: Point & Size, toward: Point, direction: Direction, reach: number): Point {
   const near = (offset: number, side: number): number => Math.sign(offset) * Math.min(Math.abs(offset), side * reach);
   return direction === "LR"
@@ -162,7 +163,7 @@ function portOf({ x, y, width, height }: Point & Size, toward: Point, direction:
     : { x: x + near(toward.x - x, width), y: y + (Math.sign(toward.y - y) * height) / 2 };
 }
 
-/** Enters a box by its flank, clear of the wires that leave it. Null when `from` is too nearly in line with the box. */
+/** Enters a box from the side, clear of its outgoing edges. Null when `from` is too nearly in line with the box. */
 function turnInto({ x, y, width, height }: Point & Size, from: Point, direction: Direction): string | null {
   const [offset, side] = direction === "LR" ? [from.y - y, height] : [from.x - x, width];
   if (Math.abs(offset) < side / 2 + 16) return null;
@@ -170,7 +171,7 @@ function turnInto({ x, y, width, height }: Point & Size, from: Point, direction:
   return direction === "LR" ? `Q${x} ${from.y} ${x} ${y + border}` : `Q${from.x} ${y} ${x + border} ${y}`;
 }
 
-/** It passes each point in the direction of the flow. */
+/** A Bézier path whose tangent at each point is the direction of the flow. */
 function curveThrough(points: Point[], direction: Direction): string {
   return points
     .map(({ x, y }, at) => {

@@ -35,7 +35,7 @@ function App(): JSX.Element {
   const viewBefore = useRef(view);
   const current = VIEWS.find(({ name }) => name === view);
 
-  // A keyboard and a screen reader go on from the new view, not from the link that led to it.
+  // Moves the focus to the new view, for keyboards and screen readers.
   useEffect(() => {
     if (viewBefore.current === view) return;
     viewBefore.current = view;

@@ -18,7 +18,7 @@ async function request<T>(path: string, init: RequestInit): Promise<T> {
   return response.json();
 }
 
-/** Tells every live figure to look again at once. */
+/** Makes everything that polls reload at once. */
 const changes = new EventTarget();
 
 export async function act(name: string, body: object = {}): Promise<string> {
@@ -33,7 +33,7 @@ export interface Loaded<T> {
   error?: string | undefined;
 }
 
-/** With `everyMs` it stays live while the tab can be seen. A failure leaves the last value standing. */
+/** With `everyMs` it polls while the tab is visible. After a failure the last value is kept. */
 export function useLoaded<T>(path: string, everyMs?: number): Loaded<T> {
   const [state, setState] = useState<Loaded<T> & { path?: string }>({});
   useEffect(() => {
@@ -75,7 +75,7 @@ export interface PagedList<Row> extends Loaded<Row[]> {
   more: (() => Promise<void>) | null;
 }
 
-/** A list that grows a loaded at a time. It stays still while it is read, unless it is empty. */
+/** A list that loads a page at a time. It polls only while it is empty, so that rows do not move under the reader. */
 export function usePagedList<Row>(name: string, parameters: Parameters): PagedList<Row> {
   const path = withQuery(name, parameters);
   const [state, setState] = useState<{ path?: string; loaded?: Paged<Row>; error?: string }>({});

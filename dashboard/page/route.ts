@@ -2,7 +2,7 @@ import { useEffect, useState } from "preact/hooks";
 import type { Excerpt, Status, Totals } from "../api.ts";
 import { type Loaded, type Parameters, withQuery } from "./requests.ts";
 
-/** All that a view shows is in the address, so it can be bookmarked and the back button works. */
+/** A view's whole state is in the URL, so it can be bookmarked and the back button works. */
 export interface Route {
   view: string;
   parameters: Partial<Record<string, string>>;
@@ -39,12 +39,11 @@ export function useRoute(): Route {
   return route;
 }
 
-/** What every view is handed. */
 export interface ViewProps {
   parameters: Route["parameters"];
   status: Status | undefined;
   totals: Loaded<Totals>;
 }
 
-/** How often figures that are counted over the whole project are asked for. */
+/** The polling interval of project-wide stats. */
 export const STATS_MS = 2000;

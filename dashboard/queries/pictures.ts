@@ -6,7 +6,7 @@ import type { ImageGroup, ImageInfo, Paged } from "../api.ts";
 import { paginate, parseCursor, type QueryParameters } from "./slices.ts";
 
 const GROUPS_PER_PAGE = 60;
-/** A banner can have a copy for every page of a site. The page shows this many as "at least". */
+/** A banner can have a copy for every page of a site. The dashboard shows this count as "100+". */
 const MAX_COPIES = 100;
 
 type Stored = Record<"sha256" | "site" | "json" | "shownJson", string> &
@@ -34,7 +34,7 @@ export function imagesIn(catalog: Catalog, postId: string, images: PostImage[]):
   return images.flatMap(({ url }) => imageAt(catalog, urlId(url), postId) ?? []);
 }
 
-/** The kept URLs of one picture, the original first. */
+/** The kept URLs of one image, the original first. */
 export function copies(catalog: Catalog, { original = "" }: QueryParameters): Paged<ImageInfo> {
   const members =
     catalog.sql<string>(`SELECT id FROM images WHERE sha256 IN (SELECT :original UNION ALL SELECT sha256 FROM verdicts WHERE duplicateOf = :original)
@@ -51,7 +51,7 @@ export function imageGroup(catalog: Catalog, original: string): ImageGroup | und
   return first && { ...first, copies: others.length };
 }
 
-/** Each picture once, the latest to be fetched first. `only` is `faces` or `duplicates`. */
+/** Each image once, the most recently fetched first. `only` is `faces` or `duplicates`. */
 export function pictures(catalog: Catalog, { site, only = "", after }: QueryParameters): Paged<ImageGroup> {
   const [fetchedAt, id] = parseCursor(after, [Number.MAX_SAFE_INTEGER, ""]);
   const originals = catalog.sql<Pick<Image, "sha256" | "fetchedAt"> & { id: string }>(

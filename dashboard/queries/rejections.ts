@@ -6,7 +6,7 @@ import { paginate, parseCursor, type QueryParameters } from "./slices.ts";
 
 const PAGE_SIZE = 50;
 
-/** Those of one reason. Dead letters have the reason `dead-letter`. */
+/** The rejections with one reason. Dead letters have the reason `dead-letter`. */
 export function rejections(
   catalog: Catalog,
   { reason = "", site, after }: QueryParameters,

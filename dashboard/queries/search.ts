@@ -7,7 +7,7 @@ import type { Excerpt, ImageGroup, Paged } from "../api.ts";
 import { imageGroup } from "./pictures.ts";
 import type { QueryParameters } from "./slices.ts";
 
-/** Results are ranked, so they come as one slice. */
+/** Results are ranked, so they are not paginated. */
 const MAX_RESULTS = 100;
 
 const queryOf = ({ q = "", site }: QueryParameters): search.Query =>

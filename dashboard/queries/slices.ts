@@ -1,3 +1,4 @@
+// Keyset pagination. A cursor is the sort key of a page's last row, as JSON.
 import { z } from "zod";
 import { UserError } from "../../schemas/errors.ts";
 import type { Paged } from "../api.ts";
@@ -5,7 +6,7 @@ import type { Paged } from "../api.ts";
 export type QueryParameters = Partial<Record<string, string>>;
 type Cursor = (string | number)[];
 
-/** The key that a slice gave as `next`, or `first` at the start. It has the length of `first`. */
+/** Returns `first` if there is no cursor. A cursor must have the same length as `first`. */
 export function parseCursor(after: string | undefined, first: Cursor): Cursor {
   if (!after) return first;
   try {
@@ -18,7 +19,7 @@ export function parseCursor(after: string | undefined, first: Cursor): Cursor {
   }
 }
 
-/** The first rows that `show` does not drop. It reads one more, so that the last slice is never empty. */
+/** The first `size` rows that `toRow` does not drop. It reads one more, so that the last page is never empty. */
 export function paginate<Stored, Row>(
   stored: Iterable<Stored>,
   size: number,

@@ -15,7 +15,7 @@ const POSTS = `SELECT row, length(url) AS length, url, json, pageJson ->> 'title
   WHERE site = ? AND threadId = ? AND length(url) >= ? AND (length(url), url, row) > (?, ?, ?)
   ORDER BY length(url), url, row`;
 
-/** The latest to be gathered first. Each thread stands where its first page does. */
+/** Newest first, by when each thread's first page entered the catalog. */
 export function threads({ sql }: Catalog, { site, after }: QueryParameters): Paged<Excerpt> {
   const [before] = parseCursor(after, [Number.MAX_SAFE_INTEGER]);
   const firstPages = sql<{ row: number; site: string; threadId: string }>(
@@ -48,7 +48,7 @@ export function thread(
   const target = sql<Pick<Stored, "row" | "length" | "url">>(
     "SELECT row, length(url) AS length, url FROM posts CROSS JOIN kept_posts USING (page, row) WHERE posts.id = ?",
   ).get(at);
-  // A page can hold more posts than a slice, and the one sought must be in the first.
+  // A crawled page can hold more posts than one page of results, and the target must be in the first of those.
   const cursor = parseCursor(after, target ? [target.length, target.url, target.row - POSTS_PER_PAGE / 2] : [0, "", 0]);
 
   return paginate(sql<Stored>(POSTS).iterate(site, threadId, cursor[0], ...cursor), POSTS_PER_PAGE, {

@@ -12,7 +12,7 @@ export const NO_CHANGES: Changes = { added: 0, changed: 0, removed: 0 };
 
 const CURRENT = "SELECT id, site, json ->> 'contentHash' AS hash FROM kept_posts";
 
-/** Notes the posts as they are now. What it returns tells, by site, how they have come to differ. */
+/** Takes a snapshot of the posts. The returned function counts, by site, the changes since then. */
 export async function watchChanges(project: Project): Promise<() => Promise<Map<string, Changes>>> {
   const { sql } = await openCatalog(project);
   sql("CREATE TEMP TABLE IF NOT EXISTS earlier (id TEXT PRIMARY KEY, site TEXT, hash TEXT) WITHOUT ROWID").run();

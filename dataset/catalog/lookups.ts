@@ -1,13 +1,13 @@
 import type { Catalog } from "./catalog.ts";
 
-/** The miner's reasons that mean a page has asked to be left alone. */
+/** The miner's rejection reasons that mean a page has opted out. */
 const OPT_OUTS = ["noindex", "noai", "tdm-reserved", "content-signal"];
 
 export function isExamined({ sql }: Catalog, sha256: string): boolean {
   return !!sql("SELECT 1 FROM detections WHERE sha256 = ? AND faces IS NOT NULL").get(sha256);
 }
 
-/** When the fetch was made that a page's posts are from. */
+/** The time of the fetch that a page's posts were mined from. */
 export function minedAt({ sql }: Catalog, pageId: string): number | undefined {
   return sql<{ fetchedAt: number }>("SELECT fetchedAt FROM pages WHERE id = ? AND posts > 0").get(pageId)?.fetchedAt;
 }
@@ -26,7 +26,6 @@ export function wordsOfPage({ sql }: Catalog, pageId: string): string {
   return row?.words ?? "";
 }
 
-/** Of a site, or of one of its threads. */
 export function authorsOf({ sql }: Catalog, site: string, threadId?: string): string[] {
   return sql<string>(
     `SELECT DISTINCT posts.json ->> 'author' AS author FROM pages CROSS JOIN posts ON page = pages.row

@@ -1,4 +1,6 @@
-/** A record's own fields are kept as JSON. Columns hold only what is joined, compared or counted. */
+// The catalog is a SQLite cache of the log's latest results. Records are stored as JSON, with columns only for what is
+// joined, compared or counted. `shown` links posts to images. The `kept_` views drop repeated posts and filtered
+// images. Any edit of this SQL, even of a comment, makes existing projects rebuild the cache.
 export const CATALOG_TABLES = `
   CREATE TABLE pages (
     row INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, site TEXT NOT NULL, url TEXT NOT NULL, threadId TEXT NOT NULL,

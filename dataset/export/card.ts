@@ -8,7 +8,7 @@ import { type ExportPlan, fileName } from "./plan.ts";
 import type { Selection } from "./selection.ts";
 import { OMISSIONS, type Period } from "./stats.ts";
 
-/** The settings that shape a dataset. Others may name hosts, files or people, which a card must not pass on. */
+/** The settings that affect a dataset. Others may name hosts, files or people, which a card must not reveal. */
 const SHOWN_SETTINGS: SettingName[] = [
   ...(["keywords", "match", "about", "depth", "maxPages", "maxPosts", "maxImages", "images"] as const),
   ...(["minImageSide", "maxImageMegabytes", "maxImageMegapixels"] as const),

@@ -1,4 +1,4 @@
-/** What can be exported, and how. It imports nothing, so that `--help` can list it. */
+/** The row kinds and formats of an export. This file imports nothing, so that `--help` stays fast. */
 
 export const ROW_KINDS = ["posts", "threads", "chunks", "images", "pages", "rejections"] as const;
 export type RowKind = (typeof ROW_KINDS)[number];

@@ -5,12 +5,12 @@ export interface ImageFile {
   format: string;
 }
 
-/** Upright. The downloader has already applied the limit on pixels. */
+/** Applies the EXIF rotation. The downloader has already enforced the pixel limit. */
 export function openImage(bytes: Buffer): Sharp {
   return sharp(bytes, { autoOrient: true, limitInputPixels: false, failOn: "error" });
 }
 
-/** The file itself where its readers will take it. They ignore EXIF, so one that lies on its side is turned. */
+/** Re-encodes a file only if its format is not accepted or it has an EXIF rotation, which loaders ignore. */
 export async function asAccepted(
   bytes: Buffer,
   { format }: { format: string },

@@ -5,7 +5,7 @@ import { SETTINGS, type Settings } from "../../schemas/settings/index.ts";
 import { type DateRange, isBounded, readDateRange, readFlag, readSite } from "../filters.ts";
 import { EXPORT_DEFAULTS, FORMAT_LIST, FORMATS, type FormatName, ROW_KINDS, type RowKind } from "./format-list.ts";
 
-/** An empty list, like an absent time, leaves nothing out. */
+/** An empty list or an absent time filters nothing. */
 export interface ExportFilter extends DateRange {
   sites: string[];
   keywords: string[];
@@ -24,7 +24,7 @@ export interface ExportPlan {
   shardMegabytes: number;
 }
 
-/** Checks an export as a user asks for it. The keys are the command's flags in camel case, and values may be text. */
+/** Validates an export's options. The keys are the command's flags in camel case, and values may be text. */
 export function planExport(options: Record<string, unknown>): ExportPlan {
   function read<T, Fallback>(name: string, parser: z.ZodType<T>, fallback: Fallback): T | Fallback {
     return options[name] === undefined ? fallback : readFlag(name, parser, options[name]);
@@ -53,7 +53,7 @@ export function planExport(options: Record<string, unknown>): ExportPlan {
   return plan;
 }
 
-/** Of a format that is one file. */
+/** Only for single-file formats. */
 export function fileName({ what, format }: ExportPlan): string {
   return `${what}.${FORMATS[format].file?.extension}`;
 }

@@ -6,7 +6,6 @@ import type { ImageUse, Selection } from "./selection.ts";
 import { openBlurrer } from "./share/blur.ts";
 import { ExportStats } from "./stats.ts";
 
-/** One image file for training. */
 export interface Sample {
   /** Unique within the export, and safe as a file name. */
   key: string;
@@ -21,7 +20,7 @@ export interface Sample {
 /** Files that are read and converted at once. */
 const READ_AHEAD = 8;
 
-/** Each picture of a selection once, in a format of those that are `accepted`. */
+/** Each image of a selection once, in one of the `accepted` formats. */
 export async function* samples(selection: Selection, accepted: string[]): AsyncGenerator<Sample> {
   const { project, sharing, stats } = selection;
   const blobs = await project.blobs();
@@ -46,7 +45,7 @@ export async function* samples(selection: Selection, accepted: string[]): AsyncG
     for (const use of distinct(selection)) {
       stats.count(use.image.site, use.post && [use.post]);
       const sample = sampleOf(use);
-      // It fails when its turn comes.
+      // Avoids an unhandled rejection. The error is thrown when the sample is awaited.
       sample.catch(() => {});
       if (pending.push(sample) === READ_AHEAD) yield await (pending.shift() as Promise<Sample>);
     }
@@ -57,13 +56,13 @@ export async function* samples(selection: Selection, accepted: string[]): AsyncG
   }
 }
 
-/** `datasets` infers types from the first rows, and fails on a later one if those held only nulls or empty lists. */
+/** Hugging Face `datasets` infers types from the first rows, and fails later if those were all null or empty. */
 function flat(row: Partial<ImageRow> & { title: string | null }): Sample["row"] {
   const values = Object.entries({ ...row, faces: JSON.stringify(row.faces) });
   return Object.fromEntries(values.map(([name, value]) => [name, value ?? ""]));
 }
 
-/** A near copy stands in for its original only where the selection lacks that. */
+/** Drops duplicates. A near duplicate is kept only if its original is not in the selection. */
 function* distinct(selection: Selection): Generator<ImageUse> {
   const { plan, stats } = selection;
   const originals = new Set<string>();

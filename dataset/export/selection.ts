@@ -1,3 +1,5 @@
+// Selects the rows of one export, for every format. Each generator streams one kind of row from the catalog, applies
+// the filters, anonymises it for `--share`, and counts in `stats` what it keeps and omits.
 import { keywordMatcher } from "../../extraction/text/keywords.ts";
 import type { Project } from "../../project/open.ts";
 import { urlId } from "../../schemas/ids.ts";
@@ -7,20 +9,18 @@ import { isWithin } from "../filters.ts";
 import { type ChunkRow, chunkRows } from "../rows/chunks.ts";
 import { type ImageRow, imageRows } from "../rows/images.ts";
 import { type OpenedPage, openPage, type PageRow, pageRow, storedPages } from "../rows/pages.ts";
-import { type PostRow, postRows, postWithId } from "../rows/posts.ts";
+import { byThread, type PostRow, postRows, postWithId, type ThreadRow, threadRow } from "../rows/posts.ts";
 import { type RejectionRow, rejectionRows } from "../rows/rejections.ts";
-import { byThread, type ThreadRow, threadRow } from "../rows/threads.ts";
 import type { ExportPlan } from "./plan.ts";
 import type { Sharing } from "./share/rows.ts";
 import { ExportStats, type Omission } from "./stats.ts";
 
-/** An image's row as the project holds it, and the post that shows it. */
+/** An image's row before anonymising, and the post that shows it. */
 export interface ImageUse {
   image: ImageRow;
   post: PostRow | undefined;
 }
 
-/** The rows that one export asks for, filtered, made fit for sharing if need be, and counted. */
 export class Selection {
   readonly project: Project;
   readonly catalog: Catalog;
@@ -52,7 +52,7 @@ export class Selection {
     }
   }
 
-  /** A thread is whole if any of its posts passes the filter. */
+  /** A whole thread is exported if any of its posts passes the filter. */
   *threads(): Generator<ThreadRow> {
     for (const all of byThread(postRows(this.catalog, this.plan.filter.sites))) {
       const posts = all.filter((post) => this.stats.keeps(this.#private(post)));
@@ -72,7 +72,7 @@ export class Selection {
     }
   }
 
-  /** An image has the date and the words of its post, beside its own alt text and caption. */
+  /** An image is filtered by its post's date and text, and by its own alt text and caption. */
   *imageUses(stats: ExportStats): Generator<ImageUse> {
     let post: PostRow | undefined;
     for (const image of imageRows(this.catalog)) {
@@ -92,7 +92,7 @@ export class Selection {
     for await (const opened of this.openedPages()) yield pageRow(opened);
   }
 
-  /** A page has the date of its fetch, and the words of its posts. */
+  /** A page is filtered by its fetch date and by the text of its posts. */
   async *openedPages(): AsyncGenerator<OpenedPage> {
     const { catalog, project, stats } = this;
     for await (const page of storedPages(project, (id) => minedAt(catalog, id))) {
@@ -148,7 +148,7 @@ export class Selection {
   }
 }
 
-/** As in the miner, the title is the opening post's own words. */
+/** As in the miner, the title counts as text of the opening post. */
 function wordsOf({ position, title, text }: PostRow): string {
   return position === 1 && title ? `${title}\n${text}` : text;
 }

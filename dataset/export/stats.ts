@@ -1,4 +1,4 @@
-/** The earliest and the latest of some ISO 8601 dates. Their text sorts as they do, to within a day. */
+/** The earliest and latest of some ISO 8601 dates. They are compared as text, which is right to within a day. */
 export class Period {
   first = "";
   last = "";
@@ -30,7 +30,7 @@ export class ExportStats {
     return [...this.sources.values()].reduce((sum, { rows }) => sum + rows, 0);
   }
 
-  /** `dated` are the posts or the page that the row stands for. */
+  /** `dated` holds the posts or the page that the row was made from. */
   count(site: string, dated: { date?: string | null; fetchedAt?: string }[] = [], rows = 1): void {
     const source = this.sources.get(site) ?? { rows: 0, written: new Period(), fetched: new Period() };
     this.sources.set(site, source);
@@ -41,7 +41,7 @@ export class ExportStats {
     }
   }
 
-  /** True when there is no cause to leave the row out. */
+  /** Counts the omission, if any. True if there is none. */
   keeps(omission: Omission | null): boolean {
     if (omission) this.omitted.set(omission, (this.omitted.get(omission) ?? 0) + 1);
     return omission === null;

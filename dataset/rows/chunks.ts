@@ -37,7 +37,7 @@ export function spansOf(text: string, { chunkSize, chunkOverlap }: Chunking): [n
   return spans;
 }
 
-/** The first or the last break of the best kind between two places; failing that `to`, but never within a character. */
+/** The first (0) or last (-1) break of the best kind in a range. Else `to`, but never inside a surrogate pair. */
 function cut(text: string, from: number, to: number, which: 0 | -1): number {
   if (to >= text.length) return to;
   const window = text.slice(from, to);

@@ -5,9 +5,8 @@ import { Quote } from "../../schemas/records/posts.ts";
 import type { ChunkRow } from "./chunks.ts";
 import type { ImageRow } from "./images.ts";
 import type { PageRow } from "./pages.ts";
-import type { PostRow } from "./posts.ts";
+import type { PostRow, ThreadPost, ThreadRow } from "./posts.ts";
 import type { RejectionRow } from "./rejections.ts";
-import type { ThreadPost, ThreadRow } from "./threads.ts";
 
 /** The columns of a row, in order, each with its type. */
 export type Fields<Row = Record<string, unknown>> = { [K in keyof Row]-?: Avro<Row[K]> };

@@ -41,7 +41,7 @@ export function imagesAmong(
   among: Record<"urlIds" | "originals" | "postIds", string[]>,
 ): { urlId: string; original: string; row: ImageRow }[] {
   const listed = (name: keyof typeof among): string => `IN (SELECT value FROM json_each(:among, '$.${name}'))`;
-  // The view is quick only by image, so those are found first, each way through its own index.
+  // The view is fast only when filtered by image id, so the ids are looked up first, each kind through its own index.
   const candidates = `SELECT id FROM images WHERE id ${listed("urlIds")} OR sha256 ${listed("originals")}
     UNION ALL SELECT id FROM verdicts CROSS JOIN images USING (sha256) WHERE duplicateOf ${listed("originals")}
     UNION ALL SELECT image FROM posts CROSS JOIN shown ON shown.page = posts.page AND post = row WHERE id ${listed("postIds")}`;

@@ -43,7 +43,7 @@ function rowOf(page: PageOfRow, json: string): PostRow {
   };
 }
 
-/** By site, thread, page and position. With no sites named, of all. */
+/** Sorted by site, thread, page and position. An empty `sites` means all. */
 export function* postRows(catalog: Catalog, sites: string[] = []): Generator<PostRow> {
   const where = sites.length > 0 ? "WHERE site IN (SELECT value FROM json_each(:sites))" : "";
   const query = catalog.sql<[number, string]>(
@@ -57,11 +57,40 @@ export function* postRows(catalog: Catalog, sites: string[] = []): Generator<Pos
 }
 
 export function postWithId(catalog: Catalog, id: string): PostRow | undefined {
-  // The view starts from pages, so it is told which page to look at.
+  // The view's join starts from pages, so the query supplies the page to avoid a scan.
   const stored = catalog
     .sql<{ page: number; json: string }>(
       "SELECT kept.page, kept.json FROM posts CROSS JOIN kept_posts kept USING (page, row) WHERE posts.id = ?",
     )
     .get(id);
   return stored && rowOf(pageAt(catalog, stored.page), stored.json);
+}
+
+export type ThreadPost = Omit<PostRow, "site" | "threadId" | "title">;
+
+export interface ThreadRow {
+  id: string;
+  /** The URL of its first stored page. */
+  url: string;
+  site: string;
+  title: string | null;
+  posts: ThreadPost[];
+}
+
+/** Groups posts that are already sorted by thread. */
+export function* byThread(posts: Iterable<PostRow>): Generator<[PostRow, ...PostRow[]]> {
+  let thread: [PostRow, ...PostRow[]] | null = null;
+  for (const post of posts) {
+    if (thread && thread[0].threadId === post.threadId) thread.push(post);
+    else {
+      if (thread) yield thread;
+      thread = [post];
+    }
+  }
+  if (thread) yield thread;
+}
+
+export function threadRow(posts: [PostRow, ...PostRow[]]): ThreadRow {
+  const [{ threadId: id, url, site, title }] = posts;
+  return { id, url, site, title, posts: posts.map(({ site: _s, threadId: _i, title: _t, ...post }) => post) };
 }

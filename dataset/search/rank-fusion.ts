@@ -1,4 +1,4 @@
-/** Keeps the first few places of one ranking from outweighing agreement between rankings. */
+/** The k of the formula. It keeps the top ranks of one ranking from outweighing agreement between rankings. */
 const RANK_CONSTANT = 60;
 
 /** `keyword`: its own words match. `meaning`: its vector is close. `post`: an image in a post that matches. */

@@ -1,3 +1,5 @@
+// Hybrid search: a keyword ranking (BM25) and a vector ranking are merged by reciprocal rank fusion. Images are also
+// ranked by the posts that show them.
 import type { Filter } from "../../connectors/vectors/vectors.ts";
 import type { Project } from "../../project/open.ts";
 import { UserError } from "../../schemas/errors.ts";
@@ -19,14 +21,14 @@ export interface Query {
 
 export interface SearchResults<Row> {
   results: (Row & Omit<Ranked, "key">)[];
-  /** What the user should know about the index. */
+  /** Warnings about the state of the index. */
   notes: string[];
 }
 
-/** A long post has many vectors, and an image may turn out to be filtered, so each ranking runs deeper than the limit. */
+/** A long post has many vectors, and an image may be filtered out, so each ranking fetches more than the limit. */
 const widened = (query: Query): Query => ({ ...query, limit: Math.max(500, query.limit * 4) });
 
-/** All the words must match. Where nothing has them all and no vector helps, any of them may. */
+/** Requires all the words. If nothing has them all, `allowAny` (set when there are no vectors) accepts any of them. */
 async function byWords(project: Project, collection: Collection, query: Query, allowAny: boolean): Promise<string[]> {
   const view = await project.views.open(WORD_INDEX);
   await view.catchUp();
@@ -36,7 +38,7 @@ async function byWords(project: Project, collection: Collection, query: Query, a
   return found.length === 0 && allowAny ? find("OR") : found;
 }
 
-/** The catalog has the last word, so an index that lags never shows a post that is gone or has changed. */
+/** Hits are checked against the catalog, so a lagging index never shows a removed or changed post. */
 export async function searchPosts(project: Project, catalog: Catalog, query: Query): Promise<SearchResults<PostRow>> {
   const { hits, notes } = await nearestTo(project, "posts", widened(query));
   const keyword = await byWords(project, "posts", widened(query), hits === null);
@@ -52,7 +54,7 @@ export async function searchPosts(project: Project, catalog: Catalog, query: Que
   return { results, notes };
 }
 
-/** Each picture once, however many copies of it there are. */
+/** Returns each image once, however many copies it has. */
 export async function searchImages(project: Project, catalog: Catalog, query: Query): Promise<SearchResults<ImageRow>> {
   const { site } = query.filter;
   const isDated = isBounded(query.filter);
@@ -71,7 +73,7 @@ export async function searchImages(project: Project, catalog: Catalog, query: Qu
     ({ row }) => (site === undefined || row.site === site) && (!isDated || isWithin(query.filter, dateOf(row))),
   );
   const rowOfImage = new Map<string, ImageRow>();
-  /** The pictures in the order of the keys. Each is shown as the row by which it was first found. */
+  /** The originals' hashes in the order of `keys`. Records the first row found for each. */
   function imagesBy(keys: string[], keyOf: (candidate: (typeof candidates)[number]) => string | null): string[] {
     const ranks = new Map(keys.map((key, rank) => [key as string | null, rank] as const).reverse());
     const matching = candidates.filter((candidate) => ranks.has(keyOf(candidate)));
@@ -93,7 +95,6 @@ export async function searchImages(project: Project, catalog: Catalog, query: Qu
 
 const MAX_RESULTS = 1000;
 
-/** A search as the user gave it. */
 export function readQuery(text: string, { site, limit, ...flags }: Record<string, unknown>): Query {
   if (!text.trim()) throw new UserError("There is nothing to search for. Give some words.");
   const filter = { site: typeof site === "string" ? readSite(site) : undefined, ...readDateRange(flags) };

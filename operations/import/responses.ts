@@ -8,7 +8,7 @@ import { endOfHead, headersOf, type WarcRecord } from "./warc-reader.ts";
 /** Why an archived response gives no page. */
 export type Skip = "not-http" | "not-ok" | "not-html" | "truncated" | "too-large" | "bad-record" | "bad-encoding";
 
-/** What a record says that a site answered. Null for the records that hold no answer, such as requests. */
+/** The HTTP response in a record. Null for records that hold none, such as requests. */
 export async function responseIn({
   fields,
   block,
@@ -25,7 +25,7 @@ export async function responseIn({
   const head = { status: message.status, headers: message.headers, fetchedAt };
   if (head.status < 200 || head.status > 203) return "not-ok";
   if (HTML.check?.(head)) return "not-html";
-  // Its last post would pass for whole.
+  // A truncated page's last post would look complete.
   if (fields["warc-truncated"] || fields["warc-segment-number"]) return "truncated";
   const isChunked = /chunked/i.test(head.headers["transfer-encoding"] ?? "");
   const body = isChunked ? joinChunks(message.body) : message.body;
@@ -46,7 +46,7 @@ function httpMessage(block: Buffer): { status: number; headers: Record<string, s
   return status ? { status: Number(status), headers: headersOf(head), body: block.subarray(end) } : null;
 }
 
-/** Null if the chunks stop short. Some archivers join them and keep the header, so a body with none is taken whole. */
+/** Null if the body is cut short. Some archivers join the chunks but keep the header, so an unchunked body passes. */
 function joinChunks(body: Buffer): Buffer | null {
   const chunks = [];
   for (let at = 0; ; ) {
@@ -60,7 +60,7 @@ function joinChunks(body: Buffer): Buffer | null {
   }
 }
 
-/** Likewise, some decompress a body and keep its `Content-Encoding`. */
+/** Some archivers decompress a body but keep its `Content-Encoding`, so markup is taken as it is. */
 async function contentOf(body: Buffer, encoding: string): Promise<Content | Skip> {
   const isMarkup = /^\s*</.test(body.toString("utf8", 0, 1024));
   try {

@@ -1,3 +1,5 @@
+// A streaming WARC reader. Not built on warcio 2.4, which returns a truncated record as if whole, reports no error for
+// a damaged or non-WARC file, misreads LF-only headers, and takes three times as long on gzip.
 import { createReadStream } from "node:fs";
 import { pipeline, Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
@@ -13,14 +15,14 @@ export interface WarcRecord {
 const HEAD_BYTES = 64 * 1024;
 const CHUNK_BYTES = 256 * 1024;
 
-/** What a file is that is often taken for a WARC, by how it starts. */
+/** Formats often mistaken for WARC, by their first bytes. */
 const OTHER_FILES: [RegExp, string][] = [
   [/^PK/, "a ZIP or WACZ file. Unzip it, and import the files in its archive folder"],
   [/^(\(\xb5\/\xfd|\]\*M)/, "compressed with Zstandard. Decompress it first"],
   [/^filedesc:/, "an ARC file. Convert it with: warcio recompress"],
 ];
 
-/** The records of a WARC file, plain or gzipped. `-` is standard input. Memory is bounded by `mostBytes`. */
+/** The records of a WARC file, plain or gzipped. `-` is standard input. Memory is bounded by `maxBytes`. */
 export async function* readWarc(file: string, maxBytes: number): AsyncGenerator<WarcRecord> {
   const source = file === "-" ? process.stdin : createReadStream(file, { highWaterMark: CHUNK_BYTES });
   let count = 0;
@@ -54,7 +56,7 @@ function notWarc(file: string, start: string): UserError {
   return new UserError(`${file} is ${OTHER_FILES.find(([magic]) => magic.test(start))?.[1] ?? "not a WARC file"}.`);
 }
 
-/** The lines after the first. Repeated names are joined, as HTTP has it. */
+/** Parses the header lines after the first line. The values of a repeated name are joined, as in HTTP. */
 export function headersOf(head: string): Record<string, string> {
   const headers = new Map<string, string>();
   for (const line of head
@@ -72,7 +74,7 @@ export function headersOf(head: string): Record<string, string> {
   return Object.fromEntries(headers);
 }
 
-/** Where the empty line that ends a head ends, or -1. */
+/** The offset just after the empty line that ends the headers, or -1. */
 export function endOfHead(bytes: Buffer): number {
   const window = bytes.subarray(0, HEAD_BYTES);
   const strict = window.indexOf("\n\r\n");
@@ -86,7 +88,7 @@ async function uncompressed(input: Input): Promise<Input> {
   return new Input(pipeline(Readable.from(input.rest()), createGunzip({ chunkSize: CHUNK_BYTES }), () => {}));
 }
 
-/** A stream that is read a head or a number of bytes at a time. */
+/** A buffered stream, read one header section or a number of bytes at a time. */
 class Input {
   buffered: Buffer = Buffer.alloc(0);
   readonly #chunks: AsyncIterator<Buffer>;
@@ -108,7 +110,7 @@ class Input {
       this.buffered = this.buffered.subarray(start < 0 ? this.buffered.length : start);
       const end = endOfHead(this.buffered);
       if (end < 0 && this.buffered.length < HEAD_BYTES && (await this.fill())) continue;
-      // Of a head that never ends, the start is enough to say what is wrong.
+      // If the headers never end, their start is enough for the error message.
       const head = this.buffered.toString("latin1", 0, end < 0 ? 16 : end);
       this.buffered = this.buffered.subarray(head.length);
       return head || null;

@@ -1,10 +1,10 @@
-/** Hashes that differ in at most this many bits may show one picture. */
+// Finds 64-bit hashes within a Hamming distance by multi-index hashing, at 24 bytes a hash. Each hash is split into
+// three keys with a table each. Two hashes within 6 bits differ by at most 2 bits in the first key or at most 1 in
+// another, so a search probes 298 buckets, however many hashes there are.
+
+/** Hashes that differ in at most this many bits may be of the same image. */
 export const RADIUS = 6;
 
-/**
- * Multi-index hashing. A hash is dealt into three keys, and if the first differs in over 2 bits and the others in over
- * 1, the whole differs in over 6. So a search probes 298 buckets, however many hashes there are.
- */
 const KEYS = [
   { bits: 22, flips: flipsOf(22, 2) },
   { bits: 21, flips: flipsOf(21, 1) },
@@ -21,7 +21,6 @@ export interface Neighbour {
   distance: number;
 }
 
-/** 64-bit hashes, searchable by Hamming distance, at 24 bytes each. */
 export class HammingIndex {
   readonly #tables = KEYS.map(({ bits, flips }) => ({ flips, heads: new Int32Array(2 ** bits) }));
   /** In pages, so that growing copies nothing. Entry 0 is unused and ends every chain. */
@@ -50,7 +49,7 @@ export class HammingIndex {
     const found = new Map<number, number>();
     this.#tables.forEach(({ heads, flips }, table) => {
       const key = keyOf(high, low, table);
-      // The chains advance in step, so that their cache misses overlap.
+      // The chains are walked breadth-first, so that their cache misses overlap.
       const chains = flips.map((flip) => heads[key ^ flip] as number).filter(Boolean);
       for (const entry of chains) {
         const page = this.#pages[entry >> PAGE_BITS] as Int32Array;
@@ -76,14 +75,14 @@ function halves(hash: string): [number, number] {
   return [Number.parseInt(hash.slice(0, 8), 16) | 0, Number.parseInt(hash.slice(8), 16) | 0];
 }
 
-/** Every third bit. The low frequencies of photos are alike, so keys cut from neighbouring bits would crowd. */
+/** Takes every third bit. Photos have similar low frequencies, so keys of adjacent bits would often collide. */
 function keyOf(high: number, low: number, table: number): number {
   let key = 0;
   for (let bit = table; bit < 64; bit += KEYS.length) key = (key << 1) | (((bit < 32 ? low : high) >>> bit) & 1);
   return key;
 }
 
-/** Every mask of `bits` bits with at most `most` of them set. */
+/** Every mask of `bits` bits with at most `maxSet` of them set. */
 function flipsOf(bits: number, maxSet: number): number[] {
   if (maxSet === 0) return [0];
   const withTopBit = (top: number): number[] => flipsOf(top, maxSet - 1).map((mask) => mask | (1 << top));

@@ -1,10 +1,13 @@
+// The second check of near duplicates: two images with close hashes are decoded at one size and compared tile by tile.
+// Resizing and compression add noise along every edge, whereas an edit is local, so a tile that differs by much more
+// than the typical noise means that the images are different.
 import { decode, measure } from "../../connectors/images/codec.ts";
 import { fitInside, lumaAt, type Pixels, type Size } from "../../connectors/images/pixels.ts";
 
 /** Large enough that the text of a screenshot can still be told apart. */
 const LONGEST_SIDE = 2048;
 const MAX_DIFFERENCE: Difference = { noise: 0.22, edit: 24, colour: 48 };
-/** Large pictures are first compared small, where most edits already show, at a fraction of the cost. */
+/** Large images are first compared at a small size, where most edits already show, at a fraction of the cost. */
 const PREVIEW = { abovePixels: 600_000, side: 384, maxEdit: 40 };
 
 export interface CompareJob {
@@ -12,7 +15,7 @@ export interface CompareJob {
   second: Uint8Array;
 }
 
-/** Whether two files show one picture: no spot may differ by more than resizing and compression explain. */
+/** Whether two files are the same image, apart from resizing and compression. */
 export async function compare({ first, second }: CompareJob): Promise<boolean> {
   const [a, b] = await Promise.all([measure(first), measure(second)]);
   const [small, large] = a.width * a.height <= b.width * b.height ? [a, b] : [b, a];
@@ -28,15 +31,15 @@ export async function compare({ first, second }: CompareJob): Promise<boolean> {
 }
 
 const TILE = 12;
-/** A tile with less contrast says nothing about wear. */
+/** Tiles with less contrast are left out of the noise estimate. */
 const MIN_CONTRAST = 24;
-/** Compression wears flat tiles too, as if they had this much contrast. */
+/** Compression adds noise to flat tiles too, as if they had this much contrast. */
 const BASE_CONTRAST = 64;
 
 interface Difference {
-  /** The error of a typical detailed tile, as a share of its contrast. */
+  /** The error of a typical detailed tile, as a fraction of its contrast. */
   noise: number;
-  /** The largest difference in brightness beyond twice the wear, in levels of 255. */
+  /** The largest difference in brightness beyond twice the noise, in levels of 255. */
   edit: number;
   /** The largest difference in the mean colour of a tile, in levels of 255. */
   colour: number;
@@ -49,7 +52,7 @@ interface Tile {
   bottom: number;
 }
 
-/** Both pictures must have one size. */
+/** Both images must have the same size. */
 function difference(a: Pixels, b: Pixels): Difference {
   const tiles = tilesOf(a);
   // With a border of zeros, so that every pixel has eight neighbours.
@@ -78,7 +81,7 @@ function tilesOf({ width, height }: Size): Tile[] {
   return tiles;
 }
 
-/** Writes a tile's differences in brightness. Colour is compared by its mean, since codecs keep it coarsely. */
+/** Writes a tile's brightness differences to `deltas`. Colour is compared by its mean: codecs store it coarsely. */
 function subtract(a: Pixels, b: Pixels, tile: Tile, deltas: Int16Array): { contrast: number; colour: number } {
   const [{ data: one, width }, { data: other }] = [a, b];
   let darkest = 255;

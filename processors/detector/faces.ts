@@ -12,7 +12,7 @@ export type FaceRules = Pick<
 const tenths = (value: number): number => Math.round(value * 10) / 10;
 const clamp = (value: number, max: number): number => Math.min(max, Math.max(0, value));
 
-/** What was seen in a copy of size `seenAt`, in the pixels of the whole image and cut to its edges. */
+/** Scales a detection from the downscaled `copy` to the whole image, and clips it to the edges. */
 export function toFace(detection: RawDetection, copy: Size, whole: Size): Face {
   const [scaleX, scaleY] = [whole.width / copy.width, whole.height / copy.height];
   const x = tenths(clamp(detection.x * scaleX, whole.width));
@@ -39,7 +39,7 @@ export function isWanted({ width, height, yaw, pitch }: Face, rules: FaceRules):
   );
 }
 
-/** The whole pixels of a face and its margin that lie inside the image. */
+/** A face's box with its margin, rounded outward to whole pixels and clipped to the image. */
 export function cropRegion(face: Box, margin: number, whole: Size): Size & { left: number; top: number } {
   const left = Math.floor(clamp(face.x - face.width * margin, whole.width));
   const top = Math.floor(clamp(face.y - face.height * margin, whole.height));

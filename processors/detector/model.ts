@@ -9,7 +9,7 @@ const FIXED: ModelFile = {
   sha256: "8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4",
 };
 
-/** The same weights for any batch and size, from github.com/ShiqiYu/libfacedetection.train. Only a folder has it. */
+/** The same weights for any batch and size, from github.com/ShiqiYu/libfacedetection.train. It is never downloaded. */
 const DYNAMIC: ModelFile = {
   repository,
   path: "yunet_s_dynamic.onnx",

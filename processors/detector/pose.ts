@@ -1,6 +1,6 @@
-/** A plain head: how far the nose stands out, as shares of the distances between the eyes and from eyes to mouth. */
+/** An average head: the depth of the nose, as a fraction of the eye-to-eye and of the eye-to-mouth distance. */
 const NOSE_DEPTH = { overEyeSpan: 0.5, overFaceLength: 0.45 };
-/** Where the nose tip of a level head is, on the way from the eyes to the mouth. */
+/** Where the nose tip of a level head is, as a fraction of the way from the eyes to the mouth. */
 const LEVEL_NOSE = 0.56;
 
 type Point = [number, number];
@@ -9,7 +9,7 @@ type Landmarks = [Point, Point, Point, Point, Point];
 const midpoint = (a: Point, b: Point): Point => [(a[0] + b[0]) / 2, (a[1] + b[1]) / 2];
 const degrees = (rise: number, run: number): number => (Math.atan2(rise, Math.abs(run)) * 180) / Math.PI;
 
-/** A rough yaw and pitch in degrees, from how far the nose is off the line from between the eyes to the mouth. */
+/** A rough yaw and pitch in degrees, from the nose's offset from its position in a frontal face. */
 export function poseOf(landmarks: number[][]): { yaw: number; pitch: number } {
   const [rightEye, leftEye, nose, rightCorner, leftCorner] = landmarks as Landmarks;
   const [eyes, mouth] = [midpoint(rightEye, leftEye), midpoint(rightCorner, leftCorner)];

@@ -1,3 +1,5 @@
+// Face detection on a worker thread. YuNet runs on a downscaled working copy of each image. Its boxes are scaled back,
+// filtered by the face settings, and cropped from the full image if crops are on.
 import pLimit from "p-limit";
 import { decode, encodeRegion, measure, workingCopy } from "../../connectors/images/codec.ts";
 import { type Pixels, type Size, WORKING_SIDE } from "../../connectors/images/pixels.ts";
@@ -9,11 +11,11 @@ import { cropRegion, type FaceRules, isWanted, toFace } from "./faces.ts";
 import type { FaceModel } from "./model.ts";
 import { fromOutputs, padded, type RawDetection, toInput } from "./yunet.ts";
 
-/** Megabytes allocated for each image would keep the garbage collector busy, so a thread's tasks take turns with these. */
+/** Shared by a thread's tasks, one at a time. Allocating megabytes per image would keep the garbage collector busy. */
 const inputBuffer = new Float32Array(3 * WORKING_SIDE ** 2);
 const exclusive = pLimit(1);
 
-/** An image's upright size, with its working copy if that is at hand. */
+/** An image's upright size, with its working copy if that is already decoded. */
 export interface DetectInput extends Size {
   pixels?: Pixels | undefined;
   /** May be empty where there is a working copy and no crop is wanted. */
@@ -33,7 +35,6 @@ export interface DetectedFace {
   crop: Uint8Array | null;
 }
 
-/** The faces of each image. */
 export async function detect(job: DetectJob): Promise<DetectedFace[][]> {
   const copies = await Promise.all(job.images.map((image) => image.pixels ?? workingCopy(image.bytes)));
   const detections = await runModel(copies, job);

@@ -1,4 +1,4 @@
-/** YuNet's tensors: pixels in, boxes out. */
+// Converts pixels to YuNet's input tensor, and its outputs to boxes, with non-maximum suppression.
 import type { Pixels, Size } from "../../connectors/images/pixels.ts";
 import type { Input, Output } from "../../connectors/models/session.ts";
 import type { Face } from "../../schemas/records/images.ts";
@@ -14,7 +14,7 @@ export function padded({ width, height }: Size): Size {
   return { width: Math.ceil(width / 32) * 32, height: Math.ceil(height / 32) * 32 };
 }
 
-/** Planes of blue, green and red from 0 to 255, with zeros to the right and below. It overwrites `spare` if that has room. */
+/** Planes of blue, green and red from 0 to 255, zero-padded to the right and below. Reuses `buffer` if possible. */
 export function toInput(images: Pixels[], canvas: Size, buffer = new Float32Array()): Input {
   const plane = canvas.width * canvas.height;
   const length = images.length * 3 * plane;

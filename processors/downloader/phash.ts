@@ -1,3 +1,5 @@
+// The perceptual hash (pHash), bit for bit that of Python's `imagehash.phash`. The image is shrunk to 32 by 32 grey
+// pixels, and each of the 8 by 8 lowest DCT coefficients gives one bit: whether it is above their median.
 import { LRUCache } from "lru-cache";
 import { lumaAt, type Pixels, type Size, WORKING_SIDE } from "../../connectors/images/pixels.ts";
 
@@ -16,7 +18,7 @@ export interface Fingerprint {
   sketch: Uint8Array | null;
 }
 
-/** The hash of Python's `imagehash.phash`, and the sketch that goes with it. */
+/** The hash, and a 16 by 16 grey sketch that ranks candidate duplicates (null for an image with too little texture). */
 export function fingerprint(pixels: Pixels): Fingerprint {
   const grey = shrinkToGrey(pixels);
   const coefficients = lowFrequencies(grey);
@@ -30,7 +32,7 @@ export function fingerprint(pixels: Pixels): Fingerprint {
 function lowFrequencies(grey: Uint8Array): number[] {
   const rows = Array.from({ length: SIDE }, (_, row) => grey.subarray(row * SIDE, (row + 1) * SIDE));
   const across = COSINES.map((cosine) => rows.map((row) => dot(row, cosine)));
-  // SciPy's transform gives exact zeros for symmetric pictures, where these sums leave rounding errors.
+  // Rounded, because SciPy gives exact zeros for symmetric images, where these sums leave rounding errors.
   return COSINES.flatMap((cosine) => across.map((column) => Math.round(dot(column, cosine) * 1e6) / 1e6));
 }
 
@@ -83,8 +85,8 @@ function tapsFor(length: number): Taps[] {
 const tapsByLength = new LRUCache<number, Taps[]>({ max: WORKING_SIDE, memoMethod: tapsFor });
 
 /**
- * Four rows, which are filtered side by side so that they share each weight, as the bytes of one little-endian word a column.
- * It is a constant because the compiler then knows its address and length.
+ * Four rows, interleaved as one little-endian word per column, to be filtered together and share each weight.
+ * It is a module constant so that the JIT compiler knows its address and length.
  */
 const words = new Int32Array(WORKING_SIDE);
 const bytes = new Uint8Array(words.buffer);
@@ -137,7 +139,7 @@ function readGrey(grey: Uint8Array, pixel: number, count: number, lane: number):
   for (let at = 0; at < count; at++) bytes[at * LANES + lane] = grey[pixel + at] as number;
 }
 
-/** Pillow's grey Lanczos resize, to the bit: rows first, weights in fixed point, 8 bits after each pass. */
+/** Pillow's grey Lanczos resize, bit for bit: rows first, fixed-point weights, 8 bits after each pass. */
 function shrinkToGrey(pixels: Pixels): Uint8Array {
   return resizePass(resizePass(pixels.data, pixels, readLuma), { width: pixels.height, height: SIDE }, readGrey);
 }

@@ -10,7 +10,7 @@ export interface InspectJob {
   bytes: Uint8Array;
   minSide: number;
   maxPixels: number;
-  /** Shared memory in which to leave the working copy. */
+  /** Shared memory that receives the working copy (the downscaled pixels), for the detector. */
   slot: ArrayBufferLike | null;
 }
 
@@ -22,7 +22,7 @@ export interface Inspection extends Size, Fingerprint {
   copy: Size;
 }
 
-/** Decodes a download once, for everything that the downloader has to know about it. */
+/** Validates a download and computes its hashes and thumbnail, from a single decode. */
 export async function inspect({ bytes, minSide, maxPixels, slot }: InspectJob): Promise<Inspection | Refusal> {
   const format = formatOf(bytes);
   if (!format) return { reason: "not-an-image", detail: `${bytes.length} bytes of another kind` };

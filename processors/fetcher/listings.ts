@@ -1,3 +1,5 @@
+// Reads sitemaps and feeds with one tolerant streaming parser. Not built on feedsmith 3.1, which reads no sitemaps and
+// rejects a whole feed that is cut short or has a stray `<`.
 import { setImmediate as yieldToOthers } from "node:timers/promises";
 import { decompress } from "../../connectors/http/decompress.ts";
 import type { RequestSpec } from "../../connectors/http/http.ts";
@@ -7,7 +9,7 @@ import { cleanUrl, MAX_URL_LENGTH, siteOf } from "../../schemas/url.ts";
 const MAX_GZIPS = 3;
 /** Parsed between two turns of the event loop. */
 const CHUNK_BYTES = 128 * 1024;
-/** Of URLs in one event, which must fit in a Kafka message. */
+/** The total length of the URLs in one event, which must fit in a Kafka message. */
 const EVENT_CHARACTERS = 100_000;
 const DAY_MS = 24 * 3_600_000;
 
@@ -66,14 +68,14 @@ async function readXml(body: Buffer, add: (url: string, at: number | null, neste
   parser.end();
 }
 
-/** A day, or a time with no zone, may mean any moment until that is over everywhere. 0 for what is no date. */
+/** The latest instant that a date can mean: one without a time or zone may be in any time zone. 0 if it is no date. */
 function latestTimeOf(text: string): number {
   if (/^\d{4}-\d\d-\d\d$/.test(text)) return Date.parse(text) + 1.5 * DAY_MS || 0;
   if (/^\d{4}-\d\d-\d\d[T ][\d:.]+$/.test(text)) return Date.parse(`${text}Z`) + DAY_MS / 2 || 0;
   return (/\d:\d\d/.test(text) && Date.parse(text)) || 0;
 }
 
-/** The events that tell the frontier of the site's own pages, as `follow` has them, and of further sitemaps. */
+/** Frontier events for the site's own pages, as `follow` rewrites or drops their URLs, and for nested sitemaps. */
 export function listedEvents(request: Request, all: ListedUrl[], follow: (url: string) => string | null): CrawlEvent[] {
   const { site, kind, subject, step } = request;
   const batches: ListedUrl[][] = [];

@@ -4,7 +4,7 @@ import { cell } from "../../dataset/export/formats/csv.ts";
 import { markdownThreads } from "../../dataset/export/formats/markdown.ts";
 import { planExport } from "../../dataset/export/plan.ts";
 import { spansOf } from "../../dataset/rows/chunks.ts";
-import { byThread, threadRow } from "../../dataset/rows/threads.ts";
+import { byThread, threadRow } from "../../dataset/rows/posts.ts";
 import { at, page, post, rowsOf } from "./records.ts";
 
 test.each([

@@ -38,7 +38,7 @@ export function Images({ parameters: { q, site, only } }: ViewProps): JSX.Elemen
 /** The server lists no more copies than this. */
 const MAX_COPIES = 100;
 
-/** The boxes are in the picture's upright pixels, and their frame is fitted exactly as the picture is. */
+/** Face boxes are in the upright image's pixels, and the SVG is scaled exactly as the image is. */
 function ImageWithFaces({ image, folder }: { image: ImageInfo; folder: "images" | "thumbnails" }): JSX.Element {
   const { sha256, alt, width, height, faces } = image;
   return (

@@ -1,11 +1,11 @@
-import type { ThreadPost, ThreadRow } from "../../rows/threads.ts";
+import type { ThreadPost, ThreadRow } from "../../rows/posts.ts";
 import { inChunks } from "./output.ts";
 
-/** Marks that mean something anywhere in a line, and those that do at its start. An `_` within a word does not. */
+/** What is Markdown syntax anywhere in a line (except `_` within a word), and what is only at its start. */
 const INLINE = /[\\`*[\]<|~]|&(?=#?\w+;)|(?<![a-z\d])_|_(?![a-z\d])/gi;
 const LINE_START = /^([ \t]*)(?:([#>+=-])|(\d+)([.)])(?=\s|$))/gm;
 
-/** Crawled text stays text: it makes no heading, link, image or HTML. */
+/** Keeps crawled text from forming a heading, link, image or HTML. */
 export function escapeMarkdown(text: string): string {
   return text
     .replace(/\r\n?/g, "\n")

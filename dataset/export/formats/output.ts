@@ -10,7 +10,7 @@ export interface Piece {
   bytes: Bytes;
 }
 
-/** Returns the files that it made, in the order in which they began. */
+/** Returns the paths of the files, in order of creation. */
 export async function writePieces(folder: string, pieces: AsyncIterable<Piece>): Promise<Set<string>> {
   const [paths, made] = [new Set<string>(), new Set<string>()];
   for await (const { path, bytes } of pieces) {
@@ -24,7 +24,7 @@ export async function writePieces(folder: string, pieces: AsyncIterable<Piece>):
 
 const BATCH_ROWS = 100;
 
-/** Waiting for each row would cost more than making it. Rows that must be waited for are large, and come singly. */
+/** Batches rows, since an `await` costs more than making one. Asynchronous rows are large, and are not batched. */
 export async function* inBatches<Row>(rows: Rows<Row>): AsyncGenerator<Row[]> {
   if (Symbol.asyncIterator in rows) {
     for await (const row of rows) yield [row];
@@ -39,7 +39,7 @@ export async function* inChunks<Row>(rows: Rows<Row>, textOf: (row: Row) => stri
   for await (const batch of inBatches(rows)) yield batch.map(textOf).join("");
 }
 
-/** What an archive's stream has ready, so that no more is added to it than its reader has taken. */
+/** Yields what an archive stream has buffered. Draining it between entries gives back-pressure. */
 export async function* drained(stream: { read(): unknown }): AsyncGenerator<Buffer> {
   for (;;) {
     await new Promise(setImmediate);

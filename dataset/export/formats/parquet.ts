@@ -31,7 +31,7 @@ const TIMESTAMP = {
   logical_type: { type: "TIMESTAMP", isAdjustedToUTC: true, unit: "MILLIS" },
 } as const;
 
-/** A field's part of the schema, and how its values become what the writer takes. */
+/** A field's schema elements, and the conversion of its values for the writer. */
 interface Column {
   schema: SchemaElement[];
   convert(value: unknown): unknown;
@@ -70,7 +70,7 @@ export async function* parquet(rows: Rows, fields: Fields): AsyncGenerator<Buffe
   yield written();
 }
 
-/** Text that changes from row to row is handed over as bytes: the writer would encode and compare it far more slowly. */
+/** Text that differs from row to row is passed as bytes: the writer encodes and compares strings far more slowly. */
 function sourceOf(name: string, data: unknown[]): ColumnSource {
   const changes = data.filter((value, at) => typeof value === "string" && value !== data[at - 1]).length;
   if (changes <= data.length / 2) return { name, data, offsetIndex: false };

@@ -1,14 +1,15 @@
+// Not built on warcio 2.4, which writes a line break in a header value as it is, and Latin-1 header values as UTF-8.
 import { createHash, randomUUID } from "node:crypto";
 import { STATUS_CODES } from "node:http";
 import manifest from "../../../package.json" with { type: "json" };
 import type { OpenedPage } from "../../rows/pages.ts";
 
-/** A field of our own, so that a page is still known for private after an import. */
+/** A custom WARC field, so that a page fetched while signed in stays private after an import. */
 export const SIGNED_IN_FIELD = "Gleaner-Signed-In";
 
 type Headers = Record<string, string>;
 
-/** WARC 1.1, one record to a chunk, so that each can be a gzip member. */
+/** WARC 1.1. Each chunk is one record, so that it can be a gzip member. */
 export async function* warcRecords(pages: AsyncIterable<OpenedPage>): AsyncGenerator<Buffer> {
   const about = lines({ software: `gleaner/${manifest.version}`, format: "WARC File Format 1.1" });
   yield record("warcinfo", Date.now(), { "Content-Type": "application/warc-fields" }, Buffer.from(about));

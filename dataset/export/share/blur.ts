@@ -1,3 +1,5 @@
+// Blurs faces for `--share`. Each file goes through the detector again, because a duplicate has no stored faces and
+// the stored ones may be filtered. Both the new and the stored boxes are blurred.
 import { availableParallelism } from "node:os";
 import sharp, { type Sharp } from "sharp";
 import type { Size } from "../../../connectors/images/pixels.ts";
@@ -12,7 +14,7 @@ import { ThreadPool } from "../../../runtime/threads/pool.ts";
 import type { ImageRow } from "../../rows/images.ts";
 import { encode, type ImageFile, openImage } from "../image-files.ts";
 
-/** A face that is missed costs more than a smudge too many, so none of the project's face settings applies. */
+/** A missed face is worse than a needless blur, so the project's face settings do not apply. */
 const EVERY_FACE: FaceRules = {
   ...DEFAULT_SETTINGS,
   minFaceScore: 0.3,
@@ -21,9 +23,9 @@ const EVERY_FACE: FaceRules = {
   maxFacePitch: 180,
   faceCrops: false,
 };
-/** Added on each side of a face, as a share of its size, to take in the hair, the ears and the chin. */
+/** Added on each side of a face, as a fraction of its size, to cover the hair, ears and chin. */
 const MARGIN = 0.3;
-/** A face is reduced to this many colours a side. Unlike a Gaussian blur, that cannot be undone. */
+/** A face is downsampled to this many pixels a side. Unlike a Gaussian blur, that cannot be undone. */
 const CELLS = 4;
 
 export interface Blurrer {
@@ -31,7 +33,6 @@ export interface Blurrer {
   close(): Promise<void>;
 }
 
-/** Looks at each file again, since a duplicate has no faces of its own and the stored ones may be filtered. */
 export function openBlurrer(project: Project): Blurrer {
   const pool = new ThreadPool(project.settings.state.current.workers ?? availableParallelism());
   let model: Promise<FaceModel> | undefined;
@@ -50,7 +51,7 @@ export function openBlurrer(project: Project): Blurrer {
   };
 }
 
-/** The first frame, upright, with no metadata and nothing left of what the boxes hold. */
+/** The first frame, upright, without metadata, and with the boxes blurred. */
 export async function blurred(
   bytes: Buffer,
   image: Size & { format: string },

@@ -10,7 +10,7 @@ export interface NameMatch {
 
 /** A word, or one character of a script that has no spaces. */
 const TOKEN = new RegExp(`${UNSPACED.source}|(?:(?!${UNSPACED.source})[\\p{L}\\p{N}\\p{M}_])+`, "gu");
-/** No ordinary word looks like this: it has a digit or a mark within it, a capital after a small letter, or two words. */
+/** Names that cannot be ordinary words: with a digit or punctuation inside, in camel case, or of two words. */
 const DISTINCTIVE = /\p{L}[\d_.-]+\p{L}|\p{L}[_\d]|\p{Ll}\p{Lu}|\p{L} \p{L}/u;
 const LONGEST_NAME_TOKENS = 8;
 
@@ -18,13 +18,13 @@ const tokensOf = (text: string): RegExpExecArray[] => [...text.matchAll(TOKEN)];
 const folded = (token: string): string => token.normalize("NFKC").toLowerCase();
 const wordsOf = (name: string): string[] => tokensOf(name).map(([token]) => folded(token));
 
-/** It has a capital that the start of a sentence does not explain, or it addresses someone. */
+/** A capitalised word that is in mid-sentence, or is followed by a comma or colon as when addressing someone. */
 function isProperNoun(text: string, { 0: word, index }: RegExpExecArray): boolean {
   const startsSentence = /(^|[.!?\n])[\s"“(]*$/.test(text.slice(Math.max(0, index - 8), index));
   return /^\p{Lu}\p{Ll}/u.test(word) && (!startsSentence || /[,:]/.test(text.charAt(index + word.length)));
 }
 
-/** Names by their words, with a space between. The start of a longer name has the empty name. */
+/** Names, keyed by their normalised words joined with spaces. A prefix of a longer name maps to "". */
 type Names = Map<string, string>;
 
 function indexed(names: string[]): Names {
@@ -42,8 +42,8 @@ function indexed(names: string[]): Names {
 }
 
 /**
- * Finds the authors that a text names: anyone who wrote in the same thread, and anyone on the site whose name is not
- * there as an ordinary word. Rows come by site and thread, so only the latest of each is kept.
+ * Finds authors' names in a text: any author of the same thread, and any author of the site unless the match may be an
+ * ordinary word. Rows come sorted by site and thread, so only the current site's and thread's names are cached.
  */
 export class AuthorNames {
   readonly #catalog: Catalog;
@@ -68,7 +68,7 @@ export class AuthorNames {
         const name = ofThread || (this.#site.names.get(phrase) ?? ofThread);
         if (name === undefined) break;
         if (!name) continue;
-        // Few texts name anyone, so only those pay for the places of their words.
+        // Few texts name anyone, so the offsets of words are computed only when needed.
         tokens ??= tokensOf(text);
         const [from, to] = [tokens[first], tokens[last]] as [RegExpExecArray, RegExpExecArray];
         const isCertain = ofThread || DISTINCTIVE.test(name) || isProperNoun(text, from);

@@ -1,11 +1,13 @@
-/** How people, and ways to reach them, appear in posts. Every repeat is bounded, so that no text makes a match slow. */
+// Patterns for names and contact details. Repeats are bounded, so that no text makes a match slow.
+// libphonenumber-js 1.13 is not used: with no country it adds nothing to the 52 of 64 test numbers that these find, and
+// with Germany it finds the rest but wrongly masks 52 other sentences instead of 5.
 
 const LETTERS = String.raw`\p{L}\p{N}\p{M}`;
 const LABEL = `[${LETTERS}-]{1,63}`;
 const AT = String.raw`(?:[@＠]| ?[\[({]at[\])}] ?)`;
 const DOT = String.raw`(?:\.| ?[\[({]dot[\])}] ?)`;
 
-/** The second also takes `name at host dot org`. */
+/** The second also matches `name at host dot org`. */
 export const EMAILS = [
   new RegExp(`(?<![\\w.+%'-])[\\w.+%'\\p{sc=Latin}-]{1,64}${AT}${LABEL}(?:${DOT}${LABEL}){1,5}`, "giu"),
   /\b[\w.+-]{1,64} at [\w-]{1,63}(?: dot [a-z]{2,12}){1,3}\b/gi,
@@ -30,10 +32,10 @@ export const ATTRIBUTIONS = [
   /\[quote=["']?([^\]"',;\n]{1,40})/dgi,
 ];
 
-/** At the very start of a quotation, less is enough: Discourse puts only the name and a colon. */
+/** Looser patterns for the very start of a quotation: Discourse puts only the name and a colon there. */
 export const QUOTE_OPENINGS = [new RegExp(`^([^\\n,:]{1,40}?) (?:${SAID}) ?:`, "du"), /^([^\s:]{1,40}):\n/d];
 
-/** Seven to fifteen digits, perhaps in groups. Readings and dates look so too, so `PHONE_SHAPES` or a cue decides. */
+/** Seven to fifteen digits, perhaps grouped. Measurements and dates match too, so the patterns below decide. */
 export const DIGIT_RUN = /(?<![\w+]|\d[.,:/-])\+?\(?\d(?:[ \u00a0./\u2010-\u2013()-]{0,3}\d){6,14}(?!\d)/g;
 
 export const PHONE_SHAPES = [

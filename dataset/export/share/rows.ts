@@ -1,3 +1,5 @@
+// Anonymises rows for `--share`. Ids, URLs, sites and authors become HMACs under the project's key, so rows can still
+// be joined, and free text is scrubbed. Every field is listed by name, so that a new one is not shared until reviewed.
 import { createHmac, createSecretKey, type KeyObject, randomBytes } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import type { Project } from "../../../project/open.ts";
@@ -11,7 +13,7 @@ import type { RejectionRow } from "../../rows/rejections.ts";
 import { AuthorNames } from "./names.ts";
 import { type QuotedText, scrub } from "./text.ts";
 
-/** The key is made on first use. Should two processes make one at once, both take the first in the log. */
+/** The key is created on first use. If two processes create one at once, both use the first in the log. */
 export async function openSharing({ topics, settings }: Project, catalog: Catalog): Promise<Sharing> {
   if (!settings.state.sharingKey) {
     await topics.append({ settings: [settingsChange({ sharingKey: randomBytes(32).toString("hex") })] });
@@ -20,7 +22,6 @@ export async function openSharing({ topics, settings }: Project, catalog: Catalo
   return new Sharing(settings.state.sharingKey as string, new AuthorNames(catalog));
 }
 
-/** Makes rows fit to leave the team. It names every field, so a new one cannot get out before someone has judged it. */
 export class Sharing {
   readonly #key: KeyObject;
   readonly #names: Pick<AuthorNames, "find">;
@@ -79,7 +80,7 @@ export class Sharing {
     };
   }
 
-  /** A detail may quote a URL or a server's words. */
+  /** `detail` is dropped, since it may quote a URL or a server's response. */
   rejection({ url, reason, site, kind }: RejectionRow): RejectionRow {
     return { url: this.#url(url), reason, detail: "", site: this.site(site), kind };
   }

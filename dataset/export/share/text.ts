@@ -2,7 +2,6 @@ import type { Quote } from "../../../schemas/records/posts.ts";
 import type { NameMatch } from "./names.ts";
 import * as patterns from "./patterns.ts";
 
-/** What stands in for each kind of thing. */
 export interface Replacers {
   person(name: string): string;
   url(url: string): string;
@@ -19,7 +18,7 @@ export interface QuotedText {
   quotes: Quote[];
 }
 
-/** The text without its names, addresses and numbers, and its quotations where they now lie. */
+/** Replaces names, e-mail addresses, URLs and phone numbers, and shifts the offsets of the quotations to match. */
 export function scrub({ text, quotes }: QuotedText, known: NameMatch[], replacers: Replacers): QuotedText {
   const names = [...known, ...namesIn(text, quotes, known)];
   const found = [
@@ -45,7 +44,7 @@ export function scrub({ text, quotes }: QuotedText, known: NameMatch[], replacer
   };
 }
 
-/** Most texts fail the cheap `hint`, and are spared the patterns. */
+/** `hint` is a cheap pre-check, which lets most texts skip the patterns. */
 function matches(text: string, all: RegExp[], hint: RegExp, replace: (match: string, at: number) => string): Edit[] {
   if (!hint.test(text)) return [];
   return all.flatMap((pattern) =>
@@ -62,7 +61,7 @@ function isPhone(run: string, text: string, at: number): boolean {
   return patterns.PHONE_SHAPES.some((shape) => shape.test(run)) || patterns.PHONE_CUE.test(before);
 }
 
-/** The names that the text itself marks as such. */
+/** Names in @mentions and in the attributions of quotations. */
 function namesIn(text: string, quotes: Quote[], known: NameMatch[]): NameMatch[] {
   const named = (match: RegExpExecArray | null, shift = 0): NameMatch[] => {
     const [start, end] = match?.indices?.[1] ?? [0, 0];
@@ -77,11 +76,11 @@ function namesIn(text: string, quotes: Quote[], known: NameMatch[]): NameMatch[]
     ...quotes.flatMap(({ start, end }) =>
       patterns.QUOTE_OPENINGS.flatMap((pattern) => named(pattern.exec(text.slice(start, end)), start)),
     ),
-    // Where the words are an author's name, that author's own spelling gives the hash.
+    // A known author's name wins, so that the hash is made from the author's own spelling.
   ].filter(({ start, end }) => !known.some((name) => name.start === start && name.end === end));
 }
 
-/** In order. Where edits overlap, the one that starts first, or else the longest, takes the place of them all. */
+/** Sorts edits. Of overlapping ones, the earliest (or else the longest) is extended to cover them all. */
 function merged(edits: Edit[]): Edit[] {
   const disjoint: Edit[] = [];
   for (const edit of edits.toSorted((a, b) => a.start - b.start || b.end - a.end)) {
