@@ -72,8 +72,8 @@ function history(site) {
 /** Answers every lease at once, and counts those for pages. */
 async function standIn(topics) {
   const member = topics.member("fetcher", ["page-requests"]);
-  let claim = null;
-  while (!claim) claim = await member.claim().catch(() => sleep(200, null));
+  let join = null;
+  while (!join) join = await member.join().catch(() => sleep(200, null));
   const place = { topic: "page-requests", partition: 0 };
   const reader = topics.reader(place);
   const state = { pages: 0, epoch: 0, isAnswering: false, links: null, isOver: false };
@@ -86,7 +86,7 @@ async function standIn(topics) {
       const events = state.isAnswering ? requests.flatMap((request) => answer(request, state.links)) : [];
       await Promise.all([
         topics.append({ "crawl-events": events }),
-        claim.commit([{ ...place, offset, generation: 0 }]),
+        join.commit([{ ...place, offset, generation: 0 }]),
       ]);
       state.pages += requests.filter(({ kind }) => kind === "page").length;
     }

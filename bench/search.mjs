@@ -12,7 +12,7 @@ import { GLEANER, inScratch, machine, measure, rounded } from "./support/measure
 
 const [POSTS_A_PAGE, PAGES_AN_APPEND, DIMENSIONS] = [20, 200, 384];
 /** A larger project is given random vectors, since embedding takes the same time for each post. */
-const MOST_EMBEDDED = 10_000;
+const MAX_EMBEDDED = 10_000;
 
 const sizes = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [100, 2000, 100_000];
 const inProject = (data, work) => withProject({ data }, "create", createLogger("warn", console.error), work);
@@ -58,7 +58,7 @@ for (const size of sizes) {
     await append(data, pages, (posts) => ({ posts }));
     await time("first search", "search", words[100]);
     await time("search by keyword", "search", words[100]);
-    if (size <= MOST_EMBEDDED) await time("index", "index");
+    if (size <= MAX_EMBEDDED) await time("index", "index");
     else await append(data, pages, (some) => ({ vectors: some.map((page) => randomVectors(page, model.name)) }));
     // As a replay of the miner leaves them.
     await append(data, pages, (some) => ({ posts: some.map((page) => ({ ...page, generation: 1 })) }));

@@ -18,7 +18,7 @@ export class Metrics {
   readonly backPressure = this.#gauge("back_pressure", "1 while lag holds back the requests of this topic", ["topic"]);
   readonly joined = this.#gauge("joined", "1 while the processor is in its group, if only to stand by", ["processor"]);
   readonly partitions = this.#gauge("owned_partitions", "Partitions that this worker owns", ["processor"]);
-  readonly claims = this.#counter("claims_total", "Times that a processor has been dealt partitions", []);
+  readonly assignments = this.#counter("claims_total", "Times that a processor has been assigned partitions", []);
   readonly outage = this.#gauge("outage", "1 while this worker waits for a service", ["service"]);
 
   #counter<L extends string>(name: string, help: string, labels: L[]): Counter<L | "processor"> {

@@ -38,7 +38,7 @@ export function createActions(project: Project, jobs: JobRunner, stats: ProjectS
     }),
 
     pause: action(z.object({ site: z.string(), paused: z.boolean() }), async ({ site, paused }) => {
-      if (!(await stats.knows(site))) throw new UserError(`The project has no site ${JSON.stringify(site)}`);
+      if (!(await stats.hasSite(site))) throw new UserError(`The project has no site ${JSON.stringify(site)}`);
       await pauseSites(project, [site], paused);
       const message = paused
         ? `Paused ${site}. Requests on their way still finish.`

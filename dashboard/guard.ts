@@ -12,7 +12,7 @@ const LOOPBACK = new BlockList();
 LOOPBACK.addSubnet("127.0.0.0", 8);
 LOOPBACK.addAddress("::1", "ipv6");
 
-export interface Admission {
+export interface AccessPolicy {
   /** Null only if no other machine can connect. */
   token: string | null;
   names: string[];
@@ -25,18 +25,18 @@ function isLoopback(host: string): boolean {
   return family ? LOOPBACK.check(unbracketed(host), family === 6 ? "ipv6" : "ipv4") : host === "localhost";
 }
 
-export function admissionFor({
+export function accessPolicy({
   uiHost,
   uiNames,
   uiToken,
-}: Pick<Settings, "uiHost" | "uiNames" | "uiToken">): Admission {
+}: Pick<Settings, "uiHost" | "uiNames" | "uiToken">): AccessPolicy {
   const isExposed = !isLoopback(uiHost);
   const names = [...uiNames, ...(isExposed ? [uiHost, hostname()] : [])].map((name) => name.toLowerCase());
   return { names, token: uiToken ?? (names.length > 0 ? randomBytes(24).toString("base64url") : null) };
 }
 
 /** Another site can point its own name at this machine, so only known names pass. An IP address cannot be rebound. */
-function isOwnHost({ token, names }: Admission, host: string): boolean {
+function isOwnHost({ token, names }: AccessPolicy, host: string): boolean {
   const name = /^(\[[\da-f:.]+\]|[\w.-]+)(:\d+)?$/.exec(host)?.[1] ?? "";
   return isLoopback(name) || names.includes(name) || (token !== null && isIP(unbracketed(name)) > 0);
 }
@@ -45,12 +45,12 @@ function isToken(given: string | undefined, token: string): boolean {
   return timingSafeEqual(Buffer.from(sha256(given ?? "")), Buffer.from(sha256(token)));
 }
 
-export function guard(admission: Admission): MiddlewareHandler {
-  const { token } = admission;
+export function guard(access: AccessPolicy): MiddlewareHandler {
+  const { token } = access;
   return async (context, next) => {
     const { req: request } = context;
     const host = request.header("host")?.toLowerCase() ?? "";
-    if (!isOwnHost(admission, host))
+    if (!isOwnHost(access, host))
       return context.text("The Host header is foreign. If it is yours, set --ui-names.", 403);
 
     const origin = request.header("origin");

@@ -2,7 +2,7 @@
 // embedded log is free for a command again as soon as the job ends.
 
 import type { OperationContext } from "../operations/context.ts";
-import { reserveLog, runUnlessAborted } from "../operations/context.ts";
+import { lockLog, runUnlessAborted } from "../operations/context.ts";
 import { type Project, withProject } from "../project/open.ts";
 import { messageOf } from "../schemas/errors.ts";
 import type { Settings } from "../schemas/settings/index.ts";
@@ -58,7 +58,7 @@ export class JobRunner {
       for (let job = this.#jobs[0]; job && !stopping.aborted; this.#jobs.shift(), job = this.#jobs[0]) {
         const { run } = job;
         await withProject(this.#overrides, "write", logger, async (project) => {
-          reserveLog(project);
+          lockLog(project);
           // The overrides were stored when the dashboard started.
           await run({ project, overrides: {}, run: runUnlessAborted(project, stopping) });
         });

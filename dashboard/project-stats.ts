@@ -22,15 +22,15 @@ export class ProjectStats {
 
   constructor({ topics }: Project, queries: QueryPools) {
     const appended = async (): Promise<number> => sumOf(await topics.bounds(TOPIC_NAMES), ({ end }) => end);
-    this.#summary = new CachedValue(async () => (await queries.ask("summary")).value, appended);
-    this.#siteStatuses = new CachedValue(async () => (await queries.ask("siteStatuses")).value, appended);
+    this.#summary = new CachedValue(async () => (await queries.run("summary")).value, appended);
+    this.#siteStatuses = new CachedValue(async () => (await queries.run("siteStatuses")).value, appended);
   }
 
   refreshSiteStatuses(): Promise<void> {
     return this.#siteStatuses.refresh();
   }
 
-  async knows(name: string): Promise<boolean> {
+  async hasSite(name: string): Promise<boolean> {
     return (await this.#siteStatuses.get()).some(({ site }) => site === name);
   }
 

@@ -4,7 +4,7 @@ import { Piscina } from "piscina";
 import { UserError } from "../schemas/errors.ts";
 import type { Settings } from "../schemas/settings/index.ts";
 import type { QUERIES, QueryName, QueryRequest, QueryResult } from "./queries/index.ts";
-import type { QueryParameters } from "./queries/slices.ts";
+import type { QueryParameters } from "./queries/pagination.ts";
 
 type ResultOf<N extends QueryName> = { value: Awaited<ReturnType<(typeof QUERIES)[N]>>; isPartial: boolean };
 
@@ -31,13 +31,13 @@ export class QueryPools {
     this.#overrides = overrides;
   }
 
-  async ask<N extends QueryName>(name: N, parameters: QueryParameters = {}): Promise<ResultOf<N>> {
+  async run<N extends QueryName>(name: N, parameters: QueryParameters = {}): Promise<ResultOf<N>> {
     const result: QueryResult = await this.#poolFor(THREAD_OF_QUERY[name]).run({
       name,
-      asked: parameters,
-      isHurried: THREAD_OF_QUERY[name] === "browse" || name === "siteStatuses",
+      parameters: parameters,
+      allowPartial: THREAD_OF_QUERY[name] === "browse" || name === "siteStatuses",
     } satisfies QueryRequest);
-    if ("refusal" in result) throw new UserError(result.refusal);
+    if ("userError" in result) throw new UserError(result.userError);
     return result as ResultOf<N>;
   }
 

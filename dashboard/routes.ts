@@ -15,12 +15,12 @@ import { createActions } from "./actions.ts";
 import type { Done, Status } from "./api.ts";
 import { download, EXPORT_CHOICES, planDownload } from "./download.ts";
 import { flowMeter } from "./flow-meter.ts";
-import { type Admission, guard } from "./guard.ts";
+import { type AccessPolicy, guard } from "./guard.ts";
 import type { JobRunner } from "./job-runner.ts";
 import { ProjectStats } from "./project-stats.ts";
 import type { QueryPools } from "./query-pools.ts";
 
-const MOST_BODY_BYTES = 2_000_000;
+const MAX_BODY_BYTES = 2_000_000;
 
 const FILES = {
   "/": ["index.html", "text/html; charset=utf-8"],
@@ -55,11 +55,11 @@ export interface RouteDependencies {
 
 export function createRoutes(
   { project, overrides, queries, jobs }: RouteDependencies,
-  admission: Admission,
+  access: AccessPolicy,
 ): Hono<Served> {
   const stats = new ProjectStats(project, queries);
   const measureFlow = flowMeter(project);
-  const app = new Hono<Served>().use(HEADERS, guard(admission), async (context, next) => {
+  const app = new Hono<Served>().use(HEADERS, guard(access), async (context, next) => {
     context.header("cache-control", "no-store");
     await next();
   });
@@ -100,7 +100,7 @@ export function createRoutes(
     "searchPictures",
   ] as const) {
     app.get(`/api/${name}`, async (context) => {
-      const { value, isPartial } = await queries.ask(name, context.req.query());
+      const { value, isPartial } = await queries.run(name, context.req.query());
       if (!isPartial) return context.json(value);
       // Counting folds the rest. If that fails, the page hears of it when it asks for the totals.
       stats.totals().catch(() => {});
@@ -126,7 +126,7 @@ export function createRoutes(
   });
 
   const limit = bodyLimit({
-    maxSize: MOST_BODY_BYTES,
+    maxSize: MAX_BODY_BYTES,
     onError: (context) => context.text("That is over 2 MB. Give a long list to: gleaner seed --seeds FILE", 413),
   });
   for (const [name, act] of Object.entries(createActions(project, jobs, stats))) {

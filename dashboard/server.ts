@@ -5,7 +5,7 @@ import { getRequestListener } from "@hono/node-server";
 import type { Project } from "../project/open.ts";
 import { codeOf, messageOf, UserError } from "../schemas/errors.ts";
 import type { Settings } from "../schemas/settings/index.ts";
-import { admissionFor } from "./guard.ts";
+import { accessPolicy } from "./guard.ts";
 import { JobRunner } from "./job-runner.ts";
 import { QueryPools } from "./query-pools.ts";
 import { createRoutes } from "./routes.ts";
@@ -22,9 +22,9 @@ export interface Dashboard {
 /** `given` must name the same project, since queries and jobs open it for themselves. */
 export async function serveDashboard(project: Project, overrides: Partial<Settings>): Promise<Dashboard> {
   const settings = project.settings.state.current;
-  const admission = admissionFor(settings);
+  const access = accessPolicy(settings);
   const [queries, jobs] = [new QueryPools(overrides), new JobRunner(project, overrides)];
-  const { fetch } = createRoutes({ project, overrides, queries, jobs }, admission);
+  const { fetch } = createRoutes({ project, overrides, queries, jobs }, access);
   // A crawl in this process must keep Node's own Request and Response.
   const server = createServer(getRequestListener(fetch, { overrideGlobalObjects: false }));
   await listen(server, settings.uiHost, settings.uiPort);
@@ -32,7 +32,7 @@ export async function serveDashboard(project: Project, overrides: Partial<Settin
   const { address, port } = server.address() as AddressInfo;
   const host = ["0.0.0.0", "::"].includes(address) ? "127.0.0.1" : isIPv6(address) ? `[${address}]` : address;
   return {
-    url: `http://${host}:${port}/${admission.token ? `?token=${admission.token}` : ""}`,
+    url: `http://${host}:${port}/${access.token ? `?token=${access.token}` : ""}`,
     async close() {
       server.close().closeAllConnections();
       await Promise.all([jobs.stop(), queries.close()]);

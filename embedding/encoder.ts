@@ -1,4 +1,4 @@
-import { attemptOnce } from "../connectors/models/attempt.ts";
+import { loadOnce } from "../connectors/models/attempt.ts";
 import { chooseDevices, type DeviceDependencies } from "../connectors/models/devices.ts";
 import type { ModelSource } from "../connectors/models/store.ts";
 import { task } from "../runtime/threads/task.ts";
@@ -31,7 +31,7 @@ export function createEncoder<Model, Item, Result>(
   run: (job: Job<Model, Item>) => Promise<Result[]>,
 ): Encoder<Model, Item, Result> {
   const onDevice = chooseDevices({ wanted: () => settings().device, count, warn });
-  const attempt = attemptOnce((stopping) => obtain({ folder: settings().models, cache, env: process.env }, stopping));
+  const attempt = loadOnce((stopping) => obtain({ folder: settings().models, cache, env: process.env }, stopping));
 
   async function getModel(stopping?: AbortSignal): Promise<Model> {
     const model = await attempt(stopping);

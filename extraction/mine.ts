@@ -28,6 +28,8 @@ export function miningSettings(settings: Settings): MiningSettings {
 }
 
 export interface MineResult {
+  /** Absent if the page could not be parsed. It holds the parsed tree, so it must not cross to another thread. */
+  details?: PageDetails;
   pageKind: PageKind;
   threadId: string;
   title: string | null;
@@ -49,17 +51,14 @@ export interface PageDetails {
   titles: Node[];
 }
 
-type Reader = (details: PageDetails) => void;
-
 /** Extracts a page's posts, links and images. The result depends only on the arguments, not on the clock. */
 export async function minePage(
   source: PageSource,
   settings: MiningSettings,
   without: Strategy[] = [],
-  read?: Reader,
 ): Promise<MineResult> {
   try {
-    return await mineParsed(new ParsedPage(source), settings, without, read);
+    return await mineParsed(new ParsedPage(source), settings, without);
   } catch (error) {
     if (!(error instanceof TooComplex)) throw error;
     const refusal: Refusal = { reason: "too-complex", detail: error.message };
@@ -77,12 +76,7 @@ export async function minePage(
   }
 }
 
-async function mineParsed(
-  page: ParsedPage,
-  settings: MiningSettings,
-  without: Strategy[],
-  read?: Reader,
-): Promise<MineResult> {
+async function mineParsed(page: ParsedPage, settings: MiningSettings, without: Strategy[]): Promise<MineResult> {
   const recipe = selectorsOf(Object.entries(settings.recipes).find(([site]) => site === siteOf(page.url))?.[1]);
   const [named] = recipe?.title ? select(page.tree, recipe.title) : [];
   const title = named ? { text: lineOf(named), node: named } : titleOf(page);
@@ -110,9 +104,9 @@ async function mineParsed(
   const kept = settings.match === "page" && matching.length > 0 ? all : matching;
   const images = settings.images === "none" ? [] : distinctImages(kept.flatMap((post) => post.images));
   const titles = kind === "listing" ? (teasers ?? teasersOf(page)).links : [];
-  read?.({ page, posts: found, titles });
 
   return {
+    details: { page, posts: found, titles },
     pageKind: kind,
     threadId,
     title: title.text,

@@ -23,8 +23,8 @@ export function runUnlessAborted(project: Project, signal: AbortSignal): Operati
 }
 
 /** Only one process may run the stages of an embedded log. */
-export function reserveLog({ topics: { log } }: Project): void {
-  if (log.reserve()) return;
+export function lockLog({ topics: { log } }: Project): void {
+  if (log.tryLock()) return;
   throw new UserError(
     `Another gleaner is running the processors of ${log.location}. Give it seeds with: gleaner seed URL`,
   );

@@ -2,7 +2,7 @@
 
 import type { Project } from "../project/open.ts";
 import { trustSites } from "../project/settings.ts";
-import { crawlEvent, type Pass, type Seed } from "../schemas/records/crawl.ts";
+import { crawlEvent, type Recrawl, type Seed } from "../schemas/records/crawl.ts";
 import { redact } from "../schemas/topics.ts";
 import { siteOf } from "../schemas/url.ts";
 
@@ -32,7 +32,7 @@ export async function addUntrustedSeeds(project: Project, seeds: Seed[]): Promis
 }
 
 /** Has the frontier make some URLs of the sites due again. */
-export async function requestRecrawl({ topics }: Project, sites: string[], over: Pass["over"]): Promise<void> {
+export async function requestRecrawl({ topics }: Project, sites: string[], over: Recrawl["over"]): Promise<void> {
   await topics.append({ "crawl-events": sites.map((site) => crawlEvent(site, { pass: { over, at: Date.now() } })) });
 }
 

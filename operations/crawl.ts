@@ -19,7 +19,7 @@ import type { RunPlan } from "../worker/run.ts";
 import { withEnabled } from "../worker/run.ts";
 import { finishIndex } from "./build-index.ts";
 import type { OperationContext } from "./context.ts";
-import { reserveLog } from "./context.ts";
+import { lockLog } from "./context.ts";
 import { addSeeds, pauseSites, requestRecrawl, resumeSites } from "./control.ts";
 
 /** `refresh` asks what has changed. `failed` only retries what had failed. */
@@ -50,7 +50,7 @@ export interface CrawlResult {
 export async function crawl(context: OperationContext, request: CrawlRequest): Promise<Error | null> {
   const { project } = context;
   const { seeds, stages, onResult } = request;
-  reserveLog(project);
+  lockLog(project);
   const [startedAt, before] = [Date.now(), await siteStatuses(project)];
   const seeded = new Set(seeds.map(({ url }) => siteOf(url)));
   const isAsked = ({ site }: { site: string }): boolean => seeded.size === 0 || seeded.has(site);
@@ -77,7 +77,7 @@ export async function serve({ project, overrides, run }: OperationContext, named
   for (const { name, enabledBy } of named) {
     if (enabledBy && !overrides[enabledBy]) throw new UserError(`The ${name} needs ${variableName(enabledBy)}.`);
   }
-  reserveLog(project);
+  lockLog(project);
   await storeSettings(project, overrides);
   const names = withEnabled(project, plan.stages).map(({ name }) => name);
   project.logger.info(`Running ${names.join(", ")} on ${project.topics.log.location}`);

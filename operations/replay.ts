@@ -58,7 +58,7 @@ export async function finishReplay(
   const { project } = context;
   // Running workers do the work, since they have the cores and the models.
   const ifAbsent = usesKafka(project) ? until : [];
-  const stages = !usesKafka(project) && project.topics.log.reserve() ? until : [];
+  const stages = !usesKafka(project) && project.topics.log.tryLock() ? until : [];
   if (until.length > 0) await context.run({ stages, ifAbsent, until, onLag });
   await onDone?.();
   if (stages.length + ifAbsent.length > 0) await finishIndex(context);

@@ -77,7 +77,7 @@ export function siteClient(http: Http, given: string, settings: Settings): SiteC
 }
 
 const WANTED = 3;
-const MOST_REQUESTS = 15;
+const MAX_REQUESTS = 15;
 
 /** Walks a site from its start URL until it has seen a few threads, or failing those, articles. */
 export async function samplePages(
@@ -89,7 +89,7 @@ export async function samplePages(
   const waiting = new Map<string, Link>();
   const asked = new Set<string>();
   let site: string | undefined;
-  for (let url: string | undefined = client.start; url && asked.size < MOST_REQUESTS && threads.size < WANTED; ) {
+  for (let url: string | undefined = client.start; url && asked.size < MAX_REQUESTS && threads.size < WANTED; ) {
     asked.add(url);
     waiting.delete(url);
     try {

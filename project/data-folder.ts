@@ -1,6 +1,7 @@
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
+import { writeAtomically } from "../connectors/files.ts";
 import { codeOf, messageOf, UserError } from "../schemas/errors.ts";
 import { SETTING_LIST, type Settings } from "../schemas/settings/index.ts";
 
@@ -49,14 +50,11 @@ export function readFolder(data: string): FolderRecord | null {
     if (codeOf(error) === "ENOTDIR") throw new UserError(`${data} is not a folder. Set --data to one.`);
     if (error instanceof UserError) throw error;
     const cause = error instanceof z.ZodError ? "it is not a gleaner project's" : messageOf(error);
-    throw new UserError(`Cannot read ${file}: ${cause}. Mend it, or set --data to another folder.`);
+    throw new UserError(`Cannot read ${file}: ${cause}. Fix it, or set --data to another folder.`);
   }
 }
 
-export function writeFolder(data: string, record: FolderRecord): void {
-  const file = dataPaths(data).record;
-  const partial = `${file}.${process.pid}.partial`;
-  mkdirSync(data, { recursive: true });
-  writeFileSync(partial, `${JSON.stringify({ format: FORMAT, ...record }, null, 2)}\n`, { flush: true });
-  renameSync(partial, file);
+export function writeFolder(data: string, record: FolderRecord): Promise<void> {
+  const json = `${JSON.stringify({ format: FORMAT, ...record }, null, 2)}\n`;
+  return writeAtomically(dataPaths(data).record, json, { flush: true });
 }

@@ -85,7 +85,7 @@ export async function openProject(overrides: Partial<Settings>, access: Access, 
       log: isEmbedded ? "the folder itself" : topics.log.location,
       settings: remembered,
     };
-    if (!isDeepStrictEqual(current, record)) writeFolder(data, current);
+    if (!isDeepStrictEqual(current, record)) await writeFolder(data, current);
     return founded;
   }
 

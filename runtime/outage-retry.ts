@@ -2,7 +2,8 @@
 
 import type { Logger } from "../connectors/logger.ts";
 import type { Metrics } from "../connectors/metrics.ts";
-import { Outage } from "../schemas/errors.ts";
+import type { Service } from "../schemas/errors.ts";
+import { Outage, SERVICES } from "../schemas/errors.ts";
 import { delay } from "./async.ts";
 
 const FIRST_WAIT_MS = 100;
@@ -10,9 +11,6 @@ const LONGEST_WAIT_MS = 3000;
 /** A short outage, as when a leader moves, is not worth a line in the log. */
 const REPORT_AFTER_MS = 1000;
 const REPORT_EVERY_MS = 60_000;
-
-/** The labels of the outage gauge. Any other service counts as `other`. */
-const SERVICES = ["kafka", "s3", "registry", "qdrant"];
 
 /** Work was given up because it was told to stop. It is not committed, so its next owner does it. */
 export class Interrupted extends Error {}
@@ -25,67 +23,53 @@ export async function unlessInterrupted(work: Promise<unknown>): Promise<void> {
   }
 }
 
-/** Logs each outage once, however many callers meet it. */
 export class OutageRetrier {
   readonly #logger: Logger;
-  readonly #reportedAt = new Map<string, number>();
   readonly #gauge: Metrics["outage"] | undefined;
-  /** By label: the callers that have waited longer than `REPORT_AFTER_MS`. */
-  readonly #waiting = new Map<string, Set<symbol>>();
+  /** By service name, so that an outage is logged once however many callers meet it. */
+  readonly #reportedAt = new Map<string, number>();
+  /** The service of each caller that has waited longer than `REPORT_AFTER_MS`. */
+  readonly #waiting = new Map<symbol, Service>();
 
   constructor(logger: Logger, metrics?: Metrics) {
     this.#logger = logger;
     this.#gauge = metrics?.outage;
-    for (const service of [...SERVICES, "other"]) {
-      this.#waiting.set(service, new Set());
-      this.#gauge?.set({ service }, 0);
-    }
+    this.#updateGauge();
   }
 
   /** Tries until `action` ends without an `Outage`. It tries once even if the signal has aborted. */
   async retry<T>(action: () => Promise<T>, signal: AbortSignal, onOutage?: () => void): Promise<T> {
-    const since = Date.now();
-    const caller = Symbol();
-    let service = null;
+    const [since, caller] = [Date.now(), Symbol()];
+    let name = null;
     try {
       for (let waitMs = FIRST_WAIT_MS; ; waitMs = Math.min(waitMs * 2, LONGEST_WAIT_MS)) {
         try {
           const result = await action();
-          if (service && this.#reportedAt.delete(service)) this.#logger.info(`${service} is back`);
+          if (name && this.#reportedAt.delete(name)) this.#logger.info(`${name} is back`);
           return result;
         } catch (error) {
           if (!(error instanceof Outage)) throw error;
           onOutage?.();
-          service = serviceOf(error);
-          if (Date.now() - since >= REPORT_AFTER_MS) {
-            this.#report(service, error);
-            this.#note(caller, service);
-          }
+          name = error.serviceName;
+          if (Date.now() - since >= REPORT_AFTER_MS) this.#report(caller, error);
           if (!(await delay(waitMs, signal))) throw new Interrupted();
         }
       }
     } finally {
-      if (service) this.#note(caller, null);
+      if (this.#waiting.delete(caller)) this.#updateGauge();
     }
   }
 
-  #note(caller: symbol, service: string | null): void {
-    const label = service && (SERVICES.find((name) => new RegExp(`^(the )?${name}`, "i").test(service)) ?? "other");
-    for (const [each, callers] of this.#waiting) {
-      if (each === label) callers.add(caller);
-      else callers.delete(caller);
-      this.#gauge?.set({ service: each }, Number(callers.size > 0));
-    }
+  #report(caller: symbol, { service, serviceName, message }: Outage): void {
+    this.#waiting.set(caller, service);
+    this.#updateGauge();
+    if (Date.now() - (this.#reportedAt.get(serviceName) ?? 0) < REPORT_EVERY_MS) return;
+    this.#reportedAt.set(serviceName, Date.now());
+    this.#logger.warn(`${message.replace(/\.$/, "")}. Waiting for it; nothing is lost.`);
   }
 
-  #report(service: string, outage: Outage): void {
-    if (Date.now() - (this.#reportedAt.get(service) ?? 0) < REPORT_EVERY_MS) return;
-    this.#reportedAt.set(service, Date.now());
-    this.#logger.warn(`${outage.message.replace(/\.$/, "")}. Waiting for it; nothing is lost.`);
+  #updateGauge(): void {
+    const unavailable = new Set(this.#waiting.values());
+    for (const service of SERVICES) this.#gauge?.set({ service }, Number(unavailable.has(service)));
   }
-}
-
-/** Connectors word an outage as "<service> cannot be reached: <cause>". */
-function serviceOf({ message }: Outage): string {
-  return message.split(" cannot ")[0] ?? message;
 }

@@ -82,11 +82,11 @@ export class TopicClient {
     return this.log.members(groups.map(({ name }) => this.name(name)));
   }
 
-  member<N extends TopicName>(group: string, topics: N[]): { claim(): Promise<Assignment<N>>; leave(): Promise<void> } {
+  member<N extends TopicName>(group: string, topics: N[]): { join(): Promise<Assignment<N>>; leave(): Promise<void> } {
     const member = this.log.member(this.name(group), this.#names(topics));
     return {
-      claim: async () => {
-        const assignment = await member.claim();
+      join: async () => {
+        const assignment = await member.join();
         return {
           partitions: this.#withoutPrefix(assignment.partitions, topics),
           revoked: assignment.revoked,

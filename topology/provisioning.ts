@@ -1,4 +1,4 @@
-import { topicConfig, USUAL_REPLICATION } from "../connectors/log/kafka/topic-config.ts";
+import { DEFAULT_REPLICATION, topicConfig } from "../connectors/log/kafka/topic-config.ts";
 import { topicSpec } from "../runtime/topic-client.ts";
 import { compile, fingerprintOf } from "../schemas/codec.ts";
 import type { Settings } from "../schemas/settings/index.ts";
@@ -25,7 +25,7 @@ export interface ProvisioningPlan {
 
 export function provisioningPlan({ prefix, partitions, replication }: Settings): ProvisioningPlan {
   const full = (short: string): string => `${prefix}.${short}`;
-  const replicationFactor = replication ?? USUAL_REPLICATION;
+  const replicationFactor = replication ?? DEFAULT_REPLICATION;
   const topics = TOPIC_NAMES.map((topic) => {
     const wanted = topicSpec(topic, full(topic), partitions);
     const schema = TOPICS[topic].schema.json;

@@ -6,7 +6,7 @@ import type { Flags } from "../input/settings.ts";
 
 export function index(flags: Flags): Promise<void> {
   return inProject(flags, { access: "write" }, async (context) => {
-    if (!context.project.topics.log.reserve()) {
+    if (!context.project.topics.log.tryLock()) {
       throw new UserError("Another gleaner is running this project's processors. Run index when it has ended.");
     }
     const indexed = await buildIndex(context);

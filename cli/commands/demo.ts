@@ -1,4 +1,4 @@
-import { reserveLog } from "../../operations/context.ts";
+import { lockLog } from "../../operations/context.ts";
 import { siteStatuses } from "../../project/site-status.ts";
 import { plainSeed } from "../../schemas/seed.ts";
 import { serveDemo } from "../../seeds/demo/serve.ts";
@@ -11,7 +11,7 @@ const DEMO_RATE = 20;
 
 export function demo(flags: Flags): Promise<void> {
   return inWatchedProject(flags, { access: "create", defaults: { data: "gleaner-demo" } }, async (context) => {
-    reserveLog(context.project);
+    lockLog(context.project);
     // The port is part of the site's name, so a second run takes the first one's and resumes.
     const earlier = (await siteStatuses(context.project)).find(({ site }) => site.startsWith("127.0.0.1:"));
     const forum = await serveDemo(Number(earlier?.site.split(":")[1] ?? 0));

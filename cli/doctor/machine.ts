@@ -1,6 +1,6 @@
 import { accessSync, constants, existsSync, statfsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { findChromium, HOW_TO_GET_ONE, launchChromium, noChromium } from "../../connectors/browser/chromium.ts";
+import { findChromium, INSTALL_HINT, launchChromium, noChromium } from "../../connectors/browser/chromium.ts";
 import { cacheFolder } from "../../connectors/cache-folder.ts";
 import type { ModelSource } from "../../connectors/models/store.ts";
 import { obtainImageModel, obtainTextModel } from "../../embedding/models.ts";
@@ -67,7 +67,7 @@ export async function checkBrowser({ browser: given, render }: Settings): Promis
     await browser.close();
     return ok(`${program} starts, and is version ${version}`);
   } catch (error) {
-    const detail = `Pages that need JavaScript cannot be rendered: ${firstLineOf(error)}. ${HOW_TO_GET_ONE}.`;
+    const detail = `Pages that need JavaScript cannot be rendered: ${firstLineOf(error)}. ${INSTALL_HINT}.`;
     return { state: render === "always" ? "failed" : "warning", detail };
   }
 }

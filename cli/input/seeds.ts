@@ -8,7 +8,7 @@ import { checkSeed, plainSeed, withoutCredentials } from "../../schemas/seed.ts"
 import type { CommandContext } from "../context.ts";
 
 /** Beyond this many, bad lines are only counted. All are in the rejections. */
-const MOST_WARNINGS = 50;
+const MAX_WARNINGS = 50;
 
 export interface SeedInput {
   good: Seed[];
@@ -50,8 +50,8 @@ export async function noteSeeds(
   { bad, warnings = [], cdns = [] }: SeedInput,
 ): Promise<void> {
   const messages = [...warnings, ...bad.map((seed) => `${named(seed)} is left out: ${seed.problem}`)];
-  for (const message of messages.slice(0, MOST_WARNINGS)) project.logger.warn(message);
-  if (messages.length > MOST_WARNINGS) project.logger.warn(`${messages.length - MOST_WARNINGS} more lines are bad`);
+  for (const message of messages.slice(0, MAX_WARNINGS)) project.logger.warn(message);
+  if (messages.length > MAX_WARNINGS) project.logger.warn(`${messages.length - MAX_WARNINGS} more lines are bad`);
   const rejections = bad.map(
     ({ url, problem, where }): Rejection => ({
       kind: "seed",

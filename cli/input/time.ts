@@ -18,12 +18,12 @@ export function intervalMs(flag: string, given: string): number {
 }
 
 /** A record holds no time further back. */
-const MOST_AGE_MS = 8e15;
+const MAX_AGE_MS = 8e15;
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-]\d\d:\d\d)?)?$/;
 
 export function sinceOf(text: string, now: number): number {
   const age = /[a-z]$/.test(text) ? lengthMs(text) : Number.NaN;
-  if (age < MOST_AGE_MS) return now - age;
+  if (age < MAX_AGE_MS) return now - age;
   const [, day = "", clock = "00:00", zone = "Z"] = ISO_TIME.exec(text) ?? [];
   const time = day ? Date.parse(`${day}T${clock}${zone}`) : Number.NaN;
   // Date.parse takes the 30th of February for a day in March.

@@ -2,7 +2,7 @@ import { createWriteStream, readdirSync, realpathSync, rmSync, statSync } from "
 import { mkdir, rename, rm } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { type Bytes, type Piece, writePieces } from "../../dataset/export/formats/output.ts";
+import { type Bytes, type FileChunk, writeFiles } from "../../dataset/export/formats/output.ts";
 import { UserError } from "../../schemas/errors.ts";
 import { EXIT } from "../exit.ts";
 
@@ -16,13 +16,13 @@ export async function writeOutput(path: string, chunks: AsyncIterable<Bytes>): P
 }
 
 /** Likewise a folder, which must be new or empty, since files of an earlier export would pass for part of this one. */
-export async function writeFolder(path: string, pieces: AsyncIterable<Piece>): Promise<void> {
+export async function writeFolder(path: string, pieces: AsyncIterable<FileChunk>): Promise<void> {
   const existing = statSync(resolve(path), { throwIfNoEntry: false });
   if (existing && !existing.isDirectory()) throw new UserError(`${path} is a file. Give --out a folder to make.`);
   if (existing && readdirSync(path).length > 0) {
     throw new UserError(`${path} is not empty. Delete it, or give --out another folder.`);
   }
-  const fill = (partial: string): Promise<unknown> => writePieces(partial, pieces);
+  const fill = (partial: string): Promise<unknown> => writeFiles(partial, pieces);
   if (!existing) return whole(resolve(path), fill);
   // The folder itself stays, for it may be a mount point or someone's working directory.
   await whole(join(path, ".export"), fill, async (partial) => {

@@ -1,5 +1,5 @@
 import type { StartedReplay } from "../../operations/replay.ts";
-import { MOST_COUNTED } from "../../processors/frontier/state/store.ts";
+import { MAX_COUNTED } from "../../processors/frontier/state/store.ts";
 import type { Project } from "../../project/open.ts";
 import { crawlTotals } from "../../project/site-status.ts";
 import { lagOf, sumOf } from "../../runtime/flow/lag.ts";
@@ -41,7 +41,7 @@ export function progressReporter(project: Project, terminal: Terminal): NonNulla
       `${counted(pages, "page")} (${speed.toFixed(1)}/s)`,
       counted(posts, "post"),
       counted(images, "image"),
-      `${figure(waiting)}${waiting >= MOST_COUNTED ? "+" : ""} waiting`,
+      `${figure(waiting)}${waiting >= MAX_COUNTED ? "+" : ""} waiting`,
     ];
     const lag = behind.map(([name, records]) => `${name} ${figure(records)}`).join(", ") || "none";
     const pressure = held.length > 0 ? ` · holding back ${held.join(" and ")}` : "";

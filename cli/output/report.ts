@@ -116,14 +116,14 @@ function leftOut(rejections: Summary["rejections"]): string[] {
 
 type Row = Report["sites"][number];
 
-const MOST_LISTED = 3;
+const MAX_LISTED = 3;
 const SUMMED = ["pages", "posts", "images", "duplicates", "faces", "waiting", "parked", "failed"] as const;
 
 /** The sites as a table shows them: the many hosts of a list of images make one row. */
 function withImageHostsJoined(sites: Row[]): Row[] {
   const hosts = sites.filter(({ onlyImages }) => onlyImages);
   const [first] = hosts;
-  if (!first || hosts.length <= MOST_LISTED) return sites;
+  if (!first || hosts.length <= MAX_LISTED) return sites;
   const rejections: Row["rejections"] = {};
   for (const [reason, count] of hosts.flatMap((host) => Object.entries(host.rejections) as [Reason, number][])) {
     rejections[reason] = (rejections[reason] ?? 0) + count;

@@ -9,7 +9,7 @@ const INSTALL_PATHS = [
   "C:\\Program Files (x86)\\Microsoft\\Edge\\Application\\msedge.exe",
 ];
 
-export const HOW_TO_GET_ONE =
+export const INSTALL_HINT =
   "Install Chromium or Chrome (sudo apt install chromium, or brew install --cask google-chrome), or name it with --browser FILE";
 
 /** These cut the browser off from the network: a page's requests go through gleaner's client, or fail. */

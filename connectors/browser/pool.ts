@@ -3,7 +3,7 @@
 import type { Browser } from "playwright-core";
 import { firstLineOf } from "../../schemas/errors.ts";
 import { FetchError } from "../http/http.ts";
-import { findChromium, HOW_TO_GET_ONE, launchChromium, noChromium } from "./chromium.ts";
+import { findChromium, INSTALL_HINT, launchChromium, noChromium } from "./chromium.ts";
 import type { Rendered, Renderer, RenderJob } from "./renderer.ts";
 import { renderIn } from "./tab.ts";
 
@@ -35,7 +35,7 @@ export class BrowserPool implements Renderer {
     this.#available ??= this.#instance().browser.then(
       () => true,
       (error: unknown) => {
-        this.#warn(`Pages that need JavaScript are left unrendered: ${firstLineOf(error)}. ${HOW_TO_GET_ONE}.`);
+        this.#warn(`Pages that need JavaScript are left unrendered: ${firstLineOf(error)}. ${INSTALL_HINT}.`);
         return false;
       },
     );

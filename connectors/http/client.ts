@@ -58,7 +58,7 @@ export function createHttp({ resolve = systemResolve, contact, proxy, credential
   async function get(url: string, options: GetOptions): Promise<HttpResponse> {
     const target = new URL(url);
     if (!options.allowPrivate) await guard(hostOf(target));
-    const auth = options.site ? credentials?.shownTo(url, options.site) : undefined;
+    const auth = options.site ? credentials?.headersFor(url, options.site) : undefined;
     const own = { "user-agent": userAgent(contact?.() ?? null), "accept-encoding": ACCEPT_ENCODING };
     const headers = { accept: options.accept, ...options.headers, ...auth?.headers, ...own };
     const { head, bytes } = await exchange(

@@ -24,7 +24,7 @@ export class Credentials {
   }
 
   /** The headers for a request in the crawl of `site`. One site's pages cannot use the user's login at another. */
-  shownTo(url: string, site: string): AuthHeaders {
+  headersFor(url: string, site: string): AuthHeaders {
     const own = this.#headers.get(siteOf(url));
     const siteHost = site.replace(/:\d+$/, "");
     const isRelated = siteOf(url) === site || siteOf(url).endsWith(`.${site}`);

@@ -14,22 +14,22 @@ export class DecodedImageCache {
   readonly #entries = new LRUCache<string, Pixels>({
     ttl: TTL_MS,
     ttlAutopurge: true,
-    dispose: (pixels, _, reason) => reason !== "delete" && this.giveBack(pixels.data.buffer),
+    dispose: (pixels, _, reason) => reason !== "delete" && this.release(pixels.data.buffer),
   });
 
   /** A free slot, or null. Evicting the oldest entry would drop each one just before a lagging detector needs it. */
-  lend(): ArrayBufferLike | null {
+  acquire(): ArrayBufferLike | null {
     if (this.#free.length > 0 || this.#allocated === MAX_SLOTS) return this.#free.pop() ?? null;
     this.#allocated++;
     return new SharedArrayBuffer(3 * WORKING_SIDE ** 2);
   }
 
-  giveBack(slot: ArrayBufferLike): void {
+  release(slot: ArrayBufferLike): void {
     this.#free.push(slot);
   }
 
   /** The pixels must be in a slot from `lend`, which the cache then owns. */
-  offer(sha256: string, pixels: Pixels): void {
+  put(sha256: string, pixels: Pixels): void {
     this.#entries.set(sha256, pixels);
   }
 

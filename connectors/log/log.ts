@@ -17,7 +17,7 @@ export interface Log {
   /** Leaves out the partitions for which the group has committed nothing. */
   committed(group: string, topics: string[]): Promise<CommittedOffset[]>;
   /** Call before running processors. False when the log allows one such process and another is running. */
-  reserve(): boolean;
+  tryLock(): boolean;
   member(group: string, topics: string[]): Member;
   /** How many members each group has now. */
   members(groups: string[]): Promise<number[]>;
@@ -86,7 +86,7 @@ export interface Reader {
 
 export interface Member {
   /** Joins or rejoins the group. Call it once work on the previous assignment has stopped. */
-  claim(): Promise<Assignment>;
+  join(): Promise<Assignment>;
   leave(): Promise<void>;
 }
 

@@ -2,7 +2,7 @@
 // and becomes the result. Any other failure is thrown, and the next call tries again.
 import { UserError } from "../../schemas/errors.ts";
 
-export function attemptOnce<T>(
+export function loadOnce<T>(
   get: (stopping?: AbortSignal) => Promise<T>,
   warn?: (message: string) => void,
 ): (stopping?: AbortSignal) => Promise<T | UserError> {

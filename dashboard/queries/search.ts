@@ -4,8 +4,8 @@ import { readQuery } from "../../dataset/search/search.ts";
 import { excerpt, termsOf } from "../../dataset/search/words.ts";
 import type { Project } from "../../project/open.ts";
 import type { Excerpt, ImageGroup, Paged } from "../api.ts";
-import { imageGroup } from "./pictures.ts";
-import type { QueryParameters } from "./slices.ts";
+import { imageGroup } from "./images.ts";
+import type { QueryParameters } from "./pagination.ts";
 
 /** Results are ranked, so they are not paginated. */
 const MAX_RESULTS = 100;

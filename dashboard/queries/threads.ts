@@ -1,8 +1,8 @@
 import type { Catalog } from "../../dataset/catalog/catalog.ts";
 import type { Post } from "../../schemas/records/posts.ts";
 import type { Excerpt, Paged, ThreadPost } from "../api.ts";
-import { imagesIn } from "./pictures.ts";
-import { paginate, parseCursor, type QueryParameters } from "./slices.ts";
+import { imagesIn } from "./images.ts";
+import { paginate, parseCursor, type QueryParameters } from "./pagination.ts";
 
 const THREADS_PER_PAGE = 30;
 const POSTS_PER_PAGE = 50;

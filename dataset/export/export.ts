@@ -9,7 +9,7 @@ import { datasetCard } from "./card.ts";
 import type { FormatName } from "./format-list.ts";
 import { csvLines } from "./formats/csv.ts";
 import { markdownThreads } from "./formats/markdown.ts";
-import { type Bytes, inChunks, type Piece, type Rows } from "./formats/output.ts";
+import { type Bytes, type FileChunk, inChunks, type Rows } from "./formats/output.ts";
 import { type ExportPlan, fileName } from "./plan.ts";
 import { Selection } from "./selection.ts";
 import { openSharing } from "./share/rows.ts";
@@ -30,7 +30,7 @@ const FILE_WRITERS: Partial<Record<FormatName, Writer<Bytes>>> = {
   kohya: async (selection) => (await import("./formats/kohya.ts")).kohyaZip(selection),
 };
 
-const FOLDER_WRITERS: Partial<Record<FormatName, Writer<Piece>>> = {
+const FOLDER_WRITERS: Partial<Record<FormatName, Writer<FileChunk>>> = {
   webdataset: async (selection) => (await import("./formats/webdataset.ts")).shards(selection),
   imagefolder: async (selection) => (await import("./formats/image-folder.ts")).imageFolder(selection),
 };
@@ -46,8 +46,8 @@ export function exportFile(project: Project, plan: ExportPlan, finished?: Finish
 }
 
 /** An export in any format as the files of a folder, the last of which is its dataset card. */
-export function exportFolder(project: Project, plan: ExportPlan, finished?: Finished): AsyncGenerator<Piece> {
-  async function* pieces(selection: Selection): AsyncGenerator<Piece> {
+export function exportFolder(project: Project, plan: ExportPlan, finished?: Finished): AsyncGenerator<FileChunk> {
+  async function* pieces(selection: Selection): AsyncGenerator<FileChunk> {
     const [writeFile, writeFolder] = [FILE_WRITERS[plan.format], FOLDER_WRITERS[plan.format]];
     if (writeFolder) yield* await writeFolder(selection);
     if (writeFile) {

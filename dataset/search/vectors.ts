@@ -6,7 +6,7 @@ import { Outage, UserError } from "../../schemas/errors.ts";
 import type { Collection } from "../../schemas/records/vectors.ts";
 
 /** Under the sentence model, unrelated texts score less. Without a floor, any nonsense would find something. */
-const LEAST_POST_SIMILARITY = 0.2;
+const MIN_POST_SIMILARITY = 0.2;
 
 export interface VectorHits {
   /** Null when the search had to do without vectors. */
@@ -33,7 +33,7 @@ export async function nearestTo(
     const hits = await index.nearest({ collection, model }, vector, filter, limit);
     const isBehind = (await backlog(project, collection)) > 0;
     return {
-      hits: hits.filter(({ similarity }) => collection === "images" || similarity >= LEAST_POST_SIMILARITY),
+      hits: hits.filter(({ similarity }) => collection === "images" || similarity >= MIN_POST_SIMILARITY),
       notes: isBehind ? [`The newest ${collection} are found by keyword alone, until you run: gleaner index`] : [],
     };
   } catch (error) {

@@ -67,7 +67,7 @@ export async function forget(
     await tracePosts(topics, erasures);
   }
   // Where another process holds the embedded log, these are its work.
-  if (stages.size > 0 && topics.log.reserve()) await run({ stages: [...stages], until: [...stages] });
+  if (stages.size > 0 && topics.log.tryLock()) await run({ stages: [...stages], until: [...stages] });
   return {
     pages: pages.size,
     posts: traced.postIds.size,

@@ -88,5 +88,5 @@ export async function importWarcs(
 /** Where another process holds the embedded log, that one does the mining and this one waits for it. */
 export function mineImported({ project, run }: OperationContext): Promise<void> {
   const until = withDownstream(stageNamed("miner"));
-  return run({ stages: project.topics.log.reserve() ? until : [], until });
+  return run({ stages: project.topics.log.tryLock() ? until : [], until });
 }

@@ -8,7 +8,7 @@ import type { Verdict } from "../../schemas/records/images.ts";
 import { HammingIndex } from "./hamming.ts";
 
 /** Bounds the work for a template that thousands of images share. A copy that is missed costs only a detection. */
-const MOST_LOOKALIKES = 1000;
+const MAX_LOOKALIKES = 1000;
 
 export interface HashIndex extends ViewState<"verdicts"> {
   /** What this generation, or a later one, decided about these bytes. */
@@ -54,7 +54,7 @@ function open(database: Database): HashIndex {
       const found: Verdict[] = [];
       for (const { id } of hashes.near(phash)) {
         const verdict = byId.get(generation, id);
-        if (verdict && found.push(verdict) === MOST_LOOKALIKES) break;
+        if (verdict && found.push(verdict) === MAX_LOOKALIKES) break;
       }
       return found;
     },

@@ -12,7 +12,7 @@ import { HASH_INDEX } from "./hash-index.ts";
 import type { compare } from "./task.ts";
 
 /** Sketches that differ by more grey levels than this, on average, show different images. */
-const MOST_SKETCH_DISTANCE = 8;
+const MAX_SKETCH_DISTANCE = 8;
 /** How many of the closest look-alikes are decoded. */
 const MAX_COMPARISONS = 3;
 
@@ -28,7 +28,7 @@ export const DEDUP = implement({
         .lookalikes(phash, generation)
         .concat(unlogged.filter((verdict) => hammingDistance(verdict.phash, phash) <= RADIUS))
         .map((verdict) => ({ sha256: verdict.sha256, distance: sketchDistance(sketch, verdict.sketch) }))
-        .filter(({ distance }) => distance <= MOST_SKETCH_DISTANCE)
+        .filter(({ distance }) => distance <= MAX_SKETCH_DISTANCE)
         .sort((a, b) => a.distance - b.distance)
         .slice(0, MAX_COMPARISONS);
       if (closest.length === 0) return null;

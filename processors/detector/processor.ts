@@ -1,7 +1,7 @@
 // Finds the faces in each original image, in micro-batches. Without its model it marks images as not examined, and goes on.
 
 import { getContent, putContent } from "../../connectors/blobs/content.ts";
-import { attemptOnce } from "../../connectors/models/attempt.ts";
+import { loadOnce } from "../../connectors/models/attempt.ts";
 import { chooseDevices } from "../../connectors/models/devices.ts";
 import type { Processor } from "../../runtime/processor.ts";
 import { task } from "../../runtime/threads/task.ts";
@@ -26,7 +26,7 @@ export const DETECTOR = implement({
     warn,
   }): Processor<"unique-images", "detections"> {
     const onDevice = chooseDevices({ wanted: () => settings().device, count, warn });
-    const getModel = attemptOnce(
+    const getModel = loadOnce(
       (stopping) => obtainFaceModel({ folder: settings().models, cache, env: process.env }, stopping),
       (cause) => warn(`Images are not examined for faces: ${cause}`),
     );
@@ -51,7 +51,7 @@ export const DETECTOR = implement({
         const results = await onDevice((device) => detect({ images, model, device, rules }));
         return await Promise.all(results.map((found) => Promise.all(found.map(storeCrop))));
       } finally {
-        for (const copy of copies) if (copy) decodedImages.giveBack(copy.data.buffer);
+        for (const copy of copies) if (copy) decodedImages.release(copy.data.buffer);
       }
     }
 

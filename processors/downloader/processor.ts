@@ -29,17 +29,17 @@ export const DOWNLOADER = implement({
     /** Leaves the working copy for the detector. */
     async function inspectAndCache(bytes: Buffer): ReturnType<typeof inspect> {
       const { minImageSide: minSide, maxImageMegapixels } = settings();
-      let slot = decodedImages.lend();
+      let slot = decodedImages.acquire();
       try {
         const inspection = await inspect({ bytes, minSide, maxPixels: maxImageMegapixels * 1e6, slot });
         if (slot && !("reason" in inspection)) {
           const { width, height } = inspection.copy;
-          decodedImages.offer(inspection.sha256, { width, height, data: new Uint8Array(slot, 0, 3 * width * height) });
+          decodedImages.put(inspection.sha256, { width, height, data: new Uint8Array(slot, 0, 3 * width * height) });
           slot = null;
         }
         return inspection;
       } finally {
-        if (slot) decodedImages.giveBack(slot);
+        if (slot) decodedImages.release(slot);
       }
     }
 

@@ -14,8 +14,9 @@ import { redact } from "../../schemas/topics.ts";
 import type { Services } from "../implement.ts";
 import { implement } from "../implement.ts";
 import { keepingByMeaning } from "./about.ts";
+import type { SignalledPage } from "./crawl-signals/signals.ts";
 import { signalSettings } from "./crawl-signals/signals.ts";
-import type { MinedPage, mineStored } from "./task.ts";
+import type { mineStored } from "./task.ts";
 
 export const MINER = implement({
   tasks: { mine: task<typeof mineStored>(import.meta.url, "mineStored", { preload: true }), embed: EMBED_PASSAGES },
@@ -70,7 +71,7 @@ function minedEvents({ value, replayed }: Delivery<"pages">, found: Omit<Mined, 
 }
 
 /** Counts what became of each page, and warns once for each site whose recipe misses posts that another strategy finds. */
-function reporter({ count, warn }: Services): (site: string, url: string, result: MinedPage) => void {
+function reporter({ count, warn }: Services): (site: string, url: string, result: SignalledPage) => void {
   const warned = new Set<string>();
   return (site, url, { pageKind, trials, unfollowed }) => {
     count("page-kind", pageKind);

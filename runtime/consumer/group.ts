@@ -24,12 +24,12 @@ export async function whileMember<In extends TopicName>(
       metrics.joined.set(labels, 0);
       metrics.partitions.set(labels, 0);
       // Joining can wait for a dead member's session to end, which must not hold up a stop.
-      const assignment = await Promise.race([outages.retry(() => member.claim(), stopping), stopped]);
+      const assignment = await Promise.race([outages.retry(() => member.join(), stopping), stopped]);
       if (!assignment) return;
       metrics.joined.set(labels, 1);
       metrics.partitions.set(labels, assignment.partitions.length);
-      metrics.claims.inc(labels);
-      logger.debug({ processor: name, partitions: assignment.partitions }, "Claimed partitions");
+      metrics.assignments.inc(labels);
+      logger.debug({ processor: name, partitions: assignment.partitions }, "Assigned partitions");
       while (!stopping.aborted && !assignment.revoked.aborted) {
         await withScope([stopping, assignment.revoked], (scope) => unlessInterrupted(work(assignment, scope)));
       }

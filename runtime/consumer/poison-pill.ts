@@ -10,7 +10,7 @@ import { openDatabase, tryLock } from "../../connectors/sqlite.ts";
 import { idOf } from "../../schemas/ids.ts";
 import { Condition } from "../async.ts";
 
-const MOST_CRASHES = 3;
+const MAX_CRASHES = 3;
 /** How long a suspect waits for other work to end. */
 const DRAIN_MS = 5000;
 const NEVER = new AbortController().signal;
@@ -40,8 +40,8 @@ export class PoisonPillGuard {
     const suspect = ids.find((id) => this.#counter.crashesOf(id) > 0);
     if (suspect === undefined) return this.#besideOthers(ids, work);
     if (ids.length > 1) throw new PoisonPill("A record of this batch was under way at a crash");
-    if (this.#counter.crashesOf(suspect) >= MOST_CRASHES) {
-      throw new PoisonPill(`The process died ${MOST_CRASHES} times while it worked on this record`);
+    if (this.#counter.crashesOf(suspect) >= MAX_CRASHES) {
+      throw new PoisonPill(`The process died ${MAX_CRASHES} times while it worked on this record`);
     }
     const result = await this.#alone(() => this.#counter.noting(ids, work));
     this.#counter.clear(suspect);

@@ -109,8 +109,8 @@ export const Listed = record("Listed", { ...attempt, urls: array(ListedUrl) });
 export type Listed = Infer<typeof Listed>;
 
 /** A recrawl: `refresh` looks for changes, `failed` retries failures, `denied` retries forbidden and login pages. */
-export const Pass = record("Pass", { over: word(["refresh", "failed", "denied"]), at: timestamp });
-export type Pass = Infer<typeof Pass>;
+export const Recrawl = record("Pass", { over: word(["refresh", "failed", "denied"]), at: timestamp });
+export type Recrawl = Infer<typeof Recrawl>;
 
 /** Everything that the frontier knows. Exactly one of the members after `site` is set. */
 export const CrawlEvent = record("CrawlEvent", {
@@ -119,7 +119,7 @@ export const CrawlEvent = record("CrawlEvent", {
   outcome: nullable(Outcome),
   mined: nullable(Mined),
   listed: nullable(Listed),
-  pass: nullable(Pass),
+  pass: nullable(Recrawl),
   /** The new digest of the URL filter settings, after they changed. */
   filters: nullable(string),
   /** The origin whose robots.txt is too old to trust. */

@@ -1,15 +1,15 @@
 import fc from "fast-check";
 import { Hono } from "hono";
 import { expect, test } from "vitest";
-import { admissionFor, guard } from "../../dashboard/guard.ts";
+import { accessPolicy, guard } from "../../dashboard/guard.ts";
 import { DEFAULT_SETTINGS } from "../../schemas/settings/index.ts";
 
 /** The guard alone, as a function from a request to a response: no socket is opened. */
 function guarded(settings = {}) {
-  const admission = admissionFor({ ...DEFAULT_SETTINGS, ...settings });
-  const app = new Hono().use(guard(admission)).all("*", (context) => context.text("in"));
+  const access = accessPolicy({ ...DEFAULT_SETTINGS, ...settings });
+  const app = new Hono().use(guard(access)).all("*", (context) => context.text("in"));
   const ask = (headers, path = "/api/status", method = "GET") => app.request(path, { method, headers });
-  return { ...admission, ask, status: async (...request) => (await ask(...request)).status };
+  return { ...access, ask, status: async (...request) => (await ask(...request)).status };
 }
 
 const host = "127.0.0.1:4536";

@@ -86,7 +86,7 @@ test("a cookie goes to its own domain, path and scheme, and never on behalf of a
   writeFileSync(file, `\ufeff# Netscape HTTP Cookie File\r\n${lines.join("\r\n")}`);
   const warn = vi.fn();
   const credentials = new Credentials({}, readCookieFile(file, warn));
-  const sent = (url, site = "a.test") => credentials.shownTo(url, site).headers.cookie;
+  const sent = (url, site = "a.test") => credentials.headersFor(url, site).headers.cookie;
   expect([sent("https://a.test/f/1"), sent("http://a.test/f"), sent("https://img.a.test/f")]).toEqual([
     "narrow=2; wide=1",
     "wide=1",

@@ -56,7 +56,7 @@ describe("faces", () => {
     needShared(context);
     const { examine, decodedImages } = testDetector();
     const bytes = photoBytes("variants/cmyk.jpg");
-    decodedImages.offer(sha256(bytes), await workingCopy(bytes));
+    decodedImages.put(sha256(bytes), await workingCopy(bytes));
     const handed = await examine(bytes);
     expect(decodedImages.take(sha256(bytes))).toBeUndefined();
     expect(handed[0].faces).toHaveLength(1);
@@ -65,13 +65,13 @@ describe("faces", () => {
 
   test("the handover lends only so many slots, and has one again when its copy is replaced", () => {
     const decodedImages = new DecodedImageCache();
-    const slots = Array.from({ length: 100 }, () => decodedImages.lend()).filter(Boolean);
+    const slots = Array.from({ length: 100 }, () => decodedImages.acquire()).filter(Boolean);
     expect(slots).toHaveLength(80);
     for (const slot of slots.slice(0, 2))
-      decodedImages.offer("a", { width: 1, height: 1, data: new Uint8Array(slot, 0, 3) });
+      decodedImages.put("a", { width: 1, height: 1, data: new Uint8Array(slot, 0, 3) });
     expect(decodedImages.take("a").data.buffer).toBe(slots[1]);
-    expect(decodedImages.lend()).toBe(slots[0]);
-    expect(decodedImages.lend()).toBeNull();
+    expect(decodedImages.acquire()).toBe(slots[0]);
+    expect(decodedImages.acquire()).toBeNull();
   });
 
   test("a batch of several, as a GPU gets it, gives what single images give", async (context) => {

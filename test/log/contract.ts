@@ -37,7 +37,7 @@ export function logContract(backend) {
     onTestFinished(() => member.leave());
     // A new broker needs a moment to make its offsets topic.
     let assignment = null;
-    await expect.poll(async () => (assignment = await member.claim()), { timeout: 30_000 }).toBeTruthy();
+    await expect.poll(async () => (assignment = await member.join()), { timeout: 30_000 }).toBeTruthy();
     return assignment;
   }
 
@@ -107,7 +107,7 @@ export function logContract(backend) {
 
   test("a lone member gets every partition, and its commits are seen from elsewhere with their generation", async () => {
     const { log, topic, topicPartition, open } = await withTopic(3);
-    expect(log.reserve()).toBe(true);
+    expect(log.tryLock()).toBe(true);
     const assignment = await joinGroup(log, topic);
     expect(assignment.partitions).toHaveLength((await log.bounds([topic])).length);
     const other = open();

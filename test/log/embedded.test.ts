@@ -13,9 +13,9 @@ logContract(() => {
 test("only one connection may run the processors, until it closes", async () => {
   const file = join(scratch(), "log.db");
   const [first, second] = [new EmbeddedLog(file), new EmbeddedLog(file)];
-  expect([first.reserve(), second.reserve()]).toEqual([true, false]);
+  expect([first.tryLock(), second.tryLock()]).toEqual([true, false]);
   await first.close();
-  expect(second.reserve()).toBe(true);
+  expect(second.tryLock()).toBe(true);
   await second.close();
 });
 
@@ -23,7 +23,7 @@ test("a short-retention topic drops what is committed, and its offsets go on fro
   const log = new EmbeddedLog(join(scratch(), "log.db"));
   await log.createTopics([{ name: "leases", partitions: 1, forever: false }]);
   await log.append(["a", "b"].map((text) => message("leases", "k", text)));
-  await (await log.member("g", ["leases"]).claim()).commit([
+  await (await log.member("g", ["leases"]).join()).commit([
     { topic: "leases", partition: 0, offset: 2, generation: 0 },
   ]);
   await log.append([message("leases", "k", "c")]);

@@ -101,14 +101,14 @@ export class EmbeddedLog implements Log {
     return this.#tables.committed(group).filter(({ topic }) => topics.includes(topic));
   }
 
-  reserve(): boolean {
+  tryLock(): boolean {
     this.#lock ??= tryLock(`${this.location}.lock`);
     return this.#lock !== null;
   }
 
   member(group: string, topics: string[]): Member {
     return {
-      claim: async () => ({
+      join: async () => ({
         partitions: topics.map((topic) => ({ topic, partition: 0 })),
         revoked: new AbortController().signal,
         commit: (positions) => this.#writer.add(positions.map((position) => ({ ...position, group }))),

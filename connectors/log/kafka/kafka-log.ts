@@ -23,7 +23,7 @@ import { type Coordinator, createCluster, findCoordinator } from "./internals.ts
 import { byMessageKey, uniquelyKeyed } from "./keys.ts";
 import { fromMetadata, KafkaMember } from "./member.ts";
 import { kafkaReader, registerCodecs } from "./reader.ts";
-import { topicConfig, USUAL_REPLICATION } from "./topic-config.ts";
+import { DEFAULT_REPLICATION, topicConfig } from "./topic-config.ts";
 
 /** A request is sent once it holds this much. */
 const SEND_BYTES = 900_000;
@@ -123,7 +123,7 @@ export class KafkaLog implements Log {
     });
   }
 
-  reserve(): boolean {
+  tryLock(): boolean {
     return true;
   }
 
@@ -174,7 +174,7 @@ async function partitionsOf(
 }
 
 async function createTopics(admin: Admin, topics: NewTopic[], replication?: number | null): Promise<void> {
-  const replicas = replication ?? Math.min(USUAL_REPLICATION, (await admin.describeCluster()).brokers.length);
+  const replicas = replication ?? Math.min(DEFAULT_REPLICATION, (await admin.describeCluster()).brokers.length);
   await admin.createTopics({
     // kafkajs's wait for leaders can throw on KRaft, where metadata follows a moment later.
     waitForLeaders: false,

@@ -33,7 +33,7 @@ export class KafkaMember implements Member {
     this.#topics = topics;
   }
 
-  async claim(): Promise<Assignment> {
+  async join(): Promise<Assignment> {
     this.#heartbeats.abort();
     const heartbeats = new AbortController();
     this.#heartbeats = heartbeats;

@@ -4,7 +4,7 @@ import { MAX_MESSAGE_BYTES, type NewTopic, SHORT_RETENTION_MS } from "../log.ts"
 const MAX_BATCH_BYTES = MAX_MESSAGE_BYTES + 2 * 1024 * 1024;
 
 /** A broker's default is one replica, which a single disk failure would lose. */
-export const USUAL_REPLICATION = 3;
+export const DEFAULT_REPLICATION = 3;
 
 export function topicConfig({ forever }: NewTopic, copies: number): Record<string, string> {
   return {

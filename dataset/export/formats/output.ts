@@ -5,13 +5,13 @@ export type Bytes = string | Buffer;
 export type Rows<Row = object> = Iterable<Row> | AsyncIterable<Row>;
 
 /** Bytes to add at the end of one file of a folder. */
-export interface Piece {
+export interface FileChunk {
   path: string;
   bytes: Bytes;
 }
 
 /** Returns the paths of the files, in order of creation. */
-export async function writePieces(folder: string, pieces: AsyncIterable<Piece>): Promise<Set<string>> {
+export async function writeFiles(folder: string, pieces: AsyncIterable<FileChunk>): Promise<Set<string>> {
   const [paths, made] = [new Set<string>(), new Set<string>()];
   for await (const { path, bytes } of pieces) {
     if (!made.has(dirname(path))) await mkdir(join(folder, dirname(path)), { recursive: true });

@@ -1,10 +1,10 @@
 import { type Pack, pack } from "tar-stream";
 import { samples } from "../samples.ts";
 import type { Selection } from "../selection.ts";
-import { drained, type Piece } from "./output.ts";
+import { drained, type FileChunk } from "./output.ts";
 
 /** Tar files in which each sample is a `.jpg`, a `.txt` and a `.json`. Loaders need the same extensions throughout. */
-export async function* shards(selection: Selection): AsyncGenerator<Piece> {
+export async function* shards(selection: Selection): AsyncGenerator<FileChunk> {
   const limit = selection.plan.shardMegabytes * 1e6;
   let shard: { tar: Pack; path: string; size: number } | null = null;
   let count = 0;
@@ -26,7 +26,7 @@ export async function* shards(selection: Selection): AsyncGenerator<Piece> {
   if (shard) yield* finish(shard);
 }
 
-async function* finish({ tar, path }: { tar: Pack; path: string }): AsyncGenerator<Piece> {
+async function* finish({ tar, path }: { tar: Pack; path: string }): AsyncGenerator<FileChunk> {
   tar.finalize();
   for await (const bytes of tar) yield { path, bytes: bytes as Buffer };
 }

@@ -1,16 +1,18 @@
 // Blurs faces for `--share`. Each file goes through the detector again, because a duplicate has no stored faces and
 // the stored ones may be filtered. Both the new and the stored boxes are blurred.
+
 import { availableParallelism } from "node:os";
 import sharp, { type Sharp } from "sharp";
 import type { Size } from "../../../connectors/images/pixels.ts";
-import { modelSource } from "../../../operations/build-index.ts";
 import { cropRegion, type FaceRules } from "../../../processors/detector/faces.ts";
 import { type FaceModel, obtainFaceModel } from "../../../processors/detector/model.ts";
+import { DETECT } from "../../../processors/detector/processor.ts";
 import type { Box } from "../../../processors/detector/yunet.ts";
 import type { Project } from "../../../project/open.ts";
+import { modelSource } from "../../../project/vector-index.ts";
+import { ThreadPool } from "../../../runtime/threads/pool.ts";
 import { UserError } from "../../../schemas/errors.ts";
 import { DEFAULT_SETTINGS } from "../../../schemas/settings/index.ts";
-import { ThreadPool } from "../../../runtime/threads/pool.ts";
 import type { ImageRow } from "../../rows/images.ts";
 import { encode, type ImageFile, openImage } from "../image-files.ts";
 

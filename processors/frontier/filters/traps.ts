@@ -11,7 +11,7 @@ export const MAX_DUPLICATE_CHAIN = 20;
 /** A trap that branches is cut once this many pages in a row with URLs of one shape have been duplicates. */
 export const MAX_DUPLICATES_PER_SHAPE = 200;
 /** A relative link that resolves one level deeper each time repeats a part of the path. */
-const MOST_REPEATS = 4;
+const MAX_REPEATS = 4;
 
 /** A URL without its numbers, the values of its parameters, and the name at the end of its path. */
 export function shapeOf(url: string): string {
@@ -61,7 +61,7 @@ export function trapReason(sql: Prepare, { site, subject, duplicateRun }: UrlRow
     return `the last ${MAX_DUPLICATES_PER_SHAPE} pages like ${shapeOf(subject)} said nothing new`;
   }
   const parts = pathOf(subject).split(/[/?&]/);
-  if (parts.length <= MOST_REPEATS) return null;
-  const repeated = parts.find((part) => /\D/.test(part) && parts.filter((each) => each === part).length > MOST_REPEATS);
+  if (parts.length <= MAX_REPEATS) return null;
+  const repeated = parts.find((part) => /\D/.test(part) && parts.filter((each) => each === part).length > MAX_REPEATS);
   return repeated ? `its path keeps repeating "${repeated.slice(0, 100)}"` : null;
 }

@@ -3,7 +3,7 @@
 
 import { MAX_DELAY_MS } from "../../../connectors/http/robots.ts";
 import { KINDS } from "../../../fetching/request-kinds.ts";
-import type { Listed, Outcome, Pass } from "../../../schemas/records/crawl.ts";
+import type { Listed, Outcome, Recrawl } from "../../../schemas/records/crawl.ts";
 import { isUnderSeed } from "../filters/scope.ts";
 import type { FrontierStore } from "../state/store.ts";
 import { kindIs } from "../state/store.ts";
@@ -42,7 +42,7 @@ export function resume(store: FrontierStore, discovery: Discovery, at: number, f
   discovery.touchAll();
 }
 
-export function foldRecrawl(store: FrontierStore, discovery: Discovery, { over, at }: Pass): void {
+export function foldRecrawl(store: FrontierStore, discovery: Discovery, { over, at }: Recrawl): void {
   if (over === "failed") resume(store, discovery, at, true);
   else if (over === "denied") retryDenied(store, discovery);
   else beginRefresh(store, discovery, at);

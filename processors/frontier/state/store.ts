@@ -18,7 +18,7 @@ import {
 import type { TransitionName } from "./url-transitions.ts";
 import { TRANSITIONS, transitionSql } from "./url-transitions.ts";
 
-export const MOST_COUNTED = 100_000;
+export const MAX_COUNTED = 100_000;
 
 /** An SQL condition on a URL's kind. */
 export function kindIs(test: Parameters<typeof kindsWhere>[0]): string {
@@ -205,7 +205,7 @@ export class FrontierStore {
     return this.sql(
       `SELECT total(pages) AS pages, total(posts) AS posts, total(images) AS images, (
          SELECT count(*) FROM (SELECT 1 FROM urls INDEXED BY urls_next WHERE ${UNFINISHED}
-           AND state <= ${State.delayed} AND ${IS_CONTENT} LIMIT ${MOST_COUNTED})
+           AND state <= ${State.delayed} AND ${IS_CONTENT} LIMIT ${MAX_COUNTED})
        ) AS waiting FROM sites`,
     ).get() as ReturnType<FrontierStore["totals"]>;
   }

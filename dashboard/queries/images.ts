@@ -3,7 +3,7 @@ import { urlId } from "../../schemas/ids.ts";
 import type { Image } from "../../schemas/records/images.ts";
 import type { PostImage } from "../../schemas/records/posts.ts";
 import type { ImageGroup, ImageInfo, Paged } from "../api.ts";
-import { paginate, parseCursor, type QueryParameters } from "./slices.ts";
+import { paginate, parseCursor, type QueryParameters } from "./pagination.ts";
 
 const GROUPS_PER_PAGE = 60;
 /** A banner can have a copy for every page of a site. The dashboard shows this count as "100+". */
