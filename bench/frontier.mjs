@@ -6,7 +6,7 @@ import { once } from "node:events";
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { cacheFolder } from "../dist/connectors/cache-folder.js";
+import { cacheFolder } from "../dist/connectors/files.js";
 import { createLogger } from "../dist/connectors/logger.js";
 import { outcomeRecords } from "../dist/fetching/outcomes.js";
 import { startStack, stopStack } from "../dist/infra/stack/stack.js";
@@ -72,8 +72,8 @@ function history(site) {
 /** Answers every lease at once, and counts those for pages. */
 async function standIn(topics) {
   const member = topics.member("fetcher", ["page-requests"]);
-  let join = null;
-  while (!join) join = await member.join().catch(() => sleep(200, null));
+  let assignment = null;
+  while (!assignment) assignment = await member.join().catch(() => sleep(200, null));
   const place = { topic: "page-requests", partition: 0 };
   const reader = topics.reader(place);
   const state = { pages: 0, epoch: 0, isAnswering: false, links: null, isOver: false };
@@ -86,7 +86,7 @@ async function standIn(topics) {
       const events = state.isAnswering ? requests.flatMap((request) => answer(request, state.links)) : [];
       await Promise.all([
         topics.append({ "crawl-events": events }),
-        join.commit([{ ...place, offset, generation: 0 }]),
+        assignment.commit([{ ...place, offset, generation: 0 }]),
       ]);
       state.pages += requests.filter(({ kind }) => kind === "page").length;
     }

@@ -2,7 +2,7 @@ import { parse } from "csv-parse/sync";
 import type { Seed } from "../schemas/records/crawl.ts";
 import { checkSeed, plainSeed } from "../schemas/seed.ts";
 import { siteNamed } from "../schemas/url.ts";
-import { linesOf, UNREADABLE } from "./text-file.ts";
+import { linesOf, UNREADABLE } from "./files.ts";
 
 export interface SeedFile {
   seeds: Seed[];

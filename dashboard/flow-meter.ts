@@ -2,7 +2,8 @@ import { pausedTopics, releasedSoFar, stageStatuses } from "../operations/status
 import type { Project } from "../project/open.ts";
 import { lagOf, sumOf } from "../runtime/flow/lag.ts";
 import type { TopicName } from "../schemas/topics.ts";
-import { FEEDBACK_TOPIC, STAGES } from "../topology/index.ts";
+import { STAGES } from "../topology/graph.ts";
+import { FEEDBACK_TOPIC } from "../topology/index.ts";
 import type { Flow } from "./api.ts";
 
 /** A rate is that of about this long. */

@@ -1,5 +1,5 @@
 import type { SiteSummary, Summary } from "../dataset/catalog/summary.ts";
-import type { SiteStatus } from "../processors/frontier/status/site-status.ts";
+import type { SiteStatus } from "../processors/frontier/status.ts";
 import type { Project } from "../project/open.ts";
 import { sumOf } from "../runtime/flow/lag.ts";
 import { REASONS, type Reason } from "../schemas/reasons.ts";

@@ -34,7 +34,7 @@ export class QueryPools {
   async run<N extends QueryName>(name: N, parameters: QueryParameters = {}): Promise<ResultOf<N>> {
     const result: QueryResult = await this.#poolFor(THREAD_OF_QUERY[name]).run({
       name,
-      parameters: parameters,
+      parameters,
       allowPartial: THREAD_OF_QUERY[name] === "browse" || name === "siteStatuses",
     } satisfies QueryRequest);
     if ("userError" in result) throw new UserError(result.userError);

@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import { UserError } from "../schemas/errors.ts";
+import { timeOf } from "../schemas/records/posts.ts";
 import { flagName } from "../schemas/settings/index.ts";
-import { timeOf } from "../schemas/time.ts";
 import { siteNamed } from "../schemas/url.ts";
 
 const DATE = /^(\d{4})(?:-(\d\d)(?:-(\d\d)(T\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)?)?)?)?$/;

@@ -1,6 +1,6 @@
-import { loadOnce } from "../connectors/models/attempt.ts";
 import { chooseDevices, type DeviceDependencies } from "../connectors/models/devices.ts";
 import type { ModelSource } from "../connectors/models/store.ts";
+import { loadOnce } from "../connectors/models/store.ts";
 import { task } from "../runtime/threads/task.ts";
 import { UserError } from "../schemas/errors.ts";
 import type { PagePosts } from "../schemas/records/posts.ts";

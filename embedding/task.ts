@@ -2,13 +2,11 @@ import { readFileSync } from "node:fs";
 import { Tokenizer } from "@huggingface/tokenizers";
 import { LRUCache } from "lru-cache";
 import { decode } from "../connectors/images/codec.ts";
-import { inBatches } from "../connectors/models/batches.ts";
 import type { Device } from "../connectors/models/devices.ts";
-import { infer, type Output } from "../connectors/models/session.ts";
+import { inBatches, infer, type Output } from "../connectors/models/session.ts";
 import { UserError } from "../schemas/errors.ts";
-import { chunksOf } from "./chunks.ts";
+import { CLIP_SIDE, chunksOf, pixelInputs, tokenInputs, unitVector } from "./inputs.ts";
 import type { ImageModel, TextModel } from "./models.ts";
-import { CLIP_SIDE, pixelInputs, tokenInputs, unitVector } from "./tensors.ts";
 
 const CLIP_TOKENS = 77;
 const BATCH = { cpu: 4, cuda: 32 };

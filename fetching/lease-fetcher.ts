@@ -3,8 +3,8 @@
 
 import { LRUCache } from "lru-cache";
 import { hostOf, isLoopback } from "../connectors/http/address-guard.ts";
-import { networkIsUp, statusRefusal } from "../connectors/http/errors.ts";
 import { FetchError, type Http, type HttpResponse, type RequestSpec } from "../connectors/http/http.ts";
+import { networkIsUp, statusRefusal } from "../connectors/http/status.ts";
 import { SILENT } from "../connectors/logger.ts";
 import { graceAfter, unlessAborted } from "../runtime/async.ts";
 import { OutageRetrier } from "../runtime/outage-retry.ts";
@@ -14,9 +14,8 @@ import type { Settings } from "../schemas/settings/index.ts";
 import type { TopicName } from "../schemas/topics.ts";
 import { originOf, siteOf } from "../schemas/url.ts";
 import { namesHost } from "../schemas/url-patterns.ts";
-import { classifyRefusal, classifyResponse } from "./classify.ts";
 import { conditionalHeaders, versionOf } from "./conditional-get.ts";
-import { type FetchResult, outcomeRecords } from "./outcomes.ts";
+import { classifyRefusal, classifyResponse, type FetchResult, outcomeRecords } from "./outcomes.ts";
 import type { Exchange, PacedRequest } from "./paced-client.ts";
 import { isPrivateAddress, PacedClient } from "./paced-client.ts";
 import { KINDS } from "./request-kinds.ts";

@@ -1,6 +1,6 @@
 import { brotliCompressSync, constants } from "node:zlib";
 import type { Blobs } from "../connectors/blobs/blobs.ts";
-import { putContent } from "../connectors/blobs/content.ts";
+import { putContent } from "../connectors/blobs/blobs.ts";
 import type { HttpResponse } from "../connectors/http/http.ts";
 import type { Request } from "../schemas/records/crawl.ts";
 import type { Page } from "../schemas/records/pages.ts";

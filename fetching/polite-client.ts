@@ -1,13 +1,13 @@
 // The one loop that follows redirects under robots.txt, for requests that the frontier does not schedule: those of a
-// page in the browser, and those of `mine` and `learn`. It reads robots.txt by the same rules as a crawl (classify.ts).
+// page in the browser, and those of `mine` and `learn`. It reads robots.txt by the same rules as a crawl (outcomes.ts).
 
 import { LRUCache } from "lru-cache";
 import { challengeIn } from "../connectors/http/challenges.ts";
 import { FetchError, type HttpResponse, type RequestSpec } from "../connectors/http/http.ts";
-import { isRedirect, MAX_REDIRECTS, redirectTarget } from "../connectors/http/redirects.ts";
 import { parseRobots, type RobotsRules, robotsUrl } from "../connectors/http/robots.ts";
+import { isRedirect, MAX_REDIRECTS, redirectTarget } from "../connectors/http/status.ts";
 import { originOf } from "../schemas/url.ts";
-import { robotsRefusal, robotsTextOf } from "./classify.ts";
+import { robotsRefusal, robotsTextOf } from "./outcomes.ts";
 import { ROBOTS } from "./request-kinds.ts";
 
 const ROBOTS_TTL_MS = 3_600_000;

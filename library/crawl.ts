@@ -5,7 +5,7 @@ import { withProject } from "../project/open.ts";
 import { UserError } from "../schemas/errors.ts";
 import type { Seed } from "../schemas/records/crawl.ts";
 import { checkSeed, plainSeed, withoutCredentials } from "../schemas/seed.ts";
-import { STAGES } from "../topology/index.ts";
+import { STAGES } from "../topology/graph.ts";
 import { type ProjectOptions, readOptions } from "./options.ts";
 import type { OwnProcessor } from "./processor.ts";
 

@@ -1,4 +1,4 @@
-import { getContent } from "../connectors/blobs/content.ts";
+import { getContent } from "../connectors/blobs/blobs.ts";
 import type { Services } from "../processors/implement.ts";
 import type { Processor } from "../runtime/processor.ts";
 import { eachRecord } from "../runtime/processor.ts";
@@ -52,5 +52,5 @@ export function defineProcessor<const Topic extends ResultTopic>(definition: Pro
       return { seeds: urls.map(plainSeed) };
     }),
   });
-  return stage<string, ResultTopic, "seeds">({ name, inputs: [input], outputs: ["seeds"] }, { create });
+  return { name, ...stage<ResultTopic, "seeds">({ create }, [input], ["seeds"]) };
 }

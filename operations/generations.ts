@@ -10,7 +10,7 @@ import { EVERYTHING, matchesFilter } from "../runtime/state/replay.ts";
 import { scan } from "../runtime/topic-client.ts";
 import type { DeadLetter } from "../schemas/records/rejections.ts";
 import type { StageDefinition } from "../topology/define.ts";
-import { STAGES } from "../topology/index.ts";
+import { STAGES } from "../topology/graph.ts";
 
 type Progress = Record<"reached" | "done", Record<string, number>> & { after: number };
 

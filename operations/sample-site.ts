@@ -2,10 +2,10 @@
 
 import { challengeIn } from "../connectors/http/challenges.ts";
 import { httpFor } from "../connectors/http/client.ts";
-import { statusRefusal } from "../connectors/http/errors.ts";
 import { HTML, untypedRefusal } from "../connectors/http/html.ts";
 import type { Http } from "../connectors/http/http.ts";
 import { FetchError } from "../connectors/http/http.ts";
+import { statusRefusal } from "../connectors/http/status.ts";
 import type { Logger } from "../connectors/logger.ts";
 import { best } from "../extraction/fields/columns.ts";
 import { minePage } from "../extraction/mine.ts";

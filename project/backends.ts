@@ -1,14 +1,14 @@
+// The clients of servers are slow to load, so a project without servers never loads them.
+
 import type { Blobs } from "../connectors/blobs/blobs.ts";
 import { folderBlobs } from "../connectors/blobs/folder.ts";
 import { EmbeddedLog } from "../connectors/log/embedded/embedded-log.ts";
 import type { Log } from "../connectors/log/log.ts";
 import type { VectorIndex } from "../connectors/vectors/vectors.ts";
 import type { Stack } from "../infra/stack/state.ts";
-import { type Framing, singleObjectFraming } from "../schemas/framing.ts";
+import { type Framing, singleObjectFraming } from "../schemas/codec.ts";
 import type { Settings } from "../schemas/settings/index.ts";
 import { dataPaths } from "./data-folder.ts";
-
-// The clients of servers are slow to load, so a project without servers never loads them.
 
 export async function openLog(settings: Settings): Promise<Log> {
   const { kafka, data, replication, sessionSeconds } = settings;

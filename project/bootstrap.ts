@@ -8,8 +8,8 @@ import type { ProjectSettings } from "../runtime/state/settings.ts";
 import type { View } from "../runtime/state/view.ts";
 import type { TopicClient } from "../runtime/topic-client.ts";
 import { topicSpec } from "../runtime/topic-client.ts";
+import { CONFLUENT_MARKER } from "../schemas/codec.ts";
 import { UserError } from "../schemas/errors.ts";
-import { CONFLUENT_MARKER } from "../schemas/framing.ts";
 import { PROJECT_FORMAT, type SettingsChange, settingsChange } from "../schemas/records/settings.ts";
 import { TOPIC_NAMES, type TopicName } from "../schemas/topics.ts";
 

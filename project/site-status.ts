@@ -1,5 +1,5 @@
 import { FRONTIER_VIEW, type Frontier } from "../processors/frontier/fold/view.ts";
-import { isCrawling, type SiteStatus, siteStatusOf } from "../processors/frontier/status/site-status.ts";
+import { isCrawling, type SiteStatus, siteStatusOf } from "../processors/frontier/status.ts";
 import { sumOf } from "../runtime/flow/lag.ts";
 import { FEEDBACK_TOPIC } from "../topology/index.ts";
 import type { Project } from "./open.ts";

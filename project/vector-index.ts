@@ -1,17 +1,17 @@
 // How the project's vector index stands, for `index`, `search` and `doctor`.
 
-import { cacheFolder } from "../connectors/cache-folder.ts";
+import { cacheFolder } from "../connectors/files.ts";
 import type { ModelSource } from "../connectors/models/store.ts";
 import type { CollectionStats } from "../processors/qdrant-sink/ledger.ts";
 import { VECTOR_LEDGER } from "../processors/qdrant-sink/ledger.ts";
 import { sumOf } from "../runtime/flow/lag.ts";
 import type { Collection } from "../schemas/records/vectors.ts";
-import { stageNamed } from "../topology/graph.ts";
+import { STAGE } from "../topology/index.ts";
 import type { Project } from "./open.ts";
 import { lagOfStages } from "./open.ts";
 
-export const EMBEDDERS = { posts: stageNamed("embedder"), images: stageNamed("image-embedder") };
-export const VECTOR_SINK = stageNamed("qdrant-sink");
+export const EMBEDDERS = { posts: STAGE.embedder, images: STAGE["image-embedder"] };
+export const VECTOR_SINK = STAGE["qdrant-sink"];
 
 export function modelSource({ settings }: Project): ModelSource {
   return { folder: settings.state.current.models, cache: cacheFolder(process.env), env: process.env };

@@ -12,8 +12,8 @@ import type {
   TopicPartition,
 } from "../connectors/log/log.ts";
 import type { Codec } from "../schemas/codec.ts";
+import { type Framing, singleObjectFraming } from "../schemas/codec.ts";
 import { Erasures } from "../schemas/erasures.ts";
-import { type Framing, singleObjectFraming } from "../schemas/framing.ts";
 import { type RecordOf, TOPICS, type TopicName, topicNamed } from "../schemas/topics.ts";
 import type { Entry, Outputs } from "./processor.ts";
 

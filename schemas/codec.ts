@@ -1,5 +1,6 @@
 // Avro single-object encoding: a marker, the fingerprint of the writer's schema, then the record. Fingerprints are
 // looked up in shipped.json, which holds every released schema, so old records are read without a registry.
+
 import avsc from "avsc";
 import { parseSeedText } from "./seed.ts";
 import shipped from "./shipped.json" with { type: "json" };
@@ -79,4 +80,30 @@ export function fingerprint(canonicalForm: string): Buffer {
   const bytes = Buffer.alloc(8);
   bytes.writeBigUInt64LE(crc);
   return bytes;
+}
+
+/** How a record names the schema that wrote it. Codecs are synchronous, so lookups happen in the `before` methods. */
+export interface Framing {
+  /** The first byte of every record. */
+  readonly marker: number;
+  codec<N extends TopicName>(topic: N): Codec<RecordOf<N>>;
+  beforeWriting(topics: TopicName[]): Promise<void>;
+  beforeReading(topic: TopicName, records: Buffer[]): Promise<void>;
+}
+
+/** Confluent framing is this byte, the registry's id of the schema in four more, then the record. */
+export const CONFLUENT_MARKER = 0;
+
+/** Avro single-object encoding, resolved against shipped.json. */
+export function singleObjectFraming(): Framing {
+  const codecs = new Map<TopicName, Codec<unknown>>();
+  return {
+    marker: 0xc3,
+    codec<N extends TopicName>(topic: N) {
+      if (!codecs.has(topic)) codecs.set(topic, topicCodec(topic));
+      return codecs.get(topic) as Codec<RecordOf<N>>;
+    },
+    beforeWriting: async () => {},
+    beforeReading: async () => {},
+  };
 }

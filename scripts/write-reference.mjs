@@ -5,15 +5,13 @@ import { Metrics } from "../dist/connectors/metrics.js";
 import { CATALOG_VIEW } from "../dist/dataset/catalog/catalog.js";
 import { WORD_INDEX } from "../dist/dataset/search/words.js";
 import { FRONTIER_VIEW } from "../dist/processors/frontier/fold/view.js";
-import { State } from "../dist/processors/frontier/state/tables.js";
-import { TRANSITIONS } from "../dist/processors/frontier/state/url-transitions.js";
-import { ANNOUNCED_VIEW } from "../dist/processors/frontier/status/endings.js";
+import { ANNOUNCED_VIEW } from "../dist/processors/frontier/status.js";
 import { settingsView } from "../dist/runtime/state/settings.js";
 import { REASONS } from "../dist/schemas/reasons.js";
 import { shownDefault } from "../dist/schemas/settings/define.js";
 import { flagName, SETTING_LIST } from "../dist/schemas/settings/index.js";
 import { TOPICS } from "../dist/schemas/topics.js";
-import { STAGES } from "../dist/topology/index.js";
+import { STAGES } from "../dist/topology/graph.js";
 
 const code = (text) => `\`${text}\``;
 const codes = (texts) => texts.map(code).join(", ");
@@ -113,20 +111,6 @@ const PAGES = {
       [...Object.values(TOPICS).reduce((found, { schema }) => recordsIn(schema.json, found), new Map())].map(
         ([name, fields]) => [name, fields.map((field) => `${code(field.name)} ${typeName(field.type)}`).join(", ")],
       ),
-    ),
-  ),
-  "url-states": page(
-    "URL states",
-    "The frontier's state machine, from `processors/frontier/state/url-transitions.ts`. A URL starts as `waiting`, or as\n" +
-      "`parked` if a replay found it. Leases are not part of the state, so a URL in flight is still `waiting` or `delayed`.",
-    table(
-      ["Transition", "From", "To", "When"],
-      Object.entries(TRANSITIONS).map(([name, { from, to, when }]) => [
-        name,
-        from.length === Object.keys(State).length ? "any" : codes(from),
-        to ? code(to) : "the same",
-        when,
-      ]),
     ),
   ),
   metrics: page(

@@ -67,7 +67,7 @@ test("front ends run stages only through operations", () => {
 });
 
 test("only the table of transitions changes a URL's state", () => {
-  expect(filesWith(/UPDATE urls SET (?:(?!WHERE)[^;])*\bstate =/)).toEqual([
+  expect(filesWith(/UPDATE urls SET (?:(?!WHERE)[^;])*(\bstate =|\$\{[a-zA-Z_]+\} )/)).toEqual([
     "processors/frontier/state/url-transitions.ts",
   ]);
 });

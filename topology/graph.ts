@@ -5,24 +5,21 @@ import type { Stage } from "../runtime/stage.ts";
 import { UserError } from "../schemas/errors.ts";
 import type { TopicName } from "../schemas/topics.ts";
 import type { StageDefinition } from "./define.ts";
-import { FEEDBACK_TOPIC, STAGES } from "./index.ts";
+import { FEEDBACK_TOPIC, STAGE } from "./index.ts";
 
-export type StageName = (typeof STAGES)[number]["name"];
+export const STAGES = Object.values(STAGE);
 
 /** The stages that a crawl waits for. */
-export const REQUIRED_STAGES: StageDefinition[] = STAGES.filter(({ background }) => !background);
+export const REQUIRED_STAGES = STAGES.filter(({ background }) => !background);
 
 const REQUEST_TOPICS: TopicName[] = Object.values(LANE_TOPICS);
 
-/** For a name that the user gave. */
+/** For a name that is known only at run time. */
 export function findStage(name: string): StageDefinition {
   const found = STAGES.find((each) => each.name === name);
   if (found) return found;
   throw new UserError(`There is no processor "${name}". There are: ${STAGES.map((each) => each.name).join(", ")}`);
 }
-
-/** For a name in the code, which the compiler checks. */
-export const stageNamed: (name: StageName) => StageDefinition = findStage;
 
 export function sendsRequests({ inputs }: Stage): boolean {
   return inputs.some((topic) => REQUEST_TOPICS.includes(topic));

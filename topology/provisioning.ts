@@ -3,7 +3,7 @@ import { topicSpec } from "../runtime/topic-client.ts";
 import { compile, fingerprintOf } from "../schemas/codec.ts";
 import type { Settings } from "../schemas/settings/index.ts";
 import { TOPIC_NAMES, TOPICS } from "../schemas/topics.ts";
-import { STAGES } from "./index.ts";
+import { STAGES } from "./graph.ts";
 
 const FORMAT = 1;
 

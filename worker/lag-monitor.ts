@@ -7,8 +7,8 @@ import { barrier, type Lag, type LagSample, measureLag } from "../runtime/flow/l
 import type { Runtime } from "../runtime/stage.ts";
 import type { TopicName } from "../schemas/topics.ts";
 import type { StageDefinition } from "../topology/define.ts";
-import { REQUIRED_STAGES } from "../topology/graph.ts";
-import { FEEDBACK_TOPIC, STAGES } from "../topology/index.ts";
+import { REQUIRED_STAGES, STAGES } from "../topology/graph.ts";
+import { FEEDBACK_TOPIC } from "../topology/index.ts";
 import type { SiteCompletionMonitor } from "./site-completion.ts";
 
 const BUSY_INTERVAL_MS = 100;

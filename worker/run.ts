@@ -2,8 +2,7 @@
 // announces the sites that end. An erasure restarts the stages, because their views hold what has been erased.
 
 import { join } from "node:path";
-import { Metrics } from "../connectors/metrics.ts";
-import { serveMetrics } from "../connectors/metrics-server.ts";
+import { Metrics, serveMetrics } from "../connectors/metrics.ts";
 import { notify } from "../processors/notifier/processor.ts";
 import { dataPaths } from "../project/data-folder.ts";
 import type { Project } from "../project/open.ts";
@@ -17,8 +16,8 @@ import { BackPressure } from "../runtime/flow/back-pressure.ts";
 import { OutageRetrier, unlessInterrupted } from "../runtime/outage-retry.ts";
 import { UserError } from "../schemas/errors.ts";
 import type { StageDefinition } from "../topology/define.ts";
-import { requestPaths, stageNamed } from "../topology/graph.ts";
-import { STAGES } from "../topology/index.ts";
+import { requestPaths, STAGES } from "../topology/graph.ts";
+import { STAGE } from "../topology/index.ts";
 import type { LagPlan } from "./lag-monitor.ts";
 import { monitorLag } from "./lag-monitor.ts";
 import type { WorkerServices } from "./services.ts";
@@ -138,5 +137,5 @@ async function notifyOfEnd(project: Project, services: WorkerServices): Promise<
   const { pages, posts, images } = await crawlTotals(project);
   const text = `the crawl is over (pages: ${pages}, posts: ${posts}, images: ${images})`;
   const notice = { event: "crawl-finished", text, pages, posts, images };
-  await notify(await services.dependenciesOf(stageNamed("notifier")), notice);
+  await notify(await services.dependenciesOf(STAGE.notifier), notice);
 }

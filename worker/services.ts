@@ -3,7 +3,7 @@
 import { availableParallelism } from "node:os";
 import type { Blobs } from "../connectors/blobs/blobs.ts";
 import { BrowserPool } from "../connectors/browser/pool.ts";
-import { cacheFolder } from "../connectors/cache-folder.ts";
+import { cacheFolder } from "../connectors/files.ts";
 import type { Http } from "../connectors/http/http.ts";
 import { DecodedImageCache } from "../connectors/images/decoded-cache.ts";
 import { LeaseFetcher } from "../fetching/lease-fetcher.ts";

@@ -4,21 +4,16 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import pLimit from "p-limit";
 import { FRONTIER_VIEW } from "../processors/frontier/fold/view.ts";
-import {
-  ANNOUNCED_VIEW,
-  endingOf,
-  isUntouchedSince,
-  sitesTouchedAfter,
-} from "../processors/frontier/status/endings.ts";
+import { ANNOUNCED_VIEW, endingOf, isUntouchedSince, sitesTouchedAfter } from "../processors/frontier/status.ts";
 import type { Project } from "../project/open.ts";
 import { delay } from "../runtime/async.ts";
 import { produce } from "../runtime/consumer/produce.ts";
 import { barrier, measureLag } from "../runtime/flow/lag.ts";
 import type { Runtime } from "../runtime/stage.ts";
-import type { SiteEnding } from "../schemas/records/sites.ts";
+import type { SiteEnding } from "../schemas/records/crawl.ts";
 import type { Settings } from "../schemas/settings/index.ts";
-import { sendsRequests, stageNamed } from "../topology/graph.ts";
-import { FEEDBACK_TOPIC, STAGES } from "../topology/index.ts";
+import { STAGES, sendsRequests } from "../topology/graph.ts";
+import { FEEDBACK_TOPIC, STAGE } from "../topology/index.ts";
 
 const ROUND_MS = 1000;
 const LAG_POLL_MS = 250;
@@ -85,7 +80,7 @@ export class SiteCompletionMonitor {
         const endings = ended
           .filter(({ id, ending }) => isUntouchedSince(frontier.state, id, ending.sequence))
           .flatMap(({ ending }) => (announced.state.has(ending) ? [] : ending));
-        await produce(stageNamed("frontier"), { "site-endings": endings }, this.#runtime, this.#signal);
+        await produce(STAGE.frontier, { "site-endings": endings }, this.#runtime, this.#signal);
         written += endings.length;
       }
       this.#seen.set(partition, { offset, settings });

@@ -1,4 +1,4 @@
-import { cacheFolder } from "../../connectors/cache-folder.ts";
+import { cacheFolder } from "../../connectors/files.ts";
 import { readStack, startStack, stopStack } from "../../infra/stack/stack.ts";
 import { dataPaths, readFolder } from "../../project/data-folder.ts";
 import { withProject } from "../../project/open.ts";

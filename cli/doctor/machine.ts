@@ -1,7 +1,7 @@
 import { accessSync, constants, existsSync, statfsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { findChromium, INSTALL_HINT, launchChromium, noChromium } from "../../connectors/browser/chromium.ts";
-import { cacheFolder } from "../../connectors/cache-folder.ts";
+import { cacheFolder } from "../../connectors/files.ts";
 import type { ModelSource } from "../../connectors/models/store.ts";
 import { obtainImageModel, obtainTextModel } from "../../embedding/models.ts";
 import { obtainFaceModel } from "../../processors/detector/model.ts";

@@ -1,5 +1,5 @@
+import { readTextFile } from "../../connectors/files.ts";
 import { parseSeedFile } from "../../connectors/seed-file.ts";
-import { readTextFile } from "../../connectors/text-file.ts";
 import { trustSites } from "../../project/settings.ts";
 import { UserError } from "../../schemas/errors.ts";
 import type { Seed } from "../../schemas/records/crawl.ts";

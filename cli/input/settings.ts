@@ -1,5 +1,5 @@
 import { dirname, resolve } from "node:path";
-import { linesOf, readTextFile } from "../../connectors/text-file.ts";
+import { linesOf, readTextFile } from "../../connectors/files.ts";
 import { firstLineOf, UserError } from "../../schemas/errors.ts";
 import { withoutCredentials } from "../../schemas/seed.ts";
 import type { Setting } from "../../schemas/settings/define.ts";

@@ -1,5 +1,5 @@
 import type { Browser } from "playwright-core";
-import { findProgram, isExecutable } from "../executable.ts";
+import { findProgram, isExecutable } from "../files.ts";
 
 const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge"];
 const INSTALL_PATHS = [

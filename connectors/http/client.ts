@@ -9,9 +9,9 @@ import type { Settings } from "../../schemas/settings/index.ts";
 import { checkedLookup, hostOf, isPublicAddress, privateAddress, type Resolve } from "./address-guard.ts";
 import { Credentials } from "./credentials.ts";
 import { ACCEPT_ENCODING, decompress } from "./decompress.ts";
-import { isSuccess } from "./errors.ts";
 import { exchange } from "./exchange.ts";
 import { FetchError, type GetOptions, type Http, type HttpResponse, userAgent } from "./http.ts";
+import { isSuccess } from "./status.ts";
 
 /** Frees a socket whose handshake never ends, which a request's own timeout cannot do. */
 const CONNECT_TIMEOUT_MS = 30_000;

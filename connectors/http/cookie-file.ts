@@ -1,6 +1,6 @@
 import { Cookie, CookieJar } from "tough-cookie";
 import { UserError } from "../../schemas/errors.ts";
-import { linesOf, readTextFile } from "../text-file.ts";
+import { linesOf, readTextFile } from "../files.ts";
 
 /** Editors turn the tabs into spaces, and drop the last one before an empty value. */
 const FIELDS =

@@ -1,8 +1,8 @@
 import type { Transform } from "node:stream";
 import { constants, createBrotliDecompress, createGunzip, createInflate, createInflateRaw } from "node:zlib";
 import { messageOf } from "../../schemas/errors.ts";
-import { tooLarge } from "./errors.ts";
 import { type Content, type Encoding, FetchError, type RequestSpec } from "./http.ts";
+import { tooLarge } from "./status.ts";
 
 type Limit = Pick<RequestSpec, "maxBytes" | "truncate">;
 type Coding = Encoding | "raw-deflate";

@@ -2,8 +2,8 @@
 // `request` ignores an abort until it has a connection, and does not report when the request is sent.
 import type { Dispatcher } from "undici";
 import { CHALLENGE_BYTES, CHALLENGE_STATUSES } from "./challenges.ts";
-import { isSuccess, toFetchError, tooLarge } from "./errors.ts";
 import { FetchError, type GetOptions, type ResponseHead } from "./http.ts";
+import { isSuccess, toFetchError, tooLarge } from "./status.ts";
 
 type RawHeaders = Record<string, string | string[] | undefined>;
 

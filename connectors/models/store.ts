@@ -1,5 +1,6 @@
 // Finds model files and verifies them against pinned hashes. A file comes from `--models` if that is set, or else from
 // the cache, into which it is downloaded from Hugging Face on first use.
+
 import { createHash } from "node:crypto";
 import { createReadStream, createWriteStream, existsSync } from "node:fs";
 import { createRequire } from "node:module";
@@ -89,4 +90,26 @@ export async function sha256OfFile(path: string): Promise<string> {
 
 async function isIntact(path: string, { sha256 }: ModelFile): Promise<boolean> {
   return (await sha256OfFile(path)) === sha256;
+}
+
+/**
+ * Loads a model on first use, once per process. If the model is unavailable, the `UserError` is passed to `warn` once
+ * and becomes the result. Any other failure is thrown, and the next call tries again.
+ */
+export function loadOnce<T>(
+  get: (stopping?: AbortSignal) => Promise<T>,
+  warn?: (message: string) => void,
+): (stopping?: AbortSignal) => Promise<T | UserError> {
+  let attempt: Promise<T | UserError> | undefined;
+  return (stopping) => {
+    attempt ??= get(stopping).catch((error: unknown) => {
+      if (error instanceof UserError) {
+        warn?.(error.message);
+        return error;
+      }
+      attempt = undefined;
+      throw error;
+    });
+    return attempt;
+  };
 }

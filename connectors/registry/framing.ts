@@ -1,9 +1,8 @@
 // Confluent framing: each record starts with its schema's id in a schema registry, under the subject `<topic>-value`.
 // Ids are resolved before a batch is read or written and then cached, so only a new schema costs a request.
 import type { Resolver, Type } from "avsc";
-import { type Codec, compile, encodeAfter, topicCodec } from "../../schemas/codec.ts";
+import { CONFLUENT_MARKER, type Codec, compile, encodeAfter, type Framing, topicCodec } from "../../schemas/codec.ts";
 import { messageOf, UserError } from "../../schemas/errors.ts";
-import { CONFLUENT_MARKER, type Framing } from "../../schemas/framing.ts";
 import { type RecordOf, TOPICS, type TopicName } from "../../schemas/topics.ts";
 import type { Registry } from "./registry.ts";
 

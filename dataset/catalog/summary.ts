@@ -1,6 +1,6 @@
 // Each site's state and counts, from the frontier and the catalog together.
 
-import type { SiteStatus } from "../../processors/frontier/status/site-status.ts";
+import type { SiteStatus } from "../../processors/frontier/status.ts";
 import type { Project } from "../../project/open.ts";
 import { siteStatuses } from "../../project/site-status.ts";
 import { delay } from "../../runtime/async.ts";

@@ -1,4 +1,4 @@
-import { getContent } from "../../connectors/blobs/content.ts";
+import { getContent } from "../../connectors/blobs/blobs.ts";
 import { sha256 } from "../../schemas/ids.ts";
 import type { ImageRow } from "../rows/images.ts";
 import { asAccepted } from "./image-files.ts";

@@ -1,4 +1,4 @@
-import { bodyOf } from "../../connectors/blobs/content.ts";
+import { bodyOf } from "../../connectors/blobs/blobs.ts";
 import { decodeHtml, decompress } from "../../extraction/text/decode.ts";
 import type { Project } from "../../project/open.ts";
 import { scan } from "../../runtime/topic-client.ts";

@@ -9,8 +9,8 @@ import { supersedes } from "../../runtime/state/newest.ts";
 import type { ViewDefinition } from "../../runtime/state/view.ts";
 import { idOf, urlId } from "../../schemas/ids.ts";
 import type { PagePosts } from "../../schemas/records/posts.ts";
+import { timeOf } from "../../schemas/records/posts.ts";
 import type { Collection } from "../../schemas/records/vectors.ts";
-import { timeOf } from "../../schemas/time.ts";
 
 const UNSPACED_LETTERS = new RegExp(UNSPACED, "gu");
 

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { findProgram } from "../../connectors/executable.ts";
+import { findProgram } from "../../connectors/files.ts";
 import { buildOnce, run } from "./install.ts";
 import { LOOPBACK } from "./ports.ts";
 import { logFile, type Machine, type Server, textOf } from "./server.ts";

@@ -3,7 +3,7 @@ import { copyFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { BucketAlreadyOwnedByYou, CreateBucketCommand, ListObjectsV2Command } from "@aws-sdk/client-s3";
 import { openS3 } from "../../connectors/blobs/s3.ts";
-import { findProgram } from "../../connectors/executable.ts";
+import { findProgram } from "../../connectors/files.ts";
 import { buildOnce, run } from "./install.ts";
 import { LOOPBACK } from "./ports.ts";
 import type { Machine, Server } from "./server.ts";

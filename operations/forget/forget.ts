@@ -10,15 +10,14 @@ import { Erasures } from "../../schemas/erasures.ts";
 import { UserError } from "../../schemas/errors.ts";
 import { TOPIC_NAMES, TOPICS, type TopicName } from "../../schemas/topics.ts";
 import type { StageDefinition } from "../../topology/define.ts";
-import { stageNamed, withDownstream } from "../../topology/graph.ts";
-import { STAGES } from "../../topology/index.ts";
+import { STAGES, withDownstream } from "../../topology/graph.ts";
+import { STAGE } from "../../topology/index.ts";
 import type { OperationContext } from "../context.ts";
 import type { ErasedData } from "./find-erased.ts";
 import { findErased } from "./find-erased.ts";
-import { pagesHolding } from "./mentions.ts";
+import { pagesHolding, tracePosts } from "./posts.ts";
 import { purge, resubmitImages } from "./purge.ts";
 import { type ErasureRequest, marksOf } from "./request.ts";
-import { tracePosts } from "./trace.ts";
 
 /** Long enough for running workers to read an erasure, and to finish what they had begun. */
 const WORKER_DELAY_MS = 2000;
@@ -62,7 +61,7 @@ export async function forget(
     await appendSettings(project, { erasure: { marks: [] } });
     await views.retire();
     await waitForWorkers();
-    if (await resubmitImages(topics)) for (const stage of withDownstream(stageNamed("dedup"))) stages.add(stage);
+    if (await resubmitImages(topics)) for (const stage of withDownstream(STAGE.dedup)) stages.add(stage);
     if (!isBusy) break;
     await tracePosts(topics, erasures);
   }

@@ -6,7 +6,7 @@ import { scan } from "../../runtime/topic-client.ts";
 import { COLLECTIONS } from "../../schemas/records/vectors.ts";
 import type { RecordOf, TopicName } from "../../schemas/topics.ts";
 import { redact } from "../../schemas/topics.ts";
-import { stageNamed } from "../../topology/graph.ts";
+import { STAGE } from "../../topology/index.ts";
 import type { ErasedData } from "./find-erased.ts";
 import { REDACTED_TOPICS } from "./find-erased.ts";
 
@@ -42,7 +42,7 @@ export async function purge(project: Project, found: ErasedData): Promise<Set<To
 
 /** Appends again the images that dedup has processed and that now have no verdict. True if there were any. */
 export async function resubmitImages(topics: TopicClient): Promise<boolean> {
-  const [committed] = await topics.committed(stageNamed("dedup").name, ["images"]);
+  const [committed] = await topics.committed(STAGE.dedup.name, ["images"]);
   const withVerdict = new Set<string>();
   for await (const { value } of scan(topics, await topics.bounds(["verdicts"]))) withVerdict.add(value.sha256);
   const before = withVerdict.size;

@@ -9,7 +9,8 @@ import { UserError } from "../../schemas/errors.ts";
 import { urlId } from "../../schemas/ids.ts";
 import type { Page } from "../../schemas/records/pages.ts";
 import { siteOf } from "../../schemas/url.ts";
-import { stageNamed, withDownstream } from "../../topology/graph.ts";
+import { withDownstream } from "../../topology/graph.ts";
+import { STAGE } from "../../topology/index.ts";
 import type { OperationContext } from "../context.ts";
 import { responseIn, type Skip } from "./responses.ts";
 import { readWarc } from "./warc-reader.ts";
@@ -87,6 +88,6 @@ export async function importWarcs(
 
 /** Where another process holds the embedded log, that one does the mining and this one waits for it. */
 export function mineImported({ project, run }: OperationContext): Promise<void> {
-  const until = withDownstream(stageNamed("miner"));
+  const until = withDownstream(STAGE.miner);
   return run({ stages: project.topics.log.tryLock() ? until : [], until });
 }

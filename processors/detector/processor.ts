@@ -1,8 +1,8 @@
 // Finds the faces in each original image, in micro-batches. Without its model it marks images as not examined, and goes on.
 
-import { getContent, putContent } from "../../connectors/blobs/content.ts";
-import { loadOnce } from "../../connectors/models/attempt.ts";
+import { getContent, putContent } from "../../connectors/blobs/blobs.ts";
 import { chooseDevices } from "../../connectors/models/devices.ts";
+import { loadOnce } from "../../connectors/models/store.ts";
 import type { Processor } from "../../runtime/processor.ts";
 import { task } from "../../runtime/threads/task.ts";
 import { UserError } from "../../schemas/errors.ts";

@@ -3,9 +3,8 @@
 import pLimit from "p-limit";
 import { decode, encodeRegion, measure, workingCopy } from "../../connectors/images/codec.ts";
 import { type Pixels, type Size, WORKING_SIDE } from "../../connectors/images/pixels.ts";
-import { inBatches } from "../../connectors/models/batches.ts";
 import type { Device } from "../../connectors/models/devices.ts";
-import { infer } from "../../connectors/models/session.ts";
+import { inBatches, infer } from "../../connectors/models/session.ts";
 import type { Face } from "../../schemas/records/images.ts";
 import { cropRegion, type FaceRules, isWanted, toFace } from "./faces.ts";
 import type { FaceModel } from "./model.ts";

@@ -1,6 +1,4 @@
-// The two stages that embed: one for posts, which reuses the vectors of unchanged texts, and one for images.
-
-import { getContent } from "../../connectors/blobs/content.ts";
+import { getContent } from "../../connectors/blobs/blobs.ts";
 import { createEncoder, EMBED_IMAGES, EMBED_PASSAGES, passagesOf } from "../../embedding/encoder.ts";
 import { obtainImageModel, obtainTextModel, SENTENCE_MODEL } from "../../embedding/models.ts";
 import type { Processor } from "../../runtime/processor.ts";
@@ -11,6 +9,8 @@ import type { Vectors } from "../../schemas/records/vectors.ts";
 import { implement } from "../implement.ts";
 import type { Embedding } from "./stored-vectors.ts";
 import { EMBEDDED_VIEW, storedVectors } from "./stored-vectors.ts";
+
+// The two stages that embed: one for posts, which reuses the vectors of unchanged texts, and one for images.
 
 function floatsOf(vectors: Float32Array[]): Buffer {
   return Buffer.concat(

@@ -3,14 +3,14 @@
 
 import { LRUCache } from "lru-cache";
 import type { Renderer, Resource, Subrequest } from "../../connectors/browser/renderer.ts";
-import { tooLarge } from "../../connectors/http/errors.ts";
 import { MAX_PAGE_BYTES } from "../../connectors/http/html.ts";
 import type { HttpResponse } from "../../connectors/http/http.ts";
 import { FetchError, type RequestSpec, userAgent } from "../../connectors/http/http.ts";
+import { tooLarge } from "../../connectors/http/status.ts";
 import { decodeHtml } from "../../extraction/text/decode.ts";
-import { classifyRedirect, classifyRefusal, classifyResponse } from "../../fetching/classify.ts";
 import type { LeaseFetcher } from "../../fetching/lease-fetcher.ts";
 import type { FetchResult } from "../../fetching/outcomes.ts";
+import { classifyRedirect, classifyRefusal, classifyResponse } from "../../fetching/outcomes.ts";
 import { PoliteClient } from "../../fetching/polite-client.ts";
 import type { Request } from "../../schemas/records/crawl.ts";
 import type { Settings } from "../../schemas/settings/index.ts";

@@ -1,7 +1,7 @@
 // Turns each stored page into posts, and tells the frontier of its links and images. The work is done on a worker
 // thread (task.ts), by the library in extraction/.
 
-import { bodyOf } from "../../connectors/blobs/content.ts";
+import { bodyOf } from "../../connectors/blobs/blobs.ts";
 import { EMBED_PASSAGES } from "../../embedding/encoder.ts";
 import { miningSettings, recipeMiss } from "../../extraction/mine.ts";
 import { type Delivery, eachRecord, type Processor } from "../../runtime/processor.ts";

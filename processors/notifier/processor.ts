@@ -1,7 +1,7 @@
 import { type Notice, postNotice } from "../../connectors/webhook.ts";
 import type { Processor } from "../../runtime/processor.ts";
+import type { SiteEnding } from "../../schemas/records/crawl.ts";
 import type { DeadLetter } from "../../schemas/records/rejections.ts";
-import type { SiteEnding } from "../../schemas/records/sites.ts";
 import type { Services } from "../implement.ts";
 import { implement } from "../implement.ts";
 

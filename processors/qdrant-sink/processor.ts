@@ -4,8 +4,8 @@ import type { Processor } from "../../runtime/processor.ts";
 import type { SinkWrite } from "../../runtime/state/sink-writer.ts";
 import { contentKey, postsKey, thumbnailKey } from "../../schemas/blob-keys.ts";
 import { idOf } from "../../schemas/ids.ts";
+import { timeOf } from "../../schemas/records/posts.ts";
 import type { Vectors } from "../../schemas/records/vectors.ts";
-import { timeOf } from "../../schemas/time.ts";
 import { implement } from "../implement.ts";
 import { VECTOR_LEDGER } from "./ledger.ts";
 

@@ -5,8 +5,8 @@ import { codeOf } from "../../schemas/errors.ts";
 import { idOf } from "../../schemas/ids.ts";
 import type { TopicName } from "../../schemas/topics.ts";
 import type { TopicClient } from "../topic-client.ts";
-import { CachedView } from "./cached-view.ts";
 import type { ViewDefinition, ViewState } from "./view.ts";
+import { CachedView } from "./view.ts";
 
 /** Opens the views of one project, each once, and throws away any cache that cannot be trusted. */
 export class ViewRegistry {

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { expect, test } from "vitest";
-import { getContent, putContent } from "../../connectors/blobs/content.ts";
+import { getContent, putContent } from "../../connectors/blobs/blobs.ts";
 import { contentKey } from "../../schemas/blob-keys.ts";
 
 /** What every blob store must do. `open` gives an empty store that shares nothing with the ones before. */

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { cacheFolder } from "../../connectors/cache-folder.ts";
+import { cacheFolder } from "../../connectors/files.ts";
 import { kafkaJava } from "../../infra/stack/kafka.ts";
 import { freePorts } from "../../infra/stack/ports.ts";
 import { launch } from "../support/gleaner.ts";

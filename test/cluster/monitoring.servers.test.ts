@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse, stringify } from "yaml";
 import { freePorts } from "../../infra/stack/ports.ts";
-import { STAGES } from "../../topology/index.ts";
+import { STAGES } from "../../topology/graph.ts";
 import { startForum } from "../support/forum.ts";
 import { fromRoot, launch } from "../support/gleaner.ts";
 import { scratch } from "../support/scratch.ts";

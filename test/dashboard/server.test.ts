@@ -48,7 +48,9 @@ test("slices add up to exactly what the exports hold", async () => {
   });
 });
 
-test("beside workers in another process, it shows rates and the processor that back-pressure waits for", async () => {
+test("beside workers in another process, it shows rates and the processor that back-pressure waits for", {
+  tags: "slow",
+}, async () => {
   const forum = await startForum({ threads: 200, pictures: 1 });
   const project = embeddedProject();
   await project.ok("seed", forum.url(), "--rate", "10", "--max-lag", "10");
@@ -123,7 +125,9 @@ test("an author who is forgotten while the dashboard is open leaves its threads,
   await expect.poll(seen, slowly).toEqual({ authors: ["member0", "member2"], found: 0, posts: 2 });
 });
 
-test("an imported site is listed and counted, and the seed box reads what a seed file may hold", async () => {
+test("an imported site is listed and counted, and the seed box reads what a seed file may hold", {
+  tags: "slow",
+}, async () => {
   const [forum, crawled, project] = [await startForum({ threads: 1 }), embeddedProject(), embeddedProject()];
   const archive = join(crawled.folder, "pages.warc");
   await crawled.ok("crawl", forum.url(), "--rate", "0");

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, inject, test } from "vitest";
-import { getContent } from "../../connectors/blobs/content.ts";
+import { getContent } from "../../connectors/blobs/blobs.ts";
 import { s3Blobs } from "../../connectors/blobs/s3.ts";
 import { urlId } from "../../schemas/ids.ts";
 import { startBenchWeb } from "../support/bench-web.ts";

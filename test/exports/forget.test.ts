@@ -91,7 +91,9 @@ test("an author's posts, images and vectors go, the others' stay, and the pages 
   for (const trace of traces) expect(filesHolding(project.data, trace)).toEqual([]);
 });
 
-test("a site goes while workers run, and another site keeps the same pictures and is crawled on", async () => {
+test("a site goes while workers run, and another site keeps the same pictures and is crawled on", {
+  tags: "slow",
+}, async () => {
   const [gone, kept, project] = [await startClub(), await startClub("127.0.0.2"), embeddedProject()];
   gone.routes["/t/3"] = gone.routes["/t/3"].replace("last winter", "in Ouagadougou");
   await project.ok("crawl", gone.url(), ...CRAWL_FLAGS);

@@ -1,9 +1,8 @@
 import { IN_MEMORY, openDatabase } from "../../connectors/sqlite.ts";
-import { classifyRefusal, classifyResponse } from "../../fetching/classify.ts";
-import { outcomeRecords } from "../../fetching/outcomes.ts";
+import { classifyRefusal, classifyResponse, outcomeRecords } from "../../fetching/outcomes.ts";
 import { FRONTIER_VIEW } from "../../processors/frontier/fold/view.ts";
-import { Scheduler } from "../../processors/frontier/schedule/scheduler.ts";
-import { isCrawling, siteStatusOf } from "../../processors/frontier/status/site-status.ts";
+import { Scheduler } from "../../processors/frontier/processor.ts";
+import { isCrawling, siteStatusOf } from "../../processors/frontier/status.ts";
 import { crawlEvent } from "../../schemas/records/crawl.ts";
 import { NOTHING_MINED } from "../../schemas/records/links.ts";
 import { plainSeed } from "../../schemas/seed.ts";

@@ -3,7 +3,7 @@ import { createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { toFetchError } from "../../connectors/http/errors.ts";
+import { toFetchError } from "../../connectors/http/status.ts";
 import { siteClient } from "../../operations/sample-site.ts";
 import { UserError } from "../../schemas/errors.ts";
 import { DEFAULT_SETTINGS } from "../../schemas/settings/index.ts";

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { brotliCompressSync, brotliDecompressSync, gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { getContent } from "../../connectors/blobs/content.ts";
+import { getContent } from "../../connectors/blobs/blobs.ts";
 import { reply, startSite } from "../support/site.ts";
 import { lease, testFetcher } from "./leases.ts";
 

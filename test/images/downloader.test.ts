@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import sharp from "sharp";
 import { describe, expect, test } from "vitest";
-import { getContent } from "../../connectors/blobs/content.ts";
+import { getContent } from "../../connectors/blobs/blobs.ts";
 import { DecodedImageCache } from "../../connectors/images/decoded-cache.ts";
 import { hammingDistance } from "../../processors/dedup/hamming.ts";
 import { DOWNLOADER } from "../../processors/downloader/processor.ts";

@@ -1,4 +1,4 @@
-import { putContent } from "../../connectors/blobs/content.ts";
+import { putContent } from "../../connectors/blobs/blobs.ts";
 import { folderBlobs } from "../../connectors/blobs/folder.ts";
 import { IN_MEMORY, openDatabase } from "../../connectors/sqlite.ts";
 import { HASH_INDEX } from "../../processors/dedup/hash-index.ts";

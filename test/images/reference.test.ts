@@ -1,3 +1,4 @@
+/** @module-tag slow */
 import { expect, test } from "vitest";
 import { hammingDistance } from "../../processors/dedup/hamming.ts";
 import { obtainFaceModel } from "../../processors/detector/model.ts";

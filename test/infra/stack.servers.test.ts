@@ -3,7 +3,7 @@ import { join } from "node:path";
 import kafkajs from "kafkajs";
 import { expect, onTestFinished, test } from "vitest";
 import { s3Blobs } from "../../connectors/blobs/s3.ts";
-import { cacheFolder } from "../../connectors/cache-folder.ts";
+import { cacheFolder } from "../../connectors/files.ts";
 import { readStack, startStack, stopStack } from "../../infra/stack/stack.ts";
 import { Outage } from "../../schemas/errors.ts";
 import { scratch } from "../support/scratch.ts";

@@ -63,8 +63,13 @@ export const article = (inside = "", head = "", after = "") =>
 
 export const jsonLd = (item) => `<script type="application/ld+json">${JSON.stringify(item)}</script>`;
 
-export function mine(html, { path = "/bread/flour", without = [], fetchedAt = FETCHED_AT, ...settings } = {}) {
-  return minePage({ url: ORIGIN + path, html, fetchedAt }, { ...DEFAULT_SETTINGS, ...settings }, without);
+export async function mine(html, { path = "/bread/flour", without = [], fetchedAt = FETCHED_AT, ...settings } = {}) {
+  const { details: _, ...result } = await minePage(
+    { url: ORIGIN + path, html, fetchedAt },
+    { ...DEFAULT_SETTINGS, ...settings },
+    without,
+  );
+  return result;
 }
 
 /** The first post of a thread that opens with this HTML. */

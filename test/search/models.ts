@@ -1,6 +1,6 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { cacheFolder } from "../../connectors/cache-folder.ts";
+import { cacheFolder } from "../../connectors/files.ts";
 import { obtainTextModel } from "../../embedding/models.ts";
 import { embeddedProject } from "../support/gleaner.ts";
 import { scratch } from "../support/scratch.ts";

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { TestProject } from "vitest/node";
-import { cacheFolder } from "../../connectors/cache-folder.ts";
+import { cacheFolder } from "../../connectors/files.ts";
 import { type Stack, startStack, stopStack } from "../../infra/stack/stack.ts";
 
 declare module "vitest" {

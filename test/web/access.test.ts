@@ -7,7 +7,9 @@ import { needShared } from "../support/shared.ts";
 import { reply, startSite } from "../support/site.ts";
 import { board, FAST, redirect, served, thread, threadsIn } from "./pages.ts";
 
-test("cookies and headers open a members' forum, mark its posts, and reach no other host, file or message", async () => {
+test("cookies and headers open a members' forum, mark its posts, and reach no other host, file or message", {
+  tags: "slow",
+}, async () => {
   const cdn = await startSite({ "*": served("image/jpeg", await picture(1)) }, { host: "127.0.0.2" });
   const forMembers = (html) => (request, response) => {
     const isMember =

@@ -1,3 +1,4 @@
+/** @module-tag slow */
 import { expect, test } from "vitest";
 import { embeddedProject } from "../support/gleaner.ts";
 import { RATE, startPacedSites } from "./pace.ts";

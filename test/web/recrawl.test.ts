@@ -46,7 +46,9 @@ test("a refresh of an unchanged site asks little, and one of a changed site coun
   expect(await project.rows("posts")).toEqual(after);
 });
 
-test("--watch finds a new reply once, and --retry-failed asks for nothing but what failed", async () => {
+test("--watch finds a new reply once, and --retry-failed asks for nothing but what failed", {
+  tags: "slow",
+}, async () => {
   const site = await startSite({
     "/": board(["/t/1", "/t/2", "/t/3"]),
     "/t/1": reply(500),

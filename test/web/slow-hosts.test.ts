@@ -1,3 +1,4 @@
+/** @module-tag slow */
 import { expect, test } from "vitest";
 import { startForum } from "../support/forum.ts";
 import { embeddedProject, PATIENTLY } from "../support/gleaner.ts";

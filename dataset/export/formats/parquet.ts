@@ -1,7 +1,7 @@
 import { ByteWriter, type ColumnSource, ParquetWriter, type SchemaElement } from "hyparquet-writer";
 import { compressSync } from "snappy";
 import manifest from "../../../package.json" with { type: "json" };
-import { timeOf } from "../../../schemas/time.ts";
+import { timeOf } from "../../../schemas/records/posts.ts";
 import type { Fields } from "../../rows/fields.ts";
 import { inBatches, type Rows } from "./output.ts";
 

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { reservesTdm, type TdmRule } from "../../../connectors/http/opt-outs.ts";
 import { parseRobots, type RobotsRules, robotsUrl } from "../../../connectors/http/robots.ts";
-import { robotsRefusal } from "../../../fetching/classify.ts";
+import { robotsRefusal } from "../../../fetching/outcomes.ts";
 import { KINDS } from "../../../fetching/request-kinds.ts";
 import type { Refusal } from "../../../schemas/reasons.ts";
 import type { Outcome } from "../../../schemas/records/crawl.ts";

@@ -1,4 +1,4 @@
-import { MAX_REDIRECTS } from "../../../connectors/http/redirects.ts";
+import { MAX_REDIRECTS } from "../../../connectors/http/status.ts";
 import { outcomeRecords } from "../../../fetching/outcomes.ts";
 import type { Lane } from "../../../fetching/request-kinds.ts";
 import { KINDS, LANE_TOPICS } from "../../../fetching/request-kinds.ts";

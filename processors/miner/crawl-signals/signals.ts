@@ -6,12 +6,11 @@ import type { MineResult, PageDetails } from "../../../extraction/mine.ts";
 import type { Refusal } from "../../../schemas/reasons.ts";
 import { type Link, type Mined, NOTHING_MINED } from "../../../schemas/records/links.ts";
 import type { Page } from "../../../schemas/records/pages.ts";
+import { timeOf } from "../../../schemas/records/posts.ts";
 import type { Settings } from "../../../schemas/settings/index.ts";
-import { timeOf } from "../../../schemas/time.ts";
 import { rewritten } from "../../../schemas/url-patterns.ts";
-import { contentDigest } from "./content-digest.ts";
 import { canonicalOf, feedsOf, listedLinks, refreshTarget } from "./links.ts";
-import { isLoginForm, isShell } from "./placeholder-pages.ts";
+import { contentDigest, isLoginForm, isShell } from "./page-content.ts";
 
 export type SignalSettings = Pick<Settings, "ignoreOptOut" | "render" | "rewrite" | "dropParameter">;
 

@@ -1,18 +1,18 @@
 // The frontier's clock-driven half. Each tick picks the hosts to look at: those that an event has touched, whose timer is
 // due, or that were waiting for room under back-pressure. The dispatcher decides what each is asked.
 
-import type { Lane } from "../../../fetching/request-kinds.ts";
-import { LANE_TOPICS, LANES } from "../../../fetching/request-kinds.ts";
-import type { Source, Ticker } from "../../../runtime/consumer/source.ts";
-import type { Outputs } from "../../../runtime/processor.ts";
-import type { Settings } from "../../../schemas/settings/index.ts";
-import { siteOf } from "../../../schemas/url.ts";
-import { implement } from "../../implement.ts";
-import { FRONTIER_VIEW, type Frontier } from "../fold/view.ts";
-import type { FrontierStore } from "../state/store.ts";
-import { Dispatcher } from "./dispatcher.ts";
-import { type Host, HostTable, WaitingHosts } from "./hosts.ts";
-import { type FrontierTopic, TickOutputs } from "./outputs.ts";
+import type { Lane } from "../../fetching/request-kinds.ts";
+import { LANE_TOPICS, LANES } from "../../fetching/request-kinds.ts";
+import type { Source, Ticker } from "../../runtime/consumer/source.ts";
+import type { Outputs } from "../../runtime/processor.ts";
+import type { Settings } from "../../schemas/settings/index.ts";
+import { siteOf } from "../../schemas/url.ts";
+import { implement } from "../implement.ts";
+import { FRONTIER_VIEW, type Frontier } from "./fold/view.ts";
+import { Dispatcher } from "./schedule/dispatcher.ts";
+import { type Host, HostTable, WaitingHosts } from "./schedule/hosts.ts";
+import { type FrontierTopic, TickOutputs } from "./schedule/outputs.ts";
+import type { FrontierStore } from "./state/store.ts";
 
 /** Leases of one lane that a partition may have out. More would only wait in the fetchers. */
 const MAX_LEASES = 768;

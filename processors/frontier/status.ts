@@ -1,13 +1,16 @@
 // A site's state (crawling, complete, limited, blocked and so on), derived from the frontier's tables and the settings.
 
-import type { Lane } from "../../../fetching/request-kinds.ts";
-import { LANES } from "../../../fetching/request-kinds.ts";
-import type { Reason, Refusal } from "../../../schemas/reasons.ts";
-import type { Settings } from "../../../schemas/settings/index.ts";
-import { siteOf } from "../../../schemas/url.ts";
-import { auxiliaryKinds, cutoffOf, filtersDigest, limitsOf, NO_CUTOFF, reachedLimit } from "../policy.ts";
-import type { FrontierStore } from "../state/store.ts";
-import { type SiteRow, State } from "../state/tables.ts";
+import { preparer } from "../../connectors/sqlite.ts";
+import type { Lane } from "../../fetching/request-kinds.ts";
+import { LANES } from "../../fetching/request-kinds.ts";
+import type { ViewDefinition, ViewState } from "../../runtime/state/view.ts";
+import type { Reason, Refusal } from "../../schemas/reasons.ts";
+import type { SiteEnding } from "../../schemas/records/crawl.ts";
+import type { Settings } from "../../schemas/settings/index.ts";
+import { siteOf } from "../../schemas/url.ts";
+import { auxiliaryKinds, cutoffOf, filtersDigest, limitsOf, NO_CUTOFF, reachedLimit } from "./policy.ts";
+import type { FrontierStore } from "./state/store.ts";
+import { type SiteRow, State } from "./state/tables.ts";
 
 export interface SiteStatus {
   site: string;
@@ -95,4 +98,54 @@ function troubleOf(store: FrontierStore, site: SiteRow): Refusal | null {
   }
   if (site.pages + site.images > 0 || store.count(site.id, State.waiting) > 0) return null;
   return { reason: site.seedReason ?? "bad-redirect", detail: site.seedDetail ?? "the seed leads to no page" };
+}
+
+export interface Announced extends ViewState<"site-endings"> {
+  has(ending: SiteEnding): boolean;
+}
+
+/** Each site's latest ending, so that a frontier that starts does not announce them all again. */
+export const ANNOUNCED_VIEW: ViewDefinition<"site-endings", Announced> = {
+  name: "announced",
+  version: 1,
+  topics: ["site-endings"],
+  tables: "CREATE TABLE announced (site TEXT PRIMARY KEY, sequence INTEGER, state TEXT) WITHOUT ROWID",
+  open(database) {
+    const sql = preparer(database);
+    return {
+      fold: ({ value: { site, sequence, state } }) =>
+        sql(
+          `INSERT INTO announced VALUES (:site, :sequence, :state)
+           ON CONFLICT DO UPDATE SET sequence = :sequence, state = :state WHERE :sequence >= sequence`,
+        ).run({ site, sequence, state }),
+      has: ({ site, sequence, state }) =>
+        !!sql("SELECT 1 FROM announced WHERE site = ? AND sequence = ? AND state = ?").get(site, sequence, state),
+    };
+  },
+};
+
+/** The sites that an event after this offset has touched, each with the offset of the last such event. */
+export function sitesTouchedAfter({ sql }: FrontierStore, offset: number): { id: number; sequence: number }[] {
+  return sql<{ id: number; sequence: number }>(
+    "SELECT site AS id, max(touched) AS sequence FROM origins INDEXED BY origins_touched WHERE touched > ? GROUP BY site",
+  ).all(offset);
+}
+
+export function isUntouchedSince({ sql }: FrontierStore, site: number, sequence: number): boolean {
+  return !sql("SELECT 1 FROM origins WHERE site = ? AND touched > ?").get(site, sequence);
+}
+
+/** Null while the site has something to fetch. Pages that are yet to be mined may still give it more. */
+export function endingOf(
+  store: FrontierStore,
+  { id, sequence }: { id: number; sequence: number },
+  settings: Settings,
+  at: number,
+): SiteEnding | null {
+  const row = store.site(id);
+  if (isCrawling(store, row, settings)) return null;
+  const { site, state, limits, trouble, pages } = siteStatusOf(store, row, settings);
+  if (state === "crawling" || state === "paused") return null;
+  const { reason = null, detail = null } = trouble ?? {};
+  return { site, state, limits, reason, detail, pages, posts: row.posts, images: row.images, at, sequence };
 }

@@ -1,6 +1,23 @@
 import type { Pixels } from "../connectors/images/pixels.ts";
 import type { Input, Output } from "../connectors/models/session.ts";
 
+/** The sentence model was trained on texts of 128 tokens, and loses detail over longer ones. */
+export const CHUNK_TOKENS = 126;
+const OVERLAP = 16;
+/** The most tokens of a chunk that the thread's title may use. */
+const CONTEXT_TOKENS = 24;
+
+/**
+ * Cuts a text's tokens into overlapping chunks of similar length, to be embedded one by one. Each starts with the
+ * context, since a reply often makes sense only under its thread's title.
+ */
+export function chunksOf(tokens: number[], context: number[]): number[][] {
+  const lead = context.slice(0, CONTEXT_TOKENS);
+  const count = Math.max(1, Math.ceil((tokens.length - OVERLAP) / (CHUNK_TOKENS - lead.length - OVERLAP)));
+  const startOf = (chunk: number): number => Math.floor((chunk * (tokens.length - OVERLAP)) / count);
+  return Array.from({ length: count }, (_, at) => lead.concat(tokens.slice(startOf(at), startOf(at + 1) + OVERLAP)));
+}
+
 export const CLIP_SIDE = 224;
 const CLIP_MEAN = [0.48145466, 0.4578275, 0.40821073];
 const CLIP_DEVIATION = [0.26862954, 0.26130258, 0.27577711];
