@@ -5,7 +5,6 @@ import type { OperationContext } from "../operations/context.ts";
 import { type Access, type Project, withProject } from "../project/open.ts";
 import type { Settings } from "../schemas/settings/index.ts";
 import type { RunPlan } from "../worker/run.ts";
-import { tuneCompiler } from "./compiler.ts";
 import { EXIT } from "./exit.ts";
 import { type Flags, loadSettings } from "./input/settings.ts";
 import { Terminal } from "./output/terminal.ts";
@@ -54,7 +53,6 @@ async function runWithProgress(project: Project, terminal: Terminal, plan: RunPl
     import("../operations/context.ts"),
     import("./output/progress.ts"),
   ]);
-  tuneCompiler();
   const { stopping, unlisten } = listenForInterrupt(terminal);
   try {
     await runUnlessAborted(project, stopping)({ ...plan, onLag: plan.onLag ?? progressReporter(project, terminal) });

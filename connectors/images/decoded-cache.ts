@@ -28,12 +28,12 @@ export class DecodedImageCache {
     this.#free.push(slot);
   }
 
-  /** The pixels must be in a slot from `lend`, which the cache then owns. */
+  /** The pixels must be in a slot from `acquire`, which the cache then owns. */
   put(sha256: string, pixels: Pixels): void {
     this.#entries.set(sha256, pixels);
   }
 
-  /** The caller must `giveBack` the slot when it is done with the pixels. */
+  /** The caller must `release` the slot when it is done with the pixels. */
   take(sha256: string): Pixels | undefined {
     const pixels = this.#entries.get(sha256);
     if (pixels) this.#entries.delete(sha256);

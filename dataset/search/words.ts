@@ -102,9 +102,7 @@ export const WORD_INDEX: ViewDefinition<"posts", WordIndex> = {
     CREATE INDEX documents_of_page ON documents (page);
     CREATE VIRTUAL TABLE words USING fts5(
       title, text, content = '', contentless_delete = 1, tokenize = 'porter unicode61 remove_diacritics 2'
-    );
-    -- The bytes of words that are gathered before they are written. The default of 1 MB leaves much more to merge.
-    INSERT INTO words (words, rank) VALUES ('hashsize', 32000000);`,
+    );`,
   open: (database) => new WordIndex(database),
 };
 

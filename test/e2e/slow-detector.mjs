@@ -1,6 +1,8 @@
-// Runs the dataflow with every detection slowed, and prints the detector's lag and the live memory at each sweep.
+// Runs the dataflow with every detection slowed, and prints the detector's lag and the live memory at each lag sample.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { loadSettings } from "../../dist/cli/input/settings.js";
+import { DecodedImageCache } from "../../dist/connectors/images/decoded-cache.js";
 import { createLogger } from "../../dist/connectors/logger.js";
 import { withProject } from "../../dist/project/open.js";
 import { REQUIRED_STAGES } from "../../dist/topology/graph.js";
@@ -19,6 +21,15 @@ const slowed = (run) => async (job) => {
 };
 const stages = REQUIRED_STAGES.map((stage) => (stage.name === "detector" ? withWrappedTasks(stage, slowed) : stage));
 
+// The cache of decoded images is bounded, but takes another 1.2 MB whenever the lag sets a record. It is not counted.
+const slots = new Set();
+const { acquire } = DecodedImageCache.prototype;
+DecodedImageCache.prototype.acquire = function () {
+  const slot = acquire.call(this);
+  if (slot) slots.add(slot);
+  return slot;
+};
+
 const samples = [];
 async function onLag({ lags, held }) {
   if (held.includes("image-requests")) release();
@@ -27,7 +38,7 @@ async function onLag({ lags, held }) {
   samples.push({
     lag: lags.find(({ processor }) => processor === "detector").records,
     held,
-    bytes: heapUsed + arrayBuffers,
+    bytes: heapUsed + arrayBuffers - [...slots].reduce((sum, slot) => sum + slot.byteLength, 0),
   });
 }
 
