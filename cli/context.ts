@@ -1,6 +1,5 @@
 // What a command that works on a project gets: the open project, the terminal, and a way to run stages that shows
 // progress and stops at Ctrl-C.
-
 import type { OperationContext } from "../operations/context.ts";
 import { type Access, type Project, withProject } from "../project/open.ts";
 import type { Settings } from "../schemas/settings/index.ts";

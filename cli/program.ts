@@ -22,10 +22,9 @@ export async function createProgram(args: string[]): Promise<Command> {
   };
   const json = (): Option => new Option("--json", "Print the result as JSON");
   const ui = (): Option => new Option("--ui", "Serve the dashboard during the crawl, and after it until Ctrl-C");
+  const each = (value: string, earlier: string[] = []): string[] => [...earlier, value];
   const seedFiles = (): Option =>
-    new Option("--seeds <FILE>", "A file of seed URLs; - is standard input").argParser(
-      (file, earlier: string[] = []) => [...earlier, file],
-    );
+    new Option("--seeds <FILE>", "A file of seed URLs; - is standard input").argParser(each);
 
   command("crawl [URL...]", "Crawl sites until done; run again, it resumes", ["all"])
     .option("--refresh", "Ask the sites what has changed, and count the posts added, changed and removed")
@@ -66,7 +65,6 @@ export async function createProgram(args: string[]): Promise<Command> {
     .addOption(json())
     .action(async (files, flags) => (await import("./commands/import.ts")).importFiles(files, flags));
 
-  const each = (value: string, earlier: string[] = []): string[] => [...earlier, value];
   command("forget", "Erase a page, a site or an author for good; alone, finish earlier erasures", EMBEDDING)
     .option("--url <URL>", "A page or an image", each)
     .option("--site <SITE>", "A whole site; with --author, only where to erase the author", each)
@@ -94,9 +92,9 @@ export async function createProgram(args: string[]): Promise<Command> {
     ...fetching,
   ])
     .option("--jsonl", "Read {id, url, html} lines from FILE or standard input, and write a line for each")
-    .option("--explain", "Say what each way of finding posts made of the page")
+    .option("--explain", "Say what each strategy for finding posts made of the page")
     .option("--url <URL>", "The address that FILE was saved from")
-    .option("--without <WAY,...>", "Leave out some ways of finding posts")
+    .option("--without <WAY,...>", "Leave out some strategies for finding posts")
     .action(async (source, flags) => (await import("./commands/mine.ts")).mine(source, flags));
 
   command("learn <URL>", "Sample a site and print a recipe for the config file", fetching).action(async (url, flags) =>

@@ -21,23 +21,14 @@ export function flowMeter(project: Project): () => Promise<Flow> {
   const { topics, settings } = project;
   let history: Sample[] = [];
 
-  async function sample(): Promise<Sample> {
-    const committed = await Promise.all(STAGES.map(({ name, inputs }) => topics.committed(name, inputs)));
-    const released = await releasedSoFar(topics);
-    return {
-      at: Date.now(),
-      done: STAGES.map(({ name }, at) =>
-        sumOf(committed[at] ?? [], ({ offset, generation }) =>
-          generation < settings.state.generation(name) ? 0 : offset,
-        ),
-      ),
-      released,
-    };
-  }
-
   return async () => {
     await settings.catchUp();
-    const [now, { lags, processors }] = await Promise.all([sample(), stageStatuses(project, STAGES)]);
+    const [released, { lags, positions, processors }] = await Promise.all([
+      releasedSoFar(topics),
+      stageStatuses(project, STAGES),
+    ]);
+    const done = STAGES.map(({ name }) => sumOf(positions.get(name) ?? [], ({ offset }) => offset));
+    const now = { at: Date.now(), done, released };
     const earlier = history.filter(({ at }) => now.at - at < WINDOW_MS);
     history = [...earlier, now];
     const [first = now] = earlier;

@@ -1,6 +1,5 @@
 // Runs the crawls and replays that the page asks for, one at a time. Each job opens the project for itself, so the
 // embedded log is free for a command again as soon as the job ends.
-
 import type { OperationContext } from "../operations/context.ts";
 import { lockLog, runUnlessAborted } from "../operations/context.ts";
 import { type Project, withProject } from "../project/open.ts";

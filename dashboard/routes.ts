@@ -102,7 +102,7 @@ export function createRoutes(
     app.get(`/api/${name}`, async (context) => {
       const { value, isPartial } = await queries.run(name, context.req.query());
       if (!isPartial) return context.json(value);
-      // Counting folds the rest. If that fails, the page hears of it when it asks for the totals.
+      // Counting folds the rest. If that fails, the page is told when it asks for the totals.
       stats.totals().catch(() => {});
       return context.json({ ...value, notes: ["The log is still being read, so this list is not whole yet."] });
     });

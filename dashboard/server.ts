@@ -19,7 +19,7 @@ export interface Dashboard {
   close(): Promise<void>;
 }
 
-/** `given` must name the same project, since queries and jobs open it for themselves. */
+/** `overrides` must name the same project, since queries and jobs open it for themselves. */
 export async function serveDashboard(project: Project, overrides: Partial<Settings>): Promise<Dashboard> {
   const settings = project.settings.state.current;
   const access = accessPolicy(settings);

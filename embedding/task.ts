@@ -60,10 +60,10 @@ export async function embedImages({ model, device, items }: Job<ImageModel, Uint
   });
 }
 
-/** Where a description of a picture lies among the vectors of images. */
+/** Where a description of an image lies among the vectors of images. */
 export async function embedCaption({ model, text }: { model: ImageModel; text: string }): Promise<Float32Array> {
   const { ids } = tokenizers.memo(model.tokenizer).encode(text);
-  // CLIP reads its answer off the end marker, so a long text is cut before it.
+  // CLIP reads its result off the end marker, so a long text is cut before it.
   const tokens = [...ids.slice(0, -1).slice(0, CLIP_TOKENS - 1), ...ids.slice(-1)];
   return unitVector(named(await infer(model.text, "cpu", tokenInputs([tokens])), "text_embeds", model.text), 0);
 }

@@ -1,6 +1,5 @@
 // Finds a page's posts and decides its kind by trying strategies in turn: the user's module, the site's recipe,
 // microdata or a known engine, induction, then main text. JSON-LD replaces what the markup gave if it holds more.
-
 import type { Recipe } from "../schemas/recipe.ts";
 import type { PageKind } from "../schemas/records/links.ts";
 import { STRATEGIES, type Strategy } from "../schemas/records/posts.ts";

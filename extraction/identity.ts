@@ -1,6 +1,5 @@
 // Thread and post ids that stay the same between fetches. A thread's id hashes its URL without the page number. A
 // post's id hashes that with the site's id for the post, or else with its author, date and content.
-
 import { idOf, sha256 } from "../schemas/ids.ts";
 import { pathOf, siteOf, urlKey } from "../schemas/url.ts";
 import type { Draft } from "./draft.ts";

@@ -1,6 +1,5 @@
 // Learns a site's recipe: runs the other strategies on sample pages, then greedily picks CSS selectors that match the
 // bodies, authors, dates and titles that they found.
-
 import type { Recipe } from "../schemas/recipe.ts";
 import { type Extraction, extract } from "./extract.ts";
 import { authorNodes } from "./fields/author.ts";

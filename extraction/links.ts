@@ -1,6 +1,5 @@
 // Selects a page's links to follow. Links to other sites, actions, profiles and the like are skipped. The rest are
 // ranked: the next page first, then keyword matches, threads and listings.
-
 import type { Link, PageKind } from "../schemas/records/links.ts";
 import { pathOf, siteOf } from "../schemas/url.ts";
 import { Hint } from "./html/hints.ts";

@@ -1,6 +1,5 @@
 // Recognises listings, such as a board's list of threads. It finds teasers, repeated rows or cards whose title links to
 // another page of the site, and compares the amount of text inside and outside them.
-
 import { pathOf, siteOf } from "../schemas/url.ts";
 import { type Block, charsOf } from "./article/blocks.ts";
 import type { Region } from "./draft.ts";

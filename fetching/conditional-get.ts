@@ -1,5 +1,4 @@
 // Conditional GET: the validators to keep from a response, and the headers that send them back on a refresh.
-
 import { crc32 } from "node:zlib";
 import type { HttpResponse } from "../connectors/http/http.ts";
 import { optOutsIn } from "../connectors/http/opt-outs.ts";

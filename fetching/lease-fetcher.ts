@@ -1,6 +1,5 @@
 // Serves the frontier's leases: one HTTP request each, and one outcome. Redirects, retries and robots.txt are further
 // leases, so nothing here loops. The fetcher and the downloader of a process share one, so a host's rate covers both.
-
 import { LRUCache } from "lru-cache";
 import { hostOf, isLoopback } from "../connectors/http/address-guard.ts";
 import { FetchError, type Http, type HttpResponse, type RequestSpec } from "../connectors/http/http.ts";

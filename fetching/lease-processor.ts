@@ -2,7 +2,6 @@
 // offset is committed as soon as work on it starts. The commit also records the first lease that is still open. The
 // partition's next owner hands the leases from there on back to the frontier, which would otherwise wait for their
 // deadlines.
-
 import type { CommittedOffset } from "../connectors/log/log.ts";
 import { partitionKey } from "../connectors/log/log.ts";
 import { delay } from "../runtime/async.ts";

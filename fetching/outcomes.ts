@@ -1,5 +1,4 @@
 // What an HTTP response or error means for a lease: fetched, redirected, to be retried, or given up. It does no I/O.
-
 import { challengeIn, isLoginUrl } from "../connectors/http/challenges.ts";
 import { OTHER_KINDS } from "../connectors/http/html.ts";
 import type { HttpResponse } from "../connectors/http/http.ts";

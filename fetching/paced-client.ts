@@ -1,6 +1,5 @@
 // Sends one request, within its host's crawl delay and concurrency. Every request that gleaner makes to a site passes
 // through here, so this is also where `--block-host` and the timeout are applied.
-
 import { LRUCache } from "lru-cache";
 import type { GetOptions, Http, HttpResponse, RequestSpec } from "../connectors/http/http.ts";
 import { FetchError } from "../connectors/http/http.ts";

@@ -1,6 +1,5 @@
 // The one loop that follows redirects under robots.txt, for requests that the frontier does not schedule: those of a
 // page in the browser, and those of `mine` and `learn`. It reads robots.txt by the same rules as a crawl (outcomes.ts).
-
 import { LRUCache } from "lru-cache";
 import { challengeIn } from "../connectors/http/challenges.ts";
 import { FetchError, type HttpResponse, type RequestSpec } from "../connectors/http/http.ts";

@@ -1,6 +1,5 @@
 // Each kind of request, with all that depends on it: the frontier schedules and counts by this table, and the fetchers
 // take from it what to ask for and how to report a failure. outcomes.ts says what each kind's responses mean.
-
 import { HTML, otherKindOf } from "../connectors/http/html.ts";
 import type { RequestSpec } from "../connectors/http/http.ts";
 import { optOutOf, optOutsIn } from "../connectors/http/opt-outs.ts";

@@ -13,7 +13,7 @@ import type { OwnProcessor } from "./processor.ts";
 export type SeedOptions = Pick<Seed, "url"> & Partial<Seed>;
 
 export interface CrawlOptions extends ProjectOptions {
-  /** Without any, the project's sites are taken up where they were left. */
+  /** Without any, the project's sites are resumed where they were left. */
   seeds?: (string | SeedOptions)[];
   processors?: OwnProcessor[];
   /** Asks the sites what has changed since the last crawl. */

@@ -1,5 +1,4 @@
 // Brings the vector index up to date with the log: embeds what is new, and everything again after a change of model.
-
 import { obtainImageModel, obtainTextModel } from "../embedding/models.ts";
 import type { CollectionStats } from "../processors/qdrant-sink/ledger.ts";
 import type { Project } from "../project/open.ts";

@@ -1,6 +1,5 @@
 // operations/ holds what a user can ask for, written once for the command line, the library and the dashboard. A front
 // end reads its own kind of input, and supplies this context.
-
 import type { Project } from "../project/open.ts";
 import { UserError } from "../schemas/errors.ts";
 import type { Settings } from "../schemas/settings/index.ts";

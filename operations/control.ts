@@ -1,5 +1,4 @@
 // What an operator tells the frontier: seeds, recrawls, resuming and pausing. Each is a record in the log.
-
 import type { Project } from "../project/open.ts";
 import { trustSites } from "../project/settings.ts";
 import { crawlEvent, type Recrawl, type Seed } from "../schemas/records/crawl.ts";

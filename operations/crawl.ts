@@ -1,5 +1,4 @@
 // A crawl: tell the frontier what to do, run the stages until nothing is left to fetch, report, and finish the index.
-
 import type { Changes } from "../dataset/catalog/changes.ts";
 import { watchChanges } from "../dataset/catalog/changes.ts";
 import type { SiteSummary, Summary } from "../dataset/catalog/summary.ts";

@@ -1,6 +1,5 @@
 // Begins a replay. It is one record on `settings`, whose offset becomes the stage's generation. Workers ignore offsets
 // that were committed under an earlier generation, so they start again from the beginning, even after a crash.
-
 import { partitionKey } from "../connectors/log/log.ts";
 import type { Project } from "../project/open.ts";
 import { appendSettings } from "../project/settings.ts";

@@ -1,6 +1,5 @@
 // A replay processes stored records again, with no request to any site. `startReplay` records it in the log, where any
 // running worker takes it up. `finishReplay` waits for its end, and does whatever part no worker does.
-
 import { summarise } from "../dataset/catalog/summary.ts";
 import type { Project } from "../project/open.ts";
 import { usesKafka } from "../project/open.ts";

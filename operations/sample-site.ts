@@ -1,5 +1,4 @@
 // Fetches a few pages of one site outside any project, for `mine` and `learn`.
-
 import { challengeIn } from "../connectors/http/challenges.ts";
 import { httpFor } from "../connectors/http/client.ts";
 import { HTML, untypedRefusal } from "../connectors/http/html.ts";

@@ -1,10 +1,11 @@
-// How the stages stand, from offsets and group membership alone, so it is the same wherever they run.
+// The stages' lag and workers, from offsets and group membership alone, so it is the same wherever they run.
 
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Project } from "../project/open.ts";
 import { lagOfStages } from "../project/open.ts";
 import { anythingToFetch } from "../project/site-status.ts";
 import { isPaused } from "../runtime/flow/back-pressure.ts";
+import type { LagSample } from "../runtime/flow/lag.ts";
 import { type Lag, lagOf, sumOf } from "../runtime/flow/lag.ts";
 import type { TopicClient } from "../runtime/topic-client.ts";
 import type { TopicName } from "../schemas/topics.ts";
@@ -29,12 +30,10 @@ const WATCH_MS = 1000;
 export async function stageStatuses(
   project: Project,
   stages = REQUIRED_STAGES,
-): Promise<{ processors: StageStatus[]; lags: Lag[] }> {
-  const [{ lags }, workers] = await Promise.all([lagOfStages(project, stages), project.topics.members(stages)]);
-  return {
-    lags,
-    processors: stages.map(({ name }, at) => ({ name, workers: workers[at] ?? 0, lag: lagOf(name, lags) })),
-  };
+): Promise<LagSample & { processors: StageStatus[] }> {
+  const [sample, workers] = await Promise.all([lagOfStages(project, stages), project.topics.members(stages)]);
+  const processors = stages.map(({ name }, at) => ({ name, workers: workers[at] ?? 0, lag: lagOf(name, sample.lags) }));
+  return { ...sample, processors };
 }
 
 /** The stages that have work and no worker. The frontier's lag is no measure: a replay leaves it events that ask for nothing. */

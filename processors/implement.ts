@@ -1,6 +1,5 @@
 // What a processor's folder exports: the views and worker-thread tasks that it needs, and a function that creates it.
 // The worker opens those and passes them to that function under the same names, beside the services below.
-
 import type { Blobs } from "../connectors/blobs/blobs.ts";
 import type { Renderer } from "../connectors/browser/renderer.ts";
 import type { DecodedImageCache } from "../connectors/images/decoded-cache.ts";

@@ -1,5 +1,4 @@
 // The clients of servers are slow to load, so a project without servers never loads them.
-
 import type { Blobs } from "../connectors/blobs/blobs.ts";
 import { folderBlobs } from "../connectors/blobs/folder.ts";
 import { EmbeddedLog } from "../connectors/log/embedded/embedded-log.ts";

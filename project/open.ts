@@ -1,6 +1,5 @@
 // Opens a project: its log, blob store, vector index, settings and views. It checks that the log, the blobs and the data
 // folder belong to one project, since a mix of two would lose data.
-
 import { existsSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import type { Blobs } from "../connectors/blobs/blobs.ts";

@@ -1,5 +1,4 @@
 // Writes to the `settings` topic, which every process of the project follows.
-
 import { isDeepStrictEqual } from "node:util";
 import { type SettingsChange, settingsChange } from "../schemas/records/settings.ts";
 import type { SettingName, Settings } from "../schemas/settings/index.ts";

@@ -1,5 +1,4 @@
-// How the project's vector index stands, for `index`, `search` and `doctor`.
-
+// The state of the project's vector index, for `index`, `search` and `doctor`.
 import { cacheFolder } from "../connectors/files.ts";
 import type { ModelSource } from "../connectors/models/store.ts";
 import type { CollectionStats } from "../processors/qdrant-sink/ledger.ts";

@@ -1,5 +1,4 @@
 // Waiting and cancellation, built on `AbortSignal`.
-
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 

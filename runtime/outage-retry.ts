@@ -1,5 +1,4 @@
 // Retries with exponential backoff for as long as a service is unavailable. No record is blamed for an outage.
-
 import type { Logger } from "../connectors/logger.ts";
 import type { Metrics } from "../connectors/metrics.ts";
 import type { Service } from "../schemas/errors.ts";

@@ -1,5 +1,4 @@
 // The contract between a processor and the runner (consumer/runner.ts), which reads, retries and commits for it.
-
 import type { Refusal } from "../schemas/reasons.ts";
 import type { RecordOf, TopicName } from "../schemas/topics.ts";
 import type { DeliveryPolicy } from "./consumer/offsets.ts";

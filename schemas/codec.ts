@@ -1,6 +1,5 @@
 // Avro single-object encoding: a marker, the fingerprint of the writer's schema, then the record. Fingerprints are
 // looked up in shipped.json, which holds every released schema, so old records are read without a registry.
-
 import avsc from "avsc";
 import { parseSeedText } from "./seed.ts";
 import shipped from "./shipped.json" with { type: "json" };

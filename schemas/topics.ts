@@ -1,5 +1,4 @@
 // Every topic: its record, key, retention and rule for erasure. topology/index.ts says which stages read and write it.
-
 import type { Avro, Infer } from "./avro.ts";
 import { contentKey, facesKey, postsKey, thumbnailKey } from "./blob-keys.ts";
 import type { ErasureRule } from "./erasures.ts";

@@ -1,5 +1,4 @@
 // The shape of an entry in the graph.
-
 import type { Implementation } from "../processors/implement.ts";
 import type { Source } from "../runtime/consumer/source.ts";
 import type { Processor } from "../runtime/processor.ts";

@@ -1,5 +1,4 @@
 // Questions about the graph.
-
 import { LANE_TOPICS } from "../fetching/request-kinds.ts";
 import type { Stage } from "../runtime/stage.ts";
 import { UserError } from "../schemas/errors.ts";

@@ -1,6 +1,5 @@
 // The whole dataflow. Topic creation, replay, lag, back-pressure, erasure and the diagram in the docs derive from it.
 // The topics are defined in schemas/topics.ts. A stage's outputs are written in the order in which they stand here.
-
 import { DEDUP } from "../processors/dedup/processor.ts";
 import { DETECTOR } from "../processors/detector/processor.ts";
 import { DOWNLOADER } from "../processors/downloader/processor.ts";

@@ -1,6 +1,5 @@
 // A worker: one process that runs some of the stages. Beside them it follows the project's settings, measures lag, and
 // announces the sites that end. An erasure restarts the stages, because their views hold what has been erased.
-
 import { join } from "node:path";
 import { Metrics, serveMetrics } from "../connectors/metrics.ts";
 import { notify } from "../processors/notifier/processor.ts";

@@ -1,5 +1,4 @@
 // Makes what the processors of one process share, and gives each stage its services, views and tasks.
-
 import { availableParallelism } from "node:os";
 import type { Blobs } from "../connectors/blobs/blobs.ts";
 import { BrowserPool } from "../connectors/browser/pool.ts";

@@ -1,6 +1,5 @@
 // Writes a record to `site-endings` when a site has nothing left to fetch or to mine. It runs beside the frontier and
 // writes in its name, because the frontier's own view cannot tell whether the miner has caught up.
-
 import { setImmediate as nextTurn } from "node:timers/promises";
 import pLimit from "p-limit";
 import { FRONTIER_VIEW } from "../processors/frontier/fold/view.ts";

@@ -1,5 +1,4 @@
 // The summary that `crawl`, `replay`, `import` and `status` print.
-
 import { relative, resolve } from "node:path";
 import { type Changes, NO_CHANGES } from "../../dataset/catalog/changes.ts";
 import type { SiteSummary, Summary } from "../../dataset/catalog/summary.ts";

@@ -1,5 +1,4 @@
 // What HTTP statuses, redirects and network errors mean.
-
 import { isUtf8 } from "node:buffer";
 import { networkInterfaces } from "node:os";
 import { codeOf, messageOf } from "../../schemas/errors.ts";

@@ -1,6 +1,5 @@
 // Finds model files and verifies them against pinned hashes. A file comes from `--models` if that is set, or else from
 // the cache, into which it is downloaded from Hugging Face on first use.
-
 import { createHash } from "node:crypto";
 import { createReadStream, createWriteStream, existsSync } from "node:fs";
 import { createRequire } from "node:module";

@@ -1,9 +1,5 @@
-import {
-  QdrantClient,
-  QdrantClientResourceExhaustedError,
-  QdrantClientTimeoutError,
-  type Schemas,
-} from "@qdrant/js-client-rest";
+import type { Schemas } from "@qdrant/js-client-rest";
+import { QdrantClient, QdrantClientResourceExhaustedError, QdrantClientTimeoutError } from "@qdrant/js-client-rest";
 import { messageOf, Outage, UserError } from "../../schemas/errors.ts";
 import { idOf } from "../../schemas/ids.ts";
 import type { Collection } from "../../schemas/records/vectors.ts";

@@ -1,6 +1,5 @@
 // The catalog: the view of current results that exports, search, summaries and the dashboard read. It keeps the newest
 // record about each page and image, so the order in which the topics are folded does not matter.
-
 import type { Database } from "better-sqlite3";
 import { type Prepare, preparer } from "../../connectors/sqlite.ts";
 import type { Project } from "../../project/open.ts";

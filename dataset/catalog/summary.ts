@@ -1,5 +1,4 @@
 // Each site's state and counts, from the frontier and the catalog together.
-
 import type { SiteStatus } from "../../processors/frontier/status.ts";
 import type { Project } from "../../project/open.ts";
 import { siteStatuses } from "../../project/site-status.ts";

@@ -1,5 +1,4 @@
 // Runs an export: a selection of rows, written by one format as a stream of bytes or as the files of a folder.
-
 import { openDatabase } from "../../connectors/sqlite.ts";
 import type { Project } from "../../project/open.ts";
 import { UserError } from "../../schemas/errors.ts";

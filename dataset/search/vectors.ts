@@ -15,7 +15,7 @@ export interface VectorHits {
   notes: string[];
 }
 
-/** The points closest in meaning. An index that is absent, away or unusable leaves the search to keywords. */
+/** The points closest in meaning. An index that is absent, unavailable or unusable leaves the search to keywords. */
 export async function nearestTo(
   project: Project,
   collection: Collection,

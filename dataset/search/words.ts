@@ -1,5 +1,4 @@
 // Keyword search: a view of `posts` in an FTS5 index, and the excerpt that shows a match.
-
 import type { Database } from "better-sqlite3";
 import { type Prepare, preparer } from "../../connectors/sqlite.ts";
 import type { Filter } from "../../connectors/vectors/vectors.ts";

@@ -1,6 +1,5 @@
 // Finds an article's author and date. Text near the title is scored, and the best candidate is weighed against what
 // JSON-LD and `<meta>` elements declare.
-
 import { type Author, authorIn, bareName, isProfileLink } from "../fields/author.ts";
 import { best, textBefore } from "../fields/columns.ts";
 import { type Dated, dateCandidates, UNDATED } from "../fields/date.ts";

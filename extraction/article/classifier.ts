@@ -1,6 +1,5 @@
 // The block classifier decides which blocks of a page are main text. Each block becomes a row of numeric features,
 // which gradient-boosted trees score. A change to the features needs a new model.json: see bench/miner-fit.mjs.
-
 import type { Range } from "../draft.ts";
 import { Hint } from "../html/hints.ts";
 import type { Node, Tree } from "../html/tree.ts";

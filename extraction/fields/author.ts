@@ -1,6 +1,5 @@
 // Finds each post's author. Short runs of text around the body are scored by their markup (profile link, class hint,
 // avatar, "by"), then compared across posts by `chooseInColumns`.
-
 import type { Draft, Region } from "../draft.ts";
 import { Hint } from "../html/hints.ts";
 import { lineOf, oneLine } from "../html/text.ts";

@@ -1,6 +1,5 @@
 // Chooses a field, such as the author, for all posts at once. A template puts a field in the same place in each post,
 // so candidates with the same tag path and order form a column, and gain from how plausible the whole column is.
-
 import { addTo, type Node } from "../html/tree.ts";
 
 export interface Candidate<T> {

@@ -1,6 +1,5 @@
 // Finds each post's date. Dates near the body are scored by markup and label ("posted", "joined", "edited"), then
 // compared across posts by `chooseInColumns`.
-
 import type { Draft, Region } from "../draft.ts";
 import { Hint } from "../html/hints.ts";
 import { lineOf, oneLine } from "../html/text.ts";

@@ -1,6 +1,5 @@
 // The HTML parser. It builds a flat `Tree` from the events of htmlparser2's tokenizer, and closes unclosed elements by
 // a subset of the HTML standard's rules.
-
 import { decodeHTML } from "entities/decode";
 import { Tokenizer, type TokenizerCallbacks } from "htmlparser2";
 import { HEADING_TAGS, IMPLIED_ENDS, NON_TEXT_TAGS, SECTION_TAGS, TABLE_TAGS, VOID_TAGS } from "../tables/tags.ts";

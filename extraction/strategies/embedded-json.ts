@@ -2,17 +2,8 @@ import { type Draft, EMPTY_DRAFT, hasContent, notFound, type StrategyResult } fr
 import { contentOf } from "../fields/body.ts";
 import { distinctImages, imageAt } from "../fields/images.ts";
 import { parse } from "../html/parse.ts";
-import {
-  ARTICLE_TYPE,
-  authorsOf,
-  type Item,
-  imagesOf,
-  isOfType,
-  itemsIn,
-  jsonIn,
-  stringIn,
-  THREAD_TYPE,
-} from "../json-ld.ts";
+import type { Item } from "../json-ld.ts";
+import { ARTICLE_TYPE, authorsOf, imagesOf, isOfType, itemsIn, jsonIn, stringIn, THREAD_TYPE } from "../json-ld.ts";
 import type { ParsedPage } from "../page.ts";
 import { machineDate } from "../text/dates.ts";
 

@@ -1,7 +1,6 @@
 // Induction finds posts on a site with unknown markup. It groups repeated elements, scores each group as post bodies
 // (much prose, little template text, a date and an author beside each), and takes the best group that passes
 // `whyRejected`.
-
 import { declaresThread } from "../article/read.ts";
 import { notFound, type Region, type StrategyResult } from "../draft.ts";
 import { Hint } from "../html/hints.ts";

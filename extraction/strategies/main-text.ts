@@ -1,6 +1,5 @@
 // Finds the main text: an article, or an opening post with different markup from its replies. The block classifier
 // picks the text. The rules here tell it from a forum notice, a repeat of the first reply, or a listing's introduction.
-
 import { timeOf } from "../../schemas/records/posts.ts";
 import { type Block, charsOf } from "../article/blocks.ts";
 import { mainBlocks } from "../article/classifier.ts";

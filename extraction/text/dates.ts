@@ -1,6 +1,5 @@
 // Parses dates as pages show them, in several languages: numeric, with month names, or relative ("2 days ago").
 // `FORMATS` are tried in order and the first that gives a valid date wins. A time of day next to it is then added.
-
 import * as words from "../tables/date-words.ts";
 
 export interface DateContext {

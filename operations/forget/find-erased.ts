@@ -1,5 +1,4 @@
 // Finds every stored record and blob that the erasures reach, by the rule that each topic declares in schemas/topics.ts.
-
 import { type Bounds, type Offsets, partitionKey } from "../../connectors/log/log.ts";
 import type { Entry } from "../../runtime/processor.ts";
 import type { TopicClient } from "../../runtime/topic-client.ts";

@@ -1,5 +1,4 @@
 // Dedup's view of its own verdicts: in SQLite by sha256, and in memory by perceptual hash.
-
 import { setImmediate } from "node:timers/promises";
 import type { Database } from "better-sqlite3";
 import { supersedes } from "../../runtime/state/newest.ts";

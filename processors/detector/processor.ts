@@ -1,5 +1,4 @@
 // Finds the faces in each original image, in micro-batches. Without its model it marks images as not examined, and goes on.
-
 import { getContent, putContent } from "../../connectors/blobs/blobs.ts";
 import { chooseDevices } from "../../connectors/models/devices.ts";
 import { loadOnce } from "../../connectors/models/store.ts";

@@ -1,5 +1,4 @@
 // Serves the leases for images. It checks and hashes each download, and stores it untouched beside a thumbnail.
-
 import pLimit from "p-limit";
 import type { HttpResponse } from "../../connectors/http/http.ts";
 import type { Handled } from "../../fetching/lease-fetcher.ts";

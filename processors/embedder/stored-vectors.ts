@@ -1,5 +1,4 @@
 // A replay of the miner or a refresh writes a page again, mostly with the same posts. This finds their vectors in the log.
-
 import { preparer } from "../../connectors/sqlite.ts";
 import { SENTENCE_MODEL } from "../../embedding/models.ts";
 import type { View, ViewDefinition, ViewState } from "../../runtime/state/view.ts";

@@ -1,6 +1,5 @@
 // Reads sitemaps and feeds with one tolerant streaming parser. Not built on feedsmith 3.1, which reads no sitemaps and
 // rejects a whole feed that is cut short or has a stray `<`.
-
 import { setImmediate as yieldToOthers } from "node:timers/promises";
 import { decompress } from "../../connectors/http/decompress.ts";
 import { LISTING } from "../../fetching/request-kinds.ts";

@@ -1,6 +1,5 @@
 // Serves every lease but those for images. A page goes to `pages`, after rendering if its lease asks for that. The URLs
 // in a sitemap or a feed go to the frontier.
-
 import pLimit from "p-limit";
 import { untypedRefusal } from "../../connectors/http/html.ts";
 import type { HttpResponse } from "../../connectors/http/http.ts";
@@ -17,7 +16,7 @@ import { pathOf } from "../../schemas/url.ts";
 import { rewritten } from "../../schemas/url-patterns.ts";
 import { implement } from "../implement.ts";
 import { listedEvents, readListing } from "./listings.ts";
-import { Rendering } from "./rendering.ts";
+import { createRender } from "./rendering.ts";
 
 type Out = "pages" | "rejections" | "crawl-events";
 
@@ -27,7 +26,7 @@ const LISTINGS_PARSED = 2;
 export const FETCHER = implement({
   async create({ blobs, settings, renderer, leaseFetcher }): Promise<Processor<"page-requests", Out>> {
     const fetcher = await leaseFetcher();
-    const rendering = new Rendering(renderer, fetcher, settings);
+    const render = createRender(renderer, fetcher, settings);
     const inBrowser = pLimit(settings().browserPages);
     const inParser = pLimit(LISTINGS_PARSED);
 
@@ -36,7 +35,7 @@ export const FETCHER = implement({
       if (request.seeded && !isGone && formatOf(response.body)) return { result: "other-kind", detail: "image" };
       const refusal = isGone ? null : untypedRefusal(response);
       if (refusal) return { result: "rejected", ...refusal };
-      const page = request.render && !isGone ? await rendering.render(request, response, stopping) : response;
+      const page = request.render && !isGone ? await render(request, response, stopping) : response;
       return "result" in page ? page : { outputs: { pages: [await pageOf(request, page, blobs)] } };
     }
 

@@ -1,6 +1,5 @@
 // Runs a page's scripts in the browser. The browser has no network of its own: each request that the page makes comes
 // back here, and is sent under the same robots.txt, rate and address guard as any other.
-
 import { LRUCache } from "lru-cache";
 import type { Renderer, Resource, Subrequest } from "../../connectors/browser/renderer.ts";
 import { MAX_PAGE_BYTES } from "../../connectors/http/html.ts";
@@ -37,29 +36,22 @@ class SubresourceFailed extends Error {
 /** The page's lease expired, or its tab closed, before the request was due. */
 class NotSent extends Error {}
 
-export class Rendering {
-  readonly #renderer: Renderer;
-  readonly #fetcher: LeaseFetcher;
-  readonly #settings: () => Settings;
-  readonly #client = new PoliteClient();
-  readonly #scripts = new LRUCache<string, Resource>({ maxSize: SCRIPT_CACHE_BYTES, ttl: SCRIPT_TTL_MS });
+/** The response with the document that its scripts make of it, or what happened instead. */
+type Render = (lease: Request, response: HttpResponse, signal: AbortSignal) => Promise<HttpResponse | FetchResult>;
 
-  constructor(renderer: Renderer, fetcher: LeaseFetcher, settings: () => Settings) {
-    this.#renderer = renderer;
-    this.#fetcher = fetcher;
-    this.#settings = settings;
-  }
+export function createRender(renderer: Renderer, fetcher: LeaseFetcher, settings: () => Settings): Render {
+  const client = new PoliteClient();
+  const scripts = new LRUCache<string, Resource>({ maxSize: SCRIPT_CACHE_BYTES, ttl: SCRIPT_TTL_MS });
 
-  /** The response with the document that its scripts make of it, or what happened instead. */
-  async render(lease: Request, response: HttpResponse, signal: AbortSignal): Promise<HttpResponse | FetchResult> {
-    const { contact, recipes } = this.#settings();
+  async function render(lease: Request, response: HttpResponse, signal: AbortSignal): ReturnType<Render> {
+    const { contact, recipes } = settings();
     try {
-      const page = await this.#renderer.render({
+      const page = await renderer.render({
         url: lease.url,
         html: decodeHtml(response.body, response.headers["content-type"]),
         userAgent: userAgent(contact),
         waitFor: recipes[lease.site]?.wait,
-        fetch: (subrequest, closed) => this.#fetch(lease, subrequest, closed),
+        fetch: (subrequest, closed) => fetchSubresource(lease, subrequest, closed),
         signal,
       });
       if ("location" in page) return classifyRedirect(lease, { ...response, headers: { location: page.location } });
@@ -74,20 +66,23 @@ export class Rendering {
   }
 
   /** Null for a request that is refused or fails. The page goes on without it. */
-  async #fetch(lease: Request, subrequest: Subrequest, signal: AbortSignal): Promise<Resource | null> {
+  async function fetchSubresource(
+    lease: Request,
+    subrequest: Subrequest,
+    signal: AbortSignal,
+  ): Promise<Resource | null> {
     const key = `${lease.site} ${subrequest.url}`;
-    const cached = this.#scripts.get(key);
+    const cached = scripts.get(key);
     if (cached || !cleanUrl(subrequest.url)) return cached ?? null;
     try {
-      const { status, headers, body } = await this.#client.get(subrequest.url, {
+      const { status, headers, body } = await client.get(subrequest.url, {
         site: lease.site,
-        specFor: (url) => this.#specFor(url, subrequest),
-        send: (url, spec, delayMs) =>
-          this.#send({ ...lease, url, gapMs: Math.max(lease.gapMs, delayMs) }, spec, signal),
+        specFor: (url) => specFor(url, subrequest),
+        send: (url, spec, delayMs) => send({ ...lease, url, gapMs: Math.max(lease.gapMs, delayMs) }, spec, signal),
       });
       const returned = Object.entries(headers).filter(([name]) => RETURNED.test(name));
       const resource = { status, headers: Object.fromEntries(returned), body };
-      if (subrequest.isScript && status === 200) this.#scripts.set(key, resource, { size: body.length + 500 });
+      if (subrequest.isScript && status === 200) scripts.set(key, resource, { size: body.length + 500 });
       return resource;
     } catch (error) {
       if (error instanceof FetchError || error instanceof NotSent) return null;
@@ -96,15 +91,15 @@ export class Rendering {
   }
 
   /** The page's headers do not follow a redirect to another site. */
-  #specFor(url: string, subrequest: Subrequest): RequestSpec {
-    if (patternIn(this.#settings().exclude, url)) throw new FetchError({ reason: "excluded", detail: url });
+  function specFor(url: string, subrequest: Subrequest): RequestSpec {
+    if (patternIn(settings().exclude, url)) throw new FetchError({ reason: "excluded", detail: url });
     const sent = siteOf(url) === siteOf(subrequest.url) ? Object.entries(subrequest.headers) : [];
     const headers = Object.fromEntries(sent.filter(([name]) => !UNSENT.test(name)));
     return { accept: "*/*", maxBytes: MAX_PAGE_BYTES, headers };
   }
 
-  async #send(request: Request, spec: RequestSpec, signal: AbortSignal): Promise<HttpResponse> {
-    const reply = await this.#fetcher.getSubresource(request, spec, signal);
+  async function send(request: Request, spec: RequestSpec, signal: AbortSignal): Promise<HttpResponse> {
+    const reply = await fetcher.getSubresource(request, spec, signal);
     if (!reply) throw new NotSent();
     if (siteOf(request.url) === request.site) {
       const part = { ...request, version: null, revisit: false };
@@ -114,4 +109,6 @@ export class Rendering {
     if (reply instanceof FetchError) throw reply;
     return reply;
   }
+
+  return render;
 }

@@ -1,5 +1,4 @@
 // A site's state (crawling, complete, limited, blocked and so on), derived from the frontier's tables and the settings.
-
 import { preparer } from "../../connectors/sqlite.ts";
 import type { Lane } from "../../fetching/request-kinds.ts";
 import { LANES } from "../../fetching/request-kinds.ts";

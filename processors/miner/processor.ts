@@ -1,6 +1,5 @@
 // Turns each stored page into posts, and tells the frontier of its links and images. The work is done on a worker
 // thread (task.ts), by the library in extraction/.
-
 import { bodyOf } from "../../connectors/blobs/blobs.ts";
 import { EMBED_PASSAGES } from "../../embedding/encoder.ts";
 import { miningSettings, recipeMiss } from "../../extraction/mine.ts";

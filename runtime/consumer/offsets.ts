@@ -1,5 +1,4 @@
 // Offsets: which one is safe to commit while records finish in any order, and the loop that commits it.
-
 import type { TopicPartition } from "../../connectors/log/log.ts";
 import { type Assignment, type CommittedOffset, partitionKey } from "../../connectors/log/log.ts";
 import type { TopicName } from "../../schemas/topics.ts";

@@ -1,5 +1,4 @@
 // Reads a stage's partitions ahead of its processor into one bounded buffer, from which the runner takes batches.
-
 import type { TopicPartition } from "../../connectors/log/log.ts";
 import type { TopicName } from "../../schemas/topics.ts";
 import { Condition } from "../async.ts";

@@ -13,7 +13,7 @@ import { AT_LEAST_ONCE, Committer, committing } from "./offsets.ts";
 import type { RawRecord } from "./prefetch.ts";
 import { PrefetchBuffer } from "./prefetch.ts";
 import { initMetrics, produce } from "./produce.ts";
-import { RecordHandler } from "./record-handler.ts";
+import { type RecordHandler, recordHandler } from "./record-handler.ts";
 
 /** Runs one processor until `stopping` aborts, then lets the work in flight finish. */
 export function runProcessor<In extends TopicName, Out extends TopicName>(
@@ -52,7 +52,7 @@ export function runProcessor<In extends TopicName, Out extends TopicName>(
     const committed = await outages.retry(() => topics.committed(stage.name, stage.inputs), signal);
     const replay = settings.replayOf(stage.name);
     const { generation } = replay;
-    const handler = new RecordHandler(stage, { ...processor, delivery }, runtime, replay);
+    const handler = recordHandler(stage, processor, runtime, replay);
     const committer = new Committer(assignment, outages);
     const buffer = new PrefetchBuffer<In>(runtime);
     const inFlight = new Set<Promise<void>>();

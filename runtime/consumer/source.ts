@@ -1,6 +1,5 @@
 // Runs a source: a stage that emits by the clock from a view of its input, and not record by record. For each assigned
 // partition it keeps the view up to date, commits the offset that the view has reached, and calls `tick` in a loop.
-
 import type { Assignment, TopicPartition } from "../../connectors/log/log.ts";
 import type { TopicName } from "../../schemas/topics.ts";
 import { Condition, runAll } from "../async.ts";

@@ -1,7 +1,6 @@
 // Back-pressure: how many records a source may produce to each of its topics. The lags of all the stages downstream of a
 // topic are added up, and each lag sample grants a budget of `maxLag` less that sum. Records produced since the sample
 // count against it, so no stage lags by more than `maxLag` plus what is in flight.
-
 import type { Metrics } from "../../connectors/metrics.ts";
 import type { TopicName } from "../../schemas/topics.ts";
 import { Condition } from "../async.ts";

@@ -1,5 +1,4 @@
 // Consumer lag, measured from committed and end offsets, so it is the same in every process.
-
 import { partitionKey } from "../../connectors/log/log.ts";
 import type { TopicName } from "../../schemas/topics.ts";
 import type { Runtime, Stage } from "../stage.ts";

@@ -1,6 +1,5 @@
 // "The newest result wins". Delivery is at least once, pages are fetched again and stages are replayed, so a topic holds
 // several records about one page or image, in any order. Every view and sink ranks them by the table here.
-
 import { preparer } from "../../connectors/sqlite.ts";
 import { urlId } from "../../schemas/ids.ts";
 import type { TopicName } from "../../schemas/topics.ts";

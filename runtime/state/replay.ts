@@ -1,7 +1,6 @@
 // Which records a processor takes under one replay generation. A full replay takes all of them. A partial replay takes
 // those that match its filter, and whatever the generation before had not yet done, so it can begin in the middle of a
 // crawl or of another replay.
-
 import { partitionKey, type TopicPartition } from "../../connectors/log/log.ts";
 import type { Subject } from "../../schemas/records/rejections.ts";
 import type { SettingsChange } from "../../schemas/records/settings.ts";

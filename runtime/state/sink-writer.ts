@@ -2,7 +2,6 @@
 // choosing a record and storing it, and wake after its successor has stored a newer one. So after each write it reads
 // the log to its end, and writes again whatever has been replaced meanwhile. Conditional writes would not do: they cannot
 // tell a document that a newer record has deleted from one that was never written.
-
 import { partitionKey } from "../../connectors/log/log.ts";
 import type { RecordOf, TopicName } from "../../schemas/topics.ts";
 import { redact } from "../../schemas/topics.ts";
@@ -66,7 +65,7 @@ export function createSinkWriter({ topics, settings, outages, stopping }: SinkWr
     try {
       if (writes.length > 0) await store(writes);
     } finally {
-      // Also after a failure, since a write whose answer timed out in a freeze may have been made.
+      // Also after a failure, since a write whose response timed out in a freeze may have been made.
       while (writes.length > 0) {
         writes = await outages.retry(() => corrections(offsets, writes), stopping);
         if (writes.length > 0) await outages.retry(() => store(writes), stopping);

@@ -59,7 +59,7 @@ export class ViewRegistry {
     definition: ViewDefinition<N, State>,
     partition: number | undefined,
   ): Promise<CachedView<N, State>> {
-    // The name is the cache's stamp. It covers the schemas, since an older gleaner passes over a newer one's records.
+    // The name is the cache's stamp. It covers the schemas, since an older gleaner skips a newer one's records.
     const schemas = definition.topics.map((topic) => this.#topics.codec(topic).fingerprint);
     const stem = `${name}.v${definition.version}.${idOf(this.#projectId, definition.tables, ...schemas).slice(0, 12)}${this.#revision}`;
     const source = { topics: this.#topics, logger: this.#logger, file: join(this.#folder, `${stem}db`), partition };

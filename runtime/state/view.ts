@@ -1,6 +1,5 @@
 // A view is state derived from topics by a fold, like a Kafka Streams table. It is cached in SQLite with the offsets that
 // it has reached, and can always be built again from the log.
-
 import type { Database, Statement } from "better-sqlite3";
 import pLimit from "p-limit";
 import { partitionKey, type Read, type Reader, type TopicPartition } from "../../connectors/log/log.ts";

@@ -1,5 +1,4 @@
 // The entry point of each worker thread. It loads a task's module when the task is first used.
-
 import { setPriority } from "node:os";
 import { workerData } from "piscina";
 import type { Task } from "./task.ts";

@@ -1,17 +1,5 @@
-import {
-  array,
-  boolean,
-  double,
-  type Infer,
-  int,
-  long,
-  nullable,
-  record,
-  string,
-  timestamp,
-  withDefault,
-  word,
-} from "../avro.ts";
+import type { Infer } from "../avro.ts";
+import { array, boolean, double, int, long, nullable, record, string, timestamp, withDefault, word } from "../avro.ts";
 import { REASON_NAMES } from "../reasons.ts";
 import { Mined } from "./links.ts";
 

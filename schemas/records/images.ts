@@ -1,17 +1,5 @@
-import {
-  array,
-  boolean,
-  bytes,
-  double,
-  type Infer,
-  int,
-  long,
-  nullable,
-  record,
-  string,
-  timestamp,
-  withDefault,
-} from "../avro.ts";
+import type { Infer } from "../avro.ts";
+import { array, boolean, bytes, double, int, long, nullable, record, string, timestamp, withDefault } from "../avro.ts";
 
 /** Where an image was found. Dedup and the detector pass it on, so that their failures name a URL. */
 const source = { site: string, url: string, fetchedAt: timestamp };

@@ -1,16 +1,5 @@
-import {
-  boolean,
-  bytes,
-  type Infer,
-  int,
-  map,
-  nullable,
-  record,
-  string,
-  timestamp,
-  withDefault,
-  word,
-} from "../avro.ts";
+import type { Infer } from "../avro.ts";
+import { boolean, bytes, int, map, nullable, record, string, timestamp, withDefault, word } from "../avro.ts";
 
 export const Page = record("Page", {
   site: string,

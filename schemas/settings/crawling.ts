@@ -1,18 +1,8 @@
 import { z } from "zod";
 import { siteNamed } from "../url.ts";
 import { rewriteRule } from "../url-patterns.ts";
-import {
-  choice,
-  decimal,
-  fromJson,
-  listOf,
-  orNone,
-  type Setting,
-  setting,
-  text,
-  toggle,
-  wholeNumber,
-} from "./define.ts";
+import type { Setting } from "./define.ts";
+import { choice, decimal, fromJson, listOf, orNone, setting, text, toggle, wholeNumber } from "./define.ts";
 
 function limit(min: number, help: string): Setting<number | null> {
   return setting({ parser: orNone(wholeNumber(min)), default: null, placeholder: "N", help, kept: "project" });

@@ -5,19 +5,19 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Database } from "better-sqlite3";
 import { isLocked, openDatabase, scrub, tryLock } from "../../sqlite.ts";
 import { GroupWriter } from "../group-writer.ts";
-import {
-  type Bounds,
-  type CommittedOffset,
-  type Log,
-  type Member,
-  type Message,
-  type NewTopic,
-  type Offsets,
-  type Reader,
-  refuseOversized,
-  type TopicDescription,
-  type TopicPartition,
+import type {
+  Bounds,
+  CommittedOffset,
+  Log,
+  Member,
+  Message,
+  NewTopic,
+  Offsets,
+  Reader,
+  TopicDescription,
+  TopicPartition,
 } from "../log.ts";
+import { refuseOversized } from "../log.ts";
 import { type Commit, type LogTables, logTables } from "./tables.ts";
 
 /** How often a waiting reader checks for appends by other processes. Appends in this process wake it at once. */

@@ -2,20 +2,19 @@ import { setTimeout as sleep } from "node:timers/promises";
 import kafkajs, { type Admin, type Cluster, type Producer } from "kafkajs";
 import { Outage } from "../../../schemas/errors.ts";
 import { GroupWriter } from "../group-writer.ts";
-import {
-  type Bounds,
-  type CommittedOffset,
-  type Log,
-  type Member,
-  type Message,
-  type NewTopic,
-  type Offsets,
-  partitionKey,
-  type Reader,
-  refuseOversized,
-  type TopicDescription,
-  type TopicPartition,
+import type {
+  Bounds,
+  CommittedOffset,
+  Log,
+  Member,
+  Message,
+  NewTopic,
+  Offsets,
+  Reader,
+  TopicDescription,
+  TopicPartition,
 } from "../log.ts";
+import { partitionKey, refuseOversized } from "../log.ts";
 import type { KafkaAccess } from "./access.ts";
 import { Connection } from "./connection.ts";
 import { eraseRecords } from "./erase.ts";

@@ -1,17 +1,8 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { ImageGroup, ImageInfo } from "../../api.ts";
-import {
-  Alert,
-  type Closable,
-  Dialog,
-  ExternalLink,
-  Heading,
-  ListEnd,
-  OnlyFilter,
-  SearchBox,
-  SiteFilter,
-} from "../components.tsx";
+import type { Closable } from "../components.tsx";
+import { Alert, Dialog, ExternalLink, Heading, ListEnd, OnlyFilter, SearchBox, SiteFilter } from "../components.tsx";
 import { counted, fileSize } from "../format.ts";
 import { usePagedList } from "../requests.ts";
 import { threadLink, type ViewProps } from "../route.ts";

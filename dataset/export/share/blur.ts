@@ -1,6 +1,5 @@
 // Blurs faces for `--share`. Each file goes through the detector again, because a duplicate has no stored faces and
 // the stored ones may be filtered. Both the new and the stored boxes are blurred.
-
 import { availableParallelism } from "node:os";
 import sharp, { type Sharp } from "sharp";
 import type { Size } from "../../../connectors/images/pixels.ts";

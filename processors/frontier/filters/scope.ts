@@ -1,5 +1,4 @@
 // A site's scope: the path prefixes of its seeds.
-
 import type { Prepare } from "../../../connectors/sqlite.ts";
 import { siteOf, urlKey } from "../../../schemas/url.ts";
 

@@ -1,6 +1,5 @@
 // Folds what makes a site's URLs due again: a resumed crawl, `--retry-failed`, new filters, a refresh, and the dates in
 // sitemaps and feeds, by which a refresh skips pages that have not changed.
-
 import { MAX_DELAY_MS } from "../../../connectors/http/robots.ts";
 import { KINDS } from "../../../fetching/request-kinds.ts";
 import type { Listed, Outcome, Recrawl } from "../../../schemas/records/crawl.ts";
@@ -59,7 +58,7 @@ const DEEPEST_SITEMAP = 4;
 const IS_CONDITIONAL = kindIs(({ conditional }) => conditional);
 
 export function saveVersion({ sql }: FrontierStore, row: UrlRow, { result, version, at, sentAt }: Outcome): void {
-  // A reply may be posted while the answer is on its way, so the version is only as recent as the request.
+  // A reply may be posted while the response is on its way, so the version is only as recent as the request.
   const since = sentAt ?? at;
   if (result === "unchanged") sql("UPDATE versions SET at = max(at, ?) WHERE url = ?").run(since, row.id);
   if (!version) return;

@@ -1,6 +1,5 @@
 // An origin's health: backoff after failures, a slower rate under load, and a circuit breaker that gives the origin up
 // until the next crawl when it keeps failing or refusing.
-
 import { MAX_DELAY_MS } from "../../../connectors/http/robots.ts";
 import type { Reason } from "../../../schemas/reasons.ts";
 import type { Outcome } from "../../../schemas/records/crawl.ts";

@@ -1,5 +1,4 @@
 // Decides what one host is asked next, and when: a lease, a refusal by the filters, or a time at which to look again.
-
 import { tdmrepUrl } from "../../../connectors/http/opt-outs.ts";
 import { robotsUrl } from "../../../connectors/http/robots.ts";
 import type { Lane } from "../../../fetching/request-kinds.ts";

@@ -1,5 +1,4 @@
 // The scheduler's memory, none of which is stored: each host's timing and leases in flight, and the queues of hosts.
-
 import TinyQueue from "tinyqueue";
 import type { Lane } from "../../../fetching/request-kinds.ts";
 

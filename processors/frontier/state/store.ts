@@ -4,17 +4,8 @@ import { KINDS, kindsWhere } from "../../../fetching/request-kinds.ts";
 import type { Request, RequestKind, Version } from "../../../schemas/records/crawl.ts";
 import { urlKey } from "../../../schemas/url.ts";
 import { type Cutoff, NO_CUTOFF } from "../policy.ts";
-import {
-  ORIGINS,
-  type OriginRow,
-  SITES,
-  type SiteRow,
-  State,
-  UNFINISHED,
-  URLS,
-  type UrlRow,
-  WITHHELD,
-} from "./tables.ts";
+import type { OriginRow, SiteRow, UrlRow } from "./tables.ts";
+import { ORIGINS, SITES, State, UNFINISHED, URLS, WITHHELD } from "./tables.ts";
 import type { TransitionName } from "./url-transitions.ts";
 import { TRANSITIONS, transitionSql } from "./url-transitions.ts";
 

@@ -1,5 +1,4 @@
 // The frontier's tables: sites, their origins, and every URL with its state. They are a cache of the fold over `crawl-events`.
-
 import type { Reason } from "../../../schemas/reasons.ts";
 import { PackedRows } from "./packed-rows.ts";
 

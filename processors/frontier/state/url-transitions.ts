@@ -1,6 +1,5 @@
 // The URL state machine. A URL starts as `waiting`, or as `parked` if a replay found it, and every later change of its
 // state is a row of this table, applied by `FrontierStore.transition`.
-
 import { AGAIN_RANK, State, UNFINISHED, WITHHELD } from "./tables.ts";
 
 type StateName = keyof typeof State;

@@ -1,6 +1,5 @@
 // What a crawl needs to know of a page besides its posts: its opt-outs, whether it is a placeholder (a login form or an
 // empty shell), its feeds and its content digest. Only the stored page is read, so a replay decides as the crawl did.
-
 import { optOutOf, optOutsIn } from "../../../connectors/http/opt-outs.ts";
 import type { MineResult, PageDetails } from "../../../extraction/mine.ts";
 import type { Refusal } from "../../../schemas/reasons.ts";
