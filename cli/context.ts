@@ -8,7 +8,7 @@ import { EXIT } from "./exit.ts";
 import { type Flags, loadSettings } from "./input/settings.ts";
 import { Terminal } from "./output/terminal.ts";
 
-/** Work that has not drained by then waits for a service that is unavailable. It is not committed, so nothing is lost. */
+/** Work that has not drained by then waits for an unavailable service. It is not committed, so nothing is lost. */
 const DRAIN_MS = 8000;
 
 export interface CommandContext extends OperationContext {
@@ -48,10 +48,8 @@ export async function inProject(
 
 async function runWithProgress(project: Project, terminal: Terminal, plan: RunPlan): Promise<void> {
   // Loaded here, so that a command which only reads starts sooner.
-  const [{ runUnlessAborted }, { progressReporter }] = await Promise.all([
-    import("../operations/context.ts"),
-    import("./output/progress.ts"),
-  ]);
+  const { runUnlessAborted } = await import("../operations/context.ts");
+  const { progressReporter } = await import("./output/progress.ts");
   const { stopping, unlisten } = listenForInterrupt(terminal);
   try {
     await runUnlessAborted(project, stopping)({ ...plan, onLag: plan.onLag ?? progressReporter(project, terminal) });

@@ -2,9 +2,9 @@
 import { setFlagsFromString } from "node:v8";
 import { reportFailure } from "./exit.ts";
 
-// V8 optimises the same large functions again on every worker thread. Inlining less, and optimising later, makes a crawl
-// a tenth faster (docs/speed.md). The flags are the whole process's, so the library leaves them alone. They must be set
-// before any other code has run: V8 aborts if they change while it is optimising a function.
+// V8 optimises the same large functions again on every worker thread. Inlining less, and optimising later, makes a
+// crawl a tenth faster (docs/speed.md). The flags are the whole process's, so the library leaves them alone. They must
+// be set before any other code has run: V8 aborts if they change while it is optimising a function.
 if (["crawl", "demo", "run", "replay", "import", "index"].includes(process.argv[2] ?? "")) {
   setFlagsFromString(
     "--max-inlined-bytecode-size=120 --max-inlined-bytecode-size-cumulative=300 --no-turbo-loop-peeling",

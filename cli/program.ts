@@ -4,6 +4,8 @@ import type { Offered } from "./input/flags.ts";
 import { RUN_SETTINGS, withExportOptions } from "./input/options.ts";
 
 const EMBEDDING: Offered[] = ["locating", "qdrant", "models", "imageModel"];
+const ACCESS: Offered[] = ["cookies", "headers", "proxy"];
+const FETCHING: Offered[] = ["timeoutSeconds", "rate", "contact", "blockHost", ...ACCESS, "logLevel"];
 
 /**
  * Each command's code is loaded when it runs, so that small commands start quickly. The settings, which take longer to
@@ -73,23 +75,13 @@ export async function createProgram(args: string[]): Promise<Command> {
     .addOption(json())
     .action(async (flags) => (await import("./commands/forget.ts")).forget(flags));
 
-  const fetching: Offered[] = [
-    "timeoutSeconds",
-    "rate",
-    "contact",
-    "blockHost",
-    "cookies",
-    "headers",
-    "proxy",
-    "logLevel",
-  ];
   command("mine [FILE|URL]", "Print the posts of one page as JSON, with no project", [
     "keywords",
     "match",
     "images",
     "recipes",
     "minerModule",
-    ...fetching,
+    ...FETCHING,
   ])
     .option("--jsonl", "Read {id, url, html} lines from FILE or standard input, and write a line for each")
     .option("--explain", "Say what each strategy for finding posts made of the page")
@@ -97,7 +89,7 @@ export async function createProgram(args: string[]): Promise<Command> {
     .option("--without <WAY,...>", "Leave out some strategies for finding posts")
     .action(async (source, flags) => (await import("./commands/mine.ts")).mine(source, flags));
 
-  command("learn <URL>", "Sample a site and print a recipe for the config file", fetching).action(async (url, flags) =>
+  command("learn <URL>", "Sample a site and print a recipe for the config file", FETCHING).action(async (url, flags) =>
     (await import("./commands/learn.ts")).learn(url, flags),
   );
 
@@ -121,7 +113,7 @@ export async function createProgram(args: string[]): Promise<Command> {
   command("dead-letters", "List the records that could not be processed, with their errors", ["locating"])
     .option("--site <SITE>", "Only those of this site")
     .addOption(json())
-    .action(async (flags) => (await import("./commands/dead-letters.ts")).deadLetters(flags));
+    .action(async (flags) => (await import("./commands/replay.ts")).deadLetters(flags));
 
   command("topology", "Print the topics, schemas and groups of a project", ["prefix", "partitions", "replication"])
     .addOption(json())

@@ -6,7 +6,7 @@ import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { secureHeaders } from "hono/secure-headers";
-import { formatOf } from "../connectors/images/format.ts";
+import { formatOf } from "../connectors/images/pixels.ts";
 import type { Project } from "../project/open.ts";
 import { contentKey, thumbnailKey } from "../schemas/blob-keys.ts";
 import { messageOf, UserError } from "../schemas/errors.ts";
@@ -21,6 +21,8 @@ import { ProjectStats } from "./project-stats.ts";
 import type { QueryPools } from "./query-pools.ts";
 
 const MAX_BODY_BYTES = 2_000_000;
+
+const LISTS = ["threads", "thread", "pictures", "copies", "rejections", "searchPosts", "searchPictures"] as const;
 
 const FILES = {
   "/": ["index.html", "text/html; charset=utf-8"],
@@ -90,15 +92,7 @@ export function createRoutes(
   app.get("/api/totals", async (context) => context.json(await stats.totals()));
   app.get("/api/sites", async (context) => context.json(await stats.sites(context.req.query())));
   app.get("/api/reasons", async (context) => context.json(await stats.reasons(context.req.query("site"))));
-  for (const name of [
-    "threads",
-    "thread",
-    "pictures",
-    "copies",
-    "rejections",
-    "searchPosts",
-    "searchPictures",
-  ] as const) {
+  for (const name of LISTS) {
     app.get(`/api/${name}`, async (context) => {
       const { value, isPartial } = await queries.run(name, context.req.query());
       if (!isPartial) return context.json(value);

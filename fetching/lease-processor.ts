@@ -42,7 +42,7 @@ export function leaseProcessor<In extends RequestTopic, Out extends TopicName>(
         const isLive = request.epoch >= minEpoch && request.deadline > Date.now();
         return (isLive ? outcomeRecords(request, { result: "offline" }, null, Date.now()) : {}) as Served<Out>;
       }
-      // The last owner may have sent a request to any host just before the takeover, so each crawl delay runs from then.
+      // The last owner may have asked any host just before the takeover, so each crawl delay runs from then.
       const waitMs = takeover ? Math.min(takeover.at + request.gapMs, request.deadline) - Date.now() : 0;
       if (waitMs > 0) await delay(waitMs, stopping);
       return serve(request, stopping);

@@ -62,7 +62,7 @@ export class PacedClient {
     }
   }
 
-  /** Retries `store` through an outage, and sends no request meanwhile, since its response could not be stored either. */
+  /** Retries `store` through an outage, and sends no request meanwhile, since no response could be stored. */
   async storing<T>(store: () => Promise<T>, outages: OutageRetrier, stopping: AbortSignal): Promise<T> {
     const response = {};
     try {

@@ -22,7 +22,7 @@ const KEPT_HEADERS = [
   "content-signal",
 ];
 
-/** Three times as fast as gzip's fastest level, and about as small. On a usual page it costs less than a hand-off to a thread. */
+/** Three times as fast as gzip's fastest level, and about as small. It costs less than a hand-off to a thread. */
 const FAST = { chunkSize: 64 * 1024, params: { [constants.BROTLI_PARAM_QUALITY]: 0 } };
 
 /** The record of a fetched page. A body that is too large for it is stored first. */

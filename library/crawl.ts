@@ -1,5 +1,6 @@
 import type { Summary } from "../dataset/catalog/summary.ts";
 import { runUnlessAborted } from "../operations/context.ts";
+import type { CrawlResult } from "../operations/crawl.ts";
 import { crawl as crawlProject } from "../operations/crawl.ts";
 import { withProject } from "../project/open.ts";
 import { UserError } from "../schemas/errors.ts";
@@ -37,15 +38,9 @@ export async function crawl(asked: CrawlOptions = {}): Promise<Summary> {
     // A signal of our own, since the runner raises the listener limit of the one it is given.
     const run = runUnlessAborted(project, AbortSignal.any(signal ? [signal] : []));
     let summary: Summary | undefined;
-    const indexError = await crawlProject(
-      { project, overrides, run },
-      {
-        seeds: checked,
-        recrawl: refresh ? "refresh" : undefined,
-        stages: processors,
-        onResult: (result) => (summary = result.summary),
-      },
-    );
+    const onResult = (result: CrawlResult): unknown => (summary = result.summary);
+    const request = { seeds: checked, recrawl: refresh ? ("refresh" as const) : undefined, stages: processors };
+    const indexError = await crawlProject({ project, overrides, run }, { ...request, onResult });
     // A caller may have no logger, so a warning would not reach it.
     if (indexError) throw indexError;
     return summary as Summary;

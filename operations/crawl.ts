@@ -1,8 +1,6 @@
 // A crawl: tell the frontier what to do, run the stages until nothing is left to fetch, report, and finish the index.
-import type { Changes } from "../dataset/catalog/changes.ts";
-import { watchChanges } from "../dataset/catalog/changes.ts";
-import type { SiteSummary, Summary } from "../dataset/catalog/summary.ts";
-import { keepingCatalog, summarise } from "../dataset/catalog/summary.ts";
+import type { Changes, SiteSummary, Summary } from "../dataset/catalog/summary.ts";
+import { keepingCatalog, summarise, watchChanges } from "../dataset/catalog/summary.ts";
 import type { SiteStatus } from "../processors/frontier/status.ts";
 import type { Project } from "../project/open.ts";
 import { storeSettings } from "../project/settings.ts";
@@ -102,18 +100,13 @@ async function instructFrontier(
   if (recrawl) await requestRecrawl(project, where(isAsked), recrawl);
   if (recrawl === "failed") return;
   // What was denied before may be served to the user's own login or proxy.
-  if (overrides.cookies || overrides.headers || overrides.proxy)
-    await requestRecrawl(project, where(isAsked), "denied");
-  await resumeSites(
-    project,
-    where((site) => isAsked(site) || site.parked > 0),
-  );
+  const hasAccess = overrides.cookies || overrides.headers || overrides.proxy;
+  if (hasAccess) await requestRecrawl(project, where(isAsked), "denied");
+  const resumed = where((site) => isAsked(site) || site.parked > 0);
+  await resumeSites(project, resumed);
   // Only its own seed lifts the pause of a site.
-  await pauseSites(
-    project,
-    where((site) => site.paused && seeds.length > 0 && isAsked(site)),
-    false,
-  );
+  const unpaused = where((site) => site.paused && seeds.length > 0 && isAsked(site));
+  await pauseSites(project, unpaused, false);
   await addSeeds(project, seeds);
 }
 

@@ -23,15 +23,11 @@ export async function beginReplay(project: Project, stage: Stage, filter = EVERY
   await appendSettings(project, { replay: { processor: stage.name, reached, part } });
 }
 
-/** Begins a replay of just the dead letters of each stage that can be replayed, and returns the stages that have any. */
+/** Begins a replay of just the dead letters of each replayable stage, and returns the stages that have any. */
 export async function beginDeadLetterReplay(project: Project, filter: ReplayFilter): Promise<StageDefinition[]> {
   // Offsets are read first. A dead letter that is written later is then of a record that does not count as done.
-  const stages = await Promise.all(
-    STAGES.filter(({ replayable }) => replayable).map(async (stage) => ({
-      stage,
-      ...(await progressOf(project, stage)),
-    })),
-  );
+  const replayable = STAGES.filter((stage) => stage.replayable);
+  const stages = await Promise.all(replayable.map(async (stage) => ({ stage, ...(await progressOf(project, stage)) })));
   const letters = await unreplayedLetters(project, filter);
   const replayed = [];
   for (const { stage, reached, ...progress } of stages) {

@@ -36,7 +36,7 @@ export async function stageStatuses(
   return { ...sample, processors };
 }
 
-/** The stages that have work and no worker. The frontier's lag is no measure: a replay leaves it events that ask for nothing. */
+/** The stages that have work and no worker. The frontier can lag with nothing to fetch, as after a replay. */
 export async function unattended(project: Project, processors: StageStatus[]): Promise<string[]> {
   const names = [];
   for (const { name, workers, lag } of processors) {
@@ -53,8 +53,8 @@ export async function releasedSoFar(topics: TopicClient): Promise<Map<TopicName,
 }
 
 /**
- * Back-pressure as any process can see it. Between `maxLag` and half of it, only the frontier's own process knows whether
- * a topic is paused. There it counts as paused if `isStill`: no request has been produced to it lately.
+ * Back-pressure as any process can see it. Between `maxLag` and half of it, only the frontier's own process knows
+ * whether a topic is paused. There it counts as paused if `isStill`: no request has been produced to it lately.
  */
 export function pausedTopics(lags: Lag[], maxLag: number, isStill: (topic: TopicName) => boolean): PausedTopic[] {
   const awaited = lagsOf(REQUIRED_STAGES, lags).sort((a, b) => b.records - a.records);

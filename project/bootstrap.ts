@@ -1,5 +1,5 @@
-// Creates a project's topics and claims its blob store. Several processes may start on one new project at once, or one may
-// die half-way, so each step can be repeated, and the first identity on the `settings` topic wins.
+// Creates a project's topics and claims its blob store. Several processes may start on one new project at once, or one
+// may die half-way, so each step can be repeated, and the first identity on the `settings` topic wins.
 import { randomUUID } from "node:crypto";
 import type { Blobs } from "../connectors/blobs/blobs.ts";
 import type { NewTopic } from "../connectors/log/log.ts";

@@ -1,5 +1,5 @@
-// Opens a project: its log, blob store, vector index, settings and views. It checks that the log, the blobs and the data
-// folder belong to one project, since a mix of two would lose data.
+// Opens a project: its log, blob store, vector index, settings and views. It checks that the log, the blobs and the
+// data folder belong to one project, since a mix of two would lose data.
 import { existsSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import type { Blobs } from "../connectors/blobs/blobs.ts";
@@ -79,11 +79,8 @@ export async function openProject(overrides: Partial<Settings>, access: Access, 
     if (record ? record.projectId !== existing?.id : !existing && access !== "create") throw noProject(local, record);
     if (existing && access === "read") return checkFormat(existing, topics);
     const founded = await initProject(topics, settings, await blobs(), isEmbedded ? 1 : local.partitions);
-    const current = {
-      projectId: founded.id,
-      log: isEmbedded ? "the folder itself" : topics.log.location,
-      settings: remembered,
-    };
+    const log = isEmbedded ? "the folder itself" : topics.log.location;
+    const current = { projectId: founded.id, log, settings: remembered };
     if (!isDeepStrictEqual(current, record)) await writeFolder(data, current);
     return founded;
   }

@@ -11,7 +11,7 @@ export async function appendSettings({ topics, settings }: Project, members: Par
   await settings.catchUp();
 }
 
-/** Stores the overrides that differ. It warns of each replay that they call for, unless that is the one being started. */
+/** Stores the overrides that differ. It warns of each replay that they call for, except the one being started. */
 export async function storeSettings(project: Project, overrides: Partial<Settings>, replaying?: string): Promise<void> {
   const before = project.settings.state.current;
   const changed = (Object.entries(keptIn("project", overrides)) as [SettingName, unknown][]).filter(

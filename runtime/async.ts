@@ -65,7 +65,7 @@ const GRACE_MS = 2000;
 
 const graces = new WeakMap<AbortSignal, AbortSignal>();
 
-/** A signal that aborts a little after `stopping`, so that work in flight can end. Callers share one for each `stopping`. */
+/** A signal that aborts a little after `stopping`, so that work in flight can end. Callers share it. */
 export function graceAfter(stopping: AbortSignal): AbortSignal {
   const known = graces.get(stopping);
   if (known) return known;

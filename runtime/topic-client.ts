@@ -1,5 +1,5 @@
-// One project's typed access to the log. It adds the project's prefix to the names of topics and groups, and encodes and
-// decodes records.
+// One project's typed access to the log. It adds the project's prefix to the names of topics and groups, and encodes
+// and decodes records.
 import type {
   Assignment,
   Bounds,

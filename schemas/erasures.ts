@@ -13,7 +13,7 @@ export function personKey(nameOrUrl: string): string {
   return nameOrUrl.normalize("NFKC").toLowerCase().replace(/\s+/g, " ").trim().replace(/^@/, "");
 }
 
-/** What `forget` has erased. Each site, URL, author and post is known only by its mark: a hash, salted with the project's id. */
+/** What `forget` has erased. Each item is known only by its mark: a hash, salted with the project's id. */
 export class Erasures {
   salt = "";
   /** The offset of the latest erasure in `settings`, or 0. A view's cache is valid for one revision. */

@@ -1,4 +1,4 @@
-// Samples consumer lag in a loop. Each sample runsFrontier back-pressure and the lag gauges, and tells whether the work is done.
+// Samples consumer lag in a loop. Each sample feeds back-pressure and the gauges, and tells whether the work is done.
 import type { Project } from "../project/open.ts";
 import { anythingToFetch } from "../project/site-status.ts";
 import type { BackPressure } from "../runtime/flow/back-pressure.ts";

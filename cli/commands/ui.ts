@@ -12,7 +12,7 @@ export function ui({ host, port, ...flags }: Flags): Promise<void> {
 
 type Work = (context: CommandContext) => Promise<void>;
 
-/** With `--ui`, the crawl still opens the project for itself, so that its end frees the log for what the page starts. */
+/** With `--ui`, the crawl opens the project for itself, so that its end frees the log for the page's jobs. */
 export function inWatchedProject(flags: Flags, opening: OpenOptions, work: Work): Promise<void> {
   const crawl = (): Promise<void> => inProject(flags, opening, work);
   return flags.ui ? besideDashboard(flags, opening, crawl) : crawl();

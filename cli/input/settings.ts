@@ -19,7 +19,7 @@ interface Layer {
   folder: string;
 }
 
-/** The overrides, which are the settings that the user gave: flags over variables over the config file. The rest are left out. */
+/** The overrides: just the settings that the user gave, with flags over variables over the config file. */
 export async function loadSettings(flags: Flags, env: NodeJS.ProcessEnv = process.env): Promise<Partial<Settings>> {
   const config = (flags.config as string | undefined) ?? env.GLEANER_CONFIG;
   const layers: Layer[] = [

@@ -1,7 +1,7 @@
 // The summary that `crawl`, `replay`, `import` and `status` print.
 import { relative, resolve } from "node:path";
-import { type Changes, NO_CHANGES } from "../../dataset/catalog/changes.ts";
 import type { SiteSummary, Summary } from "../../dataset/catalog/summary.ts";
+import { type Changes, NO_CHANGES } from "../../dataset/catalog/summary.ts";
 import type { CrawlResult } from "../../operations/crawl.ts";
 import type { Project } from "../../project/open.ts";
 import { sumOf } from "../../runtime/flow/lag.ts";

@@ -18,29 +18,14 @@ import { CATALOG_TABLES } from "./tables.ts";
 const TOPICS = ["posts", "images", "verdicts", "detections", "rejections", "dead-letters"] as const;
 type CatalogTopic = (typeof TOPICS)[number];
 
-const RANK = ["fetchedAt", "generation"];
+const RANK = "fetchedAt, generation";
 const UPSERT = {
-  page: `${upsertNewest("posts", "pages", ["id", "site", "overlaps"], ["url", "threadId", "posts", "json", ...RANK])} RETURNING row`,
-  image: upsertNewest(
-    "images",
-    "images",
-    ["id", "site", "url", "seeded"],
-    ["sha256", "fetchedAt", "divertedTo", "json"],
-  ),
-  verdict: upsertNewest("verdicts", "verdicts", ["sha256"], ["generation", "duplicateOf"]),
-  detection: upsertNewest("detections", "detections", ["sha256"], ["generation", "faces", "faceCount", "unexamined"]),
-  rejection: upsertNewest(
-    "rejections",
-    "rejections",
-    ["subject", "kind", "site"],
-    ["url", "reason", "detail", ...RANK],
-  ),
-  deadLetter: upsertNewest(
-    "dead-letters",
-    "dead_letters",
-    ["processor", "subject", "kind", "site", "url"],
-    ["error", ...RANK],
-  ),
+  page: `${upsertNewest("posts", "pages", "id, site, overlaps", `url, threadId, posts, json, ${RANK}`)} RETURNING row`,
+  image: upsertNewest("images", "images", "id, site, url, seeded", "sha256, fetchedAt, divertedTo, json"),
+  verdict: upsertNewest("verdicts", "verdicts", "sha256", "generation, duplicateOf"),
+  detection: upsertNewest("detections", "detections", "sha256", "generation, faces, faceCount, unexamined"),
+  rejection: upsertNewest("rejections", "rejections", "subject, kind, site", `url, reason, detail, ${RANK}`),
+  deadLetter: upsertNewest("dead-letters", "dead_letters", "processor, subject, kind, site, url", `error, ${RANK}`),
 };
 
 export class Catalog {
@@ -76,13 +61,8 @@ export class Catalog {
   }
 
   #posts({ posts, site, url, threadId, fetchedAt, generation, ...rest }: PagePosts): void {
-    const row = { id: urlId(url), site, url, threadId, fetchedAt, generation };
-    const page = this.sql<{ row: number }>(UPSERT.page).get({
-      ...row,
-      posts: posts.length,
-      overlaps: 0,
-      json: JSON.stringify(rest),
-    });
+    const row = { id: urlId(url), site, url, threadId, fetchedAt, generation, posts: posts.length, overlaps: 0 };
+    const page = this.sql<{ row: number }>(UPSERT.page).get({ ...row, json: JSON.stringify(rest) });
     if (!page) return;
     this.sql("DELETE FROM posts WHERE page = ?").run(page.row);
     this.sql("DELETE FROM shown WHERE page = ?").run(page.row);
@@ -108,17 +88,8 @@ export class Catalog {
   }
 
   #image({ site, url, sha256, seeded, fetchedAt, divertedTo, sketch: _, ...facts }: Image): void {
-    const row = {
-      id: urlId(url),
-      site,
-      url,
-      sha256,
-      seeded: +seeded,
-      fetchedAt,
-      divertedTo,
-      json: JSON.stringify(facts),
-    };
-    this.sql(UPSERT.image).run(row);
+    const row = { id: urlId(url), site, url, sha256, seeded: +seeded, fetchedAt, divertedTo };
+    this.sql(UPSERT.image).run({ ...row, json: JSON.stringify(facts) });
     if (seeded) this.sql("UPDATE images SET seeded = 1, site = :site, url = :url WHERE id = :id").run(row);
   }
 

@@ -6,7 +6,7 @@ import { FORMATS } from "./format-list.ts";
 import { escapeMarkdown } from "./formats/markdown.ts";
 import { type ExportPlan, fileName } from "./plan.ts";
 import type { Selection } from "./selection.ts";
-import { OMISSIONS, type Period } from "./stats.ts";
+import { OMISSIONS, type Period } from "./selection.ts";
 
 /** The settings that affect a dataset. Others may name hosts, files or people, which a card must not reveal. */
 const SHOWN_SETTINGS: SettingName[] = [

@@ -10,9 +10,9 @@ import { csvLines } from "./formats/csv.ts";
 import { markdownThreads } from "./formats/markdown.ts";
 import { type Bytes, type FileChunk, inChunks, type Rows } from "./formats/output.ts";
 import { type ExportPlan, fileName } from "./plan.ts";
+import type { ExportStats } from "./selection.ts";
 import { Selection } from "./selection.ts";
 import { openSharing } from "./share/rows.ts";
-import type { ExportStats } from "./stats.ts";
 
 const rowsOf = (selection: Selection): Rows => selection[selection.plan.what]();
 const fieldsOf = ({ plan }: Selection): Fields => FIELDS[plan.what] as Fields;

@@ -3,8 +3,8 @@ import { sha256 } from "../../schemas/ids.ts";
 import type { ImageRow } from "../rows/images.ts";
 import { asAccepted } from "./image-files.ts";
 import type { ImageUse, Selection } from "./selection.ts";
+import { ExportStats } from "./selection.ts";
 import { openBlurrer } from "./share/blur.ts";
-import { ExportStats } from "./stats.ts";
 
 export interface Sample {
   /** Unique within the export, and safe as a file name. */

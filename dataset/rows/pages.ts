@@ -19,8 +19,8 @@ export interface OpenedPage {
 }
 
 /**
- * One fetch of each stored page, in the order of the log: the one that `minedAt` names, which the page's posts are from,
- * or else the latest.
+ * One fetch of each stored page, in the order of the log: the one that `minedAt` names, which the page's posts are
+ * from, or else the latest.
  */
 export async function* storedPages(
   { topics }: Project,

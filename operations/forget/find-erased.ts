@@ -1,4 +1,4 @@
-// Finds every stored record and blob that the erasures reach, by the rule that each topic declares in schemas/topics.ts.
+// Finds every stored record and blob that the erasures reach, by each topic's rule in schemas/topics.ts.
 import { type Bounds, type Offsets, partitionKey } from "../../connectors/log/log.ts";
 import type { Entry } from "../../runtime/processor.ts";
 import type { TopicClient } from "../../runtime/topic-client.ts";
@@ -15,7 +15,7 @@ export interface ErasedData {
   imageIds: Set<string>;
 }
 
-/** Topics whose records can lose a part. Every record of such a key is appended again, so that they keep their order. */
+/** Topics whose records can lose a part. Every record of such a key is appended again, to keep their order. */
 export const REDACTED_TOPICS = TOPIC_NAMES.filter((topic) => "redact" in TOPICS[topic].erasure);
 const IMAGE_RESULT_TOPICS = TOPIC_NAMES.filter((topic) => TOPICS[topic].erasure.madeFrom);
 
@@ -48,26 +48,21 @@ export async function findErased(topics: TopicClient, names: TopicName[], erasur
   }
 
   const records = new Map(bounds.map((at) => [partitionKey(at), { ...at, offsets: [] as number[] }]));
-  const found: ErasedData = {
-    records: [...records.values()],
-    blobKeys: new Set(),
-    pageIds: new Set(),
-    imageIds: new Set(),
-  };
-  const keptBlobs = new Set<string>();
+  const [blobKeys, keptBlobs] = [new Set<string>(), new Set<string>()];
+  const [pageIds, imageIds] = [new Set<string>(), new Set<string>()];
   for await (const entry of read(...names)) {
     const isErased = !isUntouched(entry) || (erasedGroups.size > 0 && erasedGroups.has(groupOf(entry)));
-    for (const key of ruleOf(entry.topic).blobs?.(entry.value) ?? []) (isErased ? found.blobKeys : keptBlobs).add(key);
+    for (const key of ruleOf(entry.topic).blobs?.(entry.value) ?? []) (isErased ? blobKeys : keptBlobs).add(key);
     if (!isErased) continue;
     records.get(partitionKey(entry))?.offsets.push(entry.offset);
-    if (entry.topic === "pages") found.pageIds.add(urlId(entry.value.url));
-    if (entry.topic === "images") found.imageIds.add(urlId(entry.value.url));
+    if (entry.topic === "pages") pageIds.add(urlId(entry.value.url));
+    if (entry.topic === "images") imageIds.add(urlId(entry.value.url));
   }
-  for (const key of found.blobKeys) if (keptBlobs.has(key)) found.blobKeys.delete(key);
-  return found;
+  for (const key of blobKeys) if (keptBlobs.has(key)) blobKeys.delete(key);
+  return { records: [...records.values()], blobKeys, pageIds, imageIds };
 }
 
-/** Records of one group are erased together: all results about one image's bytes, or all records of one redacted key. */
+/** A group is erased together: all results about one image's bytes, or all records of one redacted key. */
 function groupOf({ topic, value }: Entry<TopicName>): string | null {
   const rule = ruleOf(topic);
   return rule.madeFrom?.(value).sha256 ?? ("redact" in rule ? `${topic}/${topicNamed(topic).key(value)}` : null);

@@ -1,5 +1,6 @@
-// `forget`. It first records marks on the `settings` topic, from when on no process shows or produces what they name. It
-// then removes the stored records, blobs and vectors. Workers may still be writing, so it repeats that until none is left.
+// `forget`. It first records marks on the `settings` topic, from when on no process shows or produces what they name.
+// It then removes the stored records, blobs and vectors. Workers may still be writing, so it repeats that until none is
+// left.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Project } from "../../project/open.ts";
 import { usesKafka } from "../../project/open.ts";

@@ -58,7 +58,7 @@ export async function tracePosts(topics: TopicClient, erasures: Erasures): Promi
   return found;
 }
 
-/** The stored pages that an author wrote on or is named on, which includes posts that no keyword kept, and quotations. */
+/** The stored pages that an author wrote on or is named on, including quotations, and posts that no keyword kept. */
 export async function pagesHolding(
   project: Project,
   { authors, sites }: ErasureRequest,

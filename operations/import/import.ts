@@ -1,4 +1,4 @@
-// Imports WARC files: their pages are appended to `pages`, and only the miner and what follows it run, so no request is sent.
+// Imports WARC files: their pages go to `pages`, and only the miner and what follows it run, so no request is sent.
 import { MAX_PAGE_BYTES } from "../../connectors/http/html.ts";
 import { openCatalog } from "../../dataset/catalog/catalog.ts";
 import { minedAt } from "../../dataset/catalog/lookups.ts";

@@ -1,5 +1,5 @@
-// Decides whether each image is an original or a near copy of an earlier one. Candidates come from the index of perceptual
-// hashes and are ranked by their sketches. The closest few are then compared pixel by pixel.
+// Decides whether each image is an original or a near copy of an earlier one. Candidates come from the index of
+// perceptual hashes and are ranked by their sketches. The closest few are then compared pixel by pixel.
 import { getContent } from "../../connectors/blobs/blobs.ts";
 import type { Processor } from "../../runtime/processor.ts";
 import { task } from "../../runtime/threads/task.ts";

@@ -1,4 +1,4 @@
-// Finds the faces in each original image, in micro-batches. Without its model it marks images as not examined, and goes on.
+// Finds the faces in each original image, in micro-batches. Without its model it marks them as not examined.
 import { getContent, putContent } from "../../connectors/blobs/blobs.ts";
 import { chooseDevices } from "../../connectors/models/devices.ts";
 import { loadOnce } from "../../connectors/models/store.ts";
@@ -14,16 +14,8 @@ export const DETECT = task<typeof detect>(import.meta.url, "detect");
 
 export const DETECTOR = implement({
   tasks: { detect: DETECT },
-  create({
-    settings,
-    blobs,
-    decodedImages,
-    detect,
-    cache,
-    threads,
-    count,
-    warn,
-  }): Processor<"unique-images", "detections"> {
+  create(services): Processor<"unique-images", "detections"> {
+    const { settings, blobs, decodedImages, detect, cache, threads, count, warn } = services;
     const onDevice = chooseDevices({ wanted: () => settings().device, count, warn });
     const getModel = loadOnce(
       (stopping) => obtainFaceModel({ folder: settings().models, cache, env: process.env }, stopping),

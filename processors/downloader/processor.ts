@@ -51,14 +51,8 @@ export const DOWNLOADER = implement({
       const { thumbnail, copy: _, sketch, sha256, ...facts } = inspection;
       await blobs.put(contentKey(sha256), body);
       await blobs.put(thumbnailKey(sha256), Buffer.from(thumbnail));
-      const source = {
-        site,
-        url,
-        fetchedAt,
-        seeded,
-        signedIn,
-        divertedTo: isDiverted(url, request.url) ? request.url : null,
-      };
+      const divertedTo = isDiverted(url, request.url) ? request.url : null;
+      const source = { site, url, fetchedAt, seeded, signedIn, divertedTo };
       return {
         outputs: {
           images: [{ ...source, ...facts, sha256, bytes: body.length, sketch: sketch && Buffer.from(sketch) }],

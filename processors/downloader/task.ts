@@ -1,6 +1,5 @@
 import { encodeThumbnail, measure, workingCopy } from "../../connectors/images/codec.ts";
-import { formatOf, type ImageFormat } from "../../connectors/images/format.ts";
-import { fitInside, type Size, THUMBNAIL_SIDE } from "../../connectors/images/pixels.ts";
+import { fitInside, formatOf, type ImageFormat, type Size, THUMBNAIL_SIDE } from "../../connectors/images/pixels.ts";
 import { firstLineOf } from "../../schemas/errors.ts";
 import { sha256 } from "../../schemas/ids.ts";
 import type { Refusal } from "../../schemas/reasons.ts";

@@ -56,6 +56,8 @@ function vectorsOf({ site, url, posts, fetchedAt, generation }: PagePosts, known
   return { ...space, subject: urlId(url), site, url, items, floats, fetchedAt, generation };
 }
 
+const ONE_IMAGE = { postId: null, date: null, keywords: [], chunks: 1 };
+
 /** A stage of its own, so that posts are embedded even while the image model cannot be had. */
 export const IMAGE_EMBEDDER = implement({
   views: { newest: NEWEST_RESULTS },
@@ -72,14 +74,7 @@ export const IMAGE_EMBEDDER = implement({
         const files = await Promise.all(images.map(({ sha256 }) => getContent(blobs, sha256)));
         const embedded = await encoder.encode(files, stopping);
         const vectors = images.map(({ site, url, sha256, faces, generation }, at): Vectors => {
-          const item = {
-            postId: null,
-            hash: sha256,
-            date: null,
-            keywords: [],
-            faces: faces?.length ?? null,
-            chunks: 1,
-          };
+          const item = { ...ONE_IMAGE, hash: sha256, faces: faces?.length ?? null };
           const floats = floatsOf(embedded.slice(at, at + 1));
           // The same bytes give the same vector whenever they were fetched, so only the generation ranks these.
           return { ...space, subject: sha256, site, url, items: [item], floats, fetchedAt: 0, generation };

@@ -1,4 +1,4 @@
-// A replay of the miner or a refresh writes a page again, mostly with the same posts. This finds their vectors in the log.
+// A replay or a refresh writes a page again, mostly with the same posts. This finds their vectors in the log.
 import { preparer } from "../../connectors/sqlite.ts";
 import { SENTENCE_MODEL } from "../../embedding/models.ts";
 import type { View, ViewDefinition, ViewState } from "../../runtime/state/view.ts";
@@ -37,13 +37,8 @@ export const EMBEDDED_VIEW: ViewDefinition<"posts" | "vectors", VectorOffsets> =
         if (topic === "posts") {
           sql("REPLACE INTO titles VALUES (?, ?, ?, ?)").run(urlId(value.url), fetchedAt, generation, value.title);
         } else if (value.model === SENTENCE_MODEL && value.items.length > 0) {
-          sql("REPLACE INTO places VALUES (?, ?, ?, ?, ?)").run(
-            value.subject,
-            fetchedAt,
-            generation,
-            partition,
-            offset,
-          );
+          const row = [value.subject, fetchedAt, generation, partition, offset];
+          sql("REPLACE INTO places VALUES (?, ?, ?, ?, ?)").run(row);
         }
       },
       find: ({ url, title }) =>

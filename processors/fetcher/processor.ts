@@ -3,7 +3,7 @@
 import pLimit from "p-limit";
 import { untypedRefusal } from "../../connectors/http/html.ts";
 import type { HttpResponse } from "../../connectors/http/http.ts";
-import { formatOf } from "../../connectors/images/format.ts";
+import { formatOf } from "../../connectors/images/pixels.ts";
 import { whyUnfollowed } from "../../extraction/links.ts";
 import type { Handled } from "../../fetching/lease-fetcher.ts";
 import { leaseProcessor } from "../../fetching/lease-processor.ts";

@@ -1,4 +1,4 @@
-// The frontier's numbers and limits: backoff, crawl delay, lease length, when to render, and the user's limits on a site.
+// The frontier's numbers: backoff, crawl delay, lease length, when to render, and the user's limits on a site.
 import { MAX_RENDER_MS } from "../../connectors/browser/renderer.ts";
 import type { Lane } from "../../fetching/request-kinds.ts";
 import { KINDS, kindsWhere } from "../../fetching/request-kinds.ts";

@@ -1,5 +1,5 @@
-// The frontier's clock-driven half. Each tick picks the hosts to look at: those that an event has touched, whose timer is
-// due, or that were waiting for room under back-pressure. The dispatcher decides what each is asked.
+// The frontier's clock-driven half. Each tick picks the hosts to look at: those that an event has touched, whose timer
+// is due, or that were waiting for room under back-pressure. The dispatcher decides what each is asked.
 import type { Lane } from "../../fetching/request-kinds.ts";
 import { LANE_TOPICS, LANES } from "../../fetching/request-kinds.ts";
 import type { Source, Ticker } from "../../runtime/consumer/source.ts";

@@ -36,18 +36,14 @@ export const MINER = implement({
         const { pageKind, threadId, title, posts, links, refusal, images, signals, withheld } = result;
         const subject = { site, url, fetchedAt, generation: delivery.generation };
         const record = { ...subject, threadId, title, posts, signedIn };
+        const kept = notErased(record, images, erasures);
         return {
           posts: signals.keepsEarlier ? [] : [record],
           rejections: [
             ...(refusal ? [{ kind: "page" as const, ...subject, ...refusal }] : []),
             ...withheld.map((image) => ({ kind: "image" as const, ...subject, ...image })),
           ],
-          "crawl-events": minedEvents(delivery, {
-            pageKind,
-            links,
-            ...notErased(record, images, erasures),
-            ...signals,
-          }),
+          "crawl-events": minedEvents(delivery, { pageKind, links, ...kept, ...signals }),
         };
       }),
       abandon: (delivery) => ({
@@ -69,7 +65,7 @@ function minedEvents({ value, replayed }: Delivery<"pages">, found: Omit<Mined, 
   return value.imported ? [] : [crawlEvent(value.site, { mined: { url: value.url, replayed, ...found } })];
 }
 
-/** Counts what became of each page, and warns once for each site whose recipe misses posts that another strategy finds. */
+/** Counts what became of each page, and warns once for each site whose recipe misses posts that are found. */
 function reporter({ count, warn }: Services): (site: string, url: string, result: SignalledPage) => void {
   const warned = new Set<string>();
   return (site, url, { pageKind, trials, unfollowed }) => {

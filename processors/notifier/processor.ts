@@ -26,7 +26,7 @@ export const NOTIFIER = implement({
   },
 });
 
-/** A notice that fails is dropped, because a chat server's trouble must not hold up a crawl. The topics keep the facts. */
+/** A notice that fails is dropped, because a chat server must not hold up a crawl. The topics keep the facts. */
 export async function notify({ settings, count, warn }: Services, notice: Notice): Promise<void> {
   const { webhook, prefix } = settings();
   if (!webhook) return;

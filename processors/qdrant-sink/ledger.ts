@@ -18,12 +18,8 @@ export interface VectorLedger extends NewestOffsets<"vectors"> {
   collectionStats(): CollectionStats[];
 }
 
-const UPSERT = upsertNewest(
-  "vectors",
-  "ledger",
-  ["subject"],
-  ["collection", "model", "items", "points", "fetchedAt", "generation", "offset"],
-);
+const COLUMNS = "collection, model, items, points, fetchedAt, generation, offset";
+const UPSERT = upsertNewest("vectors", "ledger", "subject", COLUMNS);
 
 /** The newest record of vectors of each page and image. */
 export const VECTOR_LEDGER: ViewDefinition<"vectors", VectorLedger> = {
@@ -38,13 +34,10 @@ export const VECTOR_LEDGER: ViewDefinition<"vectors", VectorLedger> = {
   open(database) {
     const sql = preparer(database);
     return {
-      fold: ({ value, offset }) =>
-        sql(UPSERT).run({
-          ...value,
-          items: value.items.length,
-          points: sumOf(value.items, ({ chunks }) => chunks),
-          offset,
-        }),
+      fold({ value, offset }) {
+        const points = sumOf(value.items, ({ chunks }) => chunks);
+        sql(UPSERT).run({ ...value, items: value.items.length, points, offset });
+      },
       newest: ({ value }) => sql<number>("SELECT offset FROM ledger WHERE subject = ?").pluck().get(value.subject),
       collectionStats: () =>
         sql<CollectionStats>(

@@ -1,6 +1,6 @@
 // Finds poison pills: records that kill the process, and would do so again after every restart. Work in flight is noted
-// in a file. What a dead process had noted is retried with nothing beside it, so that the next crash has one suspect, and
-// a record becomes a dead letter after its third crash.
+// in a file. What a dead process had noted is retried with nothing beside it, so that the next crash has one suspect,
+// and a record becomes a dead letter after its third crash.
 import { randomUUID } from "node:crypto";
 import { closeSync, existsSync, mkdirSync, openSync, readdirSync, readFileSync, rmSync, writeSync } from "node:fs";
 import { join } from "node:path";

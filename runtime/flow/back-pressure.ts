@@ -1,6 +1,6 @@
-// Back-pressure: how many records a source may produce to each of its topics. The lags of all the stages downstream of a
-// topic are added up, and each lag sample grants a budget of `maxLag` less that sum. Records produced since the sample
-// count against it, so no stage lags by more than `maxLag` plus what is in flight.
+// Back-pressure: how many records a source may produce to each of its topics. The lags of all the stages downstream of
+// a topic are added up, and each lag sample grants a budget of `maxLag` less that sum. Records produced since the
+// sample count against it, so no stage lags by more than `maxLag` plus what is in flight.
 import type { Metrics } from "../../connectors/metrics.ts";
 import type { TopicName } from "../../schemas/topics.ts";
 import { Condition } from "../async.ts";
@@ -36,14 +36,7 @@ export class BackPressure {
   constructor(paths: Map<TopicName, Set<TopicName>>, metrics: Metrics) {
     this.#metrics = metrics;
     for (const [topic, downstream] of paths) {
-      this.#budgets.set(topic, {
-        downstream,
-        open: true,
-        released: 0,
-        written: 0,
-        ceiling: 0,
-        sampleAt: Number.POSITIVE_INFINITY,
-      });
+      this.#budgets.set(topic, { downstream, open: true, released: 0, written: 0, ceiling: 0, sampleAt: Infinity });
     }
   }
 

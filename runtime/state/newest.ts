@@ -1,5 +1,5 @@
-// "The newest result wins". Delivery is at least once, pages are fetched again and stages are replayed, so a topic holds
-// several records about one page or image, in any order. Every view and sink ranks them by the table here.
+// "The newest result wins". Delivery is at least once, pages are fetched again and stages are replayed, so a topic
+// holds several records about one page or image, in any order. Every view and sink ranks them by the table here.
 import { preparer } from "../../connectors/sqlite.ts";
 import { urlId } from "../../schemas/ids.ts";
 import type { TopicName } from "../../schemas/topics.ts";
@@ -27,11 +27,11 @@ export function supersedes(topic: keyof typeof RANKS): string {
   return `(${columns.map((column) => `:${column}`)}) ${wins} (${columns})`;
 }
 
-/** SQL that inserts a row from named parameters, or else sets the `updated` columns if the record is the newer. */
-export function upsertNewest(topic: keyof typeof RANKS, table: string, fixed: string[], updated: string[]): string {
-  const columns = [...fixed, ...updated];
-  return `INSERT INTO ${table} (${columns}) VALUES (${columns.map((column) => `:${column}`)})
-    ON CONFLICT DO UPDATE SET ${updated.map((column) => `${column} = :${column}`)} WHERE ${supersedes(topic)}`;
+/** SQL that inserts a row from named parameters, or sets the `updated` list of columns if the record is newer. */
+export function upsertNewest(topic: keyof typeof RANKS, table: string, fixed: string, updated: string): string {
+  const columns = `${fixed}, ${updated}`;
+  return `INSERT INTO ${table} (${columns}) VALUES (${columns.replace(/\w+/g, ":$&")})
+    ON CONFLICT DO UPDATE SET ${updated.replace(/\w+/g, "$& = :$&")} WHERE ${supersedes(topic)}`;
 }
 
 export interface NewestOffsets<N extends TopicName> extends ViewState<N> {
@@ -42,8 +42,8 @@ export interface NewestOffsets<N extends TopicName> extends ViewState<N> {
 type Result = "posts" | "detections";
 
 const UPSERTS = {
-  posts: upsertNewest("posts", "newest", ["subject"], ["fetchedAt", "generation", "offset"]),
-  detections: upsertNewest("detections", "newest", ["subject"], ["faces", "generation", "offset"]),
+  posts: upsertNewest("posts", "newest", "subject", "fetchedAt, generation, offset"),
+  detections: upsertNewest("detections", "newest", "subject", "faces, generation, offset"),
 };
 
 const keyOf = ({ topic, value }: Entry<Result>): string => (topic === "posts" ? urlId(value.url) : value.sha256);

@@ -1,7 +1,7 @@
 // Keeps an outside store equal to the newest records of a topic, even when workers overlap. A worker can freeze between
 // choosing a record and storing it, and wake after its successor has stored a newer one. So after each write it reads
-// the log to its end, and writes again whatever has been replaced meanwhile. Conditional writes would not do: they cannot
-// tell a document that a newer record has deleted from one that was never written.
+// the log to its end, and writes again whatever has been replaced meanwhile. Conditional writes would not do: they
+// cannot tell a document that a newer record has deleted from one that was never written.
 import { partitionKey } from "../../connectors/log/log.ts";
 import type { RecordOf, TopicName } from "../../schemas/topics.ts";
 import { redact } from "../../schemas/topics.ts";

@@ -1,5 +1,5 @@
-// A view is state derived from topics by a fold, like a Kafka Streams table. It is cached in SQLite with the offsets that
-// it has reached, and can always be built again from the log.
+// A view is state derived from topics by a fold, like a Kafka Streams table. It is cached in SQLite with the offsets
+// that it has reached, and can always be built again from the log.
 import type { Database, Statement } from "better-sqlite3";
 import pLimit from "p-limit";
 import { partitionKey, type Read, type Reader, type TopicPartition } from "../../connectors/log/log.ts";
@@ -55,8 +55,9 @@ const BULK_CACHE_KIB = 64_000;
 const OFFSETS_TABLE = "CREATE TABLE folded (place TEXT PRIMARY KEY, next INTEGER NOT NULL) WITHOUT ROWID";
 
 /**
- * Keeps a view's SQLite database up to date with the log. Each run of records is folded in one transaction with the offset
- * after it. That offset is read inside the transaction, so neither a crash nor a second process can fold a record twice.
+ * Keeps a view's SQLite database up to date with the log. Each run of records is folded in one transaction with the
+ * offset after it. That offset is read inside the transaction, so neither a crash nor a second process can fold a
+ * record twice.
  */
 export class CachedView<N extends TopicName, State extends ViewState<N>> implements View<State> {
   readonly state: State;

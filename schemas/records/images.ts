@@ -20,7 +20,7 @@ export const Image = record("Image", {
   height: int,
   /** 64 bits, as 16 hex digits. */
   phash: string,
-  /** A grey 16 by 16 copy, by which dedup ranks look-alikes. Null when the image is too flat for its hash to mean much. */
+  /** A grey 16 by 16 copy, by which dedup ranks look-alikes. Null when the image is too flat to hash usefully. */
   sketch: nullable(bytes),
 });
 export type Image = Infer<typeof Image>;

@@ -1,8 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { IN_MEMORY, openDatabase } from "../../connectors/sqlite.ts";
-import { fuseRankings } from "../../dataset/search/rank-fusion.ts";
-import { readQuery } from "../../dataset/search/search.ts";
+import { fuseRankings, readQuery } from "../../dataset/search/search.ts";
 import { termsOf, WORD_INDEX } from "../../dataset/search/words.ts";
 import { UserError } from "../../schemas/errors.ts";
 import { urlId } from "../../schemas/ids.ts";

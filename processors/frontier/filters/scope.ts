@@ -16,7 +16,7 @@ export function addScope(sql: Prepare, site: number, seed: string): void {
   const prefix = prefixOf(seed);
   const { changes } = sql("INSERT OR IGNORE INTO scopes VALUES (?, ?)").run(site, prefix);
   if (changes === 0) return;
-  // This matches no digest of filters, so the scheduler has set-aside URLs checked again, once for any number of new seeds.
+  // This matches no digest of filters, so set-aside URLs are checked again, once for any number of new seeds.
   sql("UPDATE sites SET whole = whole OR ?, filters = iif(pages > 0, 'new seed', filters) WHERE id = ?").run(
     +(prefix === ""),
     site,

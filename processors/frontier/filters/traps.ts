@@ -1,5 +1,6 @@
-// Detects crawler traps, such as endless calendars. A page is a duplicate if it has the content digest of an earlier page
-// and leads to nothing new. Long runs of duplicates, along a chain of links or among URLs of one shape, are cut off.
+// Detects crawler traps, such as endless calendars. A page is a duplicate if it has the content digest of an earlier
+// page and leads to nothing new. Long runs of duplicates, along a chain of links or among URLs of one shape, are cut
+// off.
 import type { Prepare } from "../../../connectors/sqlite.ts";
 import type { Link, Mined } from "../../../schemas/records/links.ts";
 import { pathOf } from "../../../schemas/url.ts";

@@ -3,9 +3,8 @@ import type { Prepare } from "../../../connectors/sqlite.ts";
 import { KINDS } from "../../../fetching/request-kinds.ts";
 import type { RequestKind } from "../../../schemas/records/crawl.ts";
 import { originOf } from "../../../schemas/url.ts";
-import { PackedRows } from "../state/packed-rows.ts";
 import { type FrontierStore, keyOf } from "../state/store.ts";
-import { FIRST_RANK, Restriction, State, type UrlRow } from "../state/tables.ts";
+import { FIRST_RANK, Restriction, State, URLS } from "../state/tables.ts";
 
 export interface DiscoveredUrl {
   kind: RequestKind;
@@ -28,19 +27,10 @@ export interface Edge {
   free: boolean;
 }
 
-const KNOWN_COLUMNS = new PackedRows<
-  Pick<UrlRow, "id" | "origin" | "state" | "depth" | "restriction" | "duplicateRun">
->({
-  id: "",
-  origin: "",
-  state: "",
-  depth: "",
-  restriction: "",
-  duplicateRun: "",
-});
+const KNOWN_COLUMNS = URLS.pick("id", "origin", "state", "depth", "restriction", "duplicateRun");
 const KNOWN = `SELECT ${KNOWN_COLUMNS.packed} FROM urls WHERE site = ? AND kind = ? AND key = ?`;
 
-/** Adds to one site's URLs while one event is folded, and marks as touched the origins that the scheduler must look at. */
+/** Adds to one site's URLs while one event is folded, and touches the origins that the scheduler must look at. */
 export class Discovery {
   readonly site: number;
   readonly #store: FrontierStore;
@@ -58,16 +48,8 @@ export class Discovery {
 
   /** Returns the URL's id, whether it is new or not. */
   add(found: DiscoveredUrl): number {
-    const {
-      kind,
-      url,
-      depth,
-      first = false,
-      seeded = false,
-      parked = false,
-      restriction = Restriction.none,
-      duplicateRun = 0,
-    } = found;
+    const { kind, url, depth, first = false, seeded = false, parked = false } = found;
+    const { restriction = Restriction.none, duplicateRun = 0 } = found;
     const key = keyOf(kind, url);
     const packed = this.#store.value<string>(KNOWN).get(this.site, KINDS[kind].code, key);
     if (packed === undefined) return this.#insert(found, key);

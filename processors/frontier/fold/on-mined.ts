@@ -1,4 +1,4 @@
-// Folds what the miner found on one page: its counts, links, images and feeds, and whether it needs a login or a browser.
+// Folds what the miner found on one page: its links, images and feeds, and whether it needs a login or a browser.
 import { sitemapsIn } from "../../../connectors/http/robots.ts";
 import type { Link, Mined } from "../../../schemas/records/links.ts";
 import { originOf, pathOf, siteOf } from "../../../schemas/url.ts";

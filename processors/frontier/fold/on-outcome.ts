@@ -1,4 +1,4 @@
-// Folds the outcome of one request. The first outcome of an attempt counts, and so does a URL's first success, however late.
+// Folds the outcome of one request. An attempt's first outcome counts, as does a URL's first success, however late.
 import { tdmrepUrl } from "../../../connectors/http/opt-outs.ts";
 import { withoutSitemaps } from "../../../connectors/http/robots.ts";
 import { KINDS } from "../../../fetching/request-kinds.ts";

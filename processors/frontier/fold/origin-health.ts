@@ -51,7 +51,7 @@ export function originAfter(before: OriginRow, row: UrlRow, outcome: Outcome, is
   return isBroken ? down(reason, detail) : origin;
 }
 
-/** An error halves the rate at once, and each good response wins back a tenth. A quick error never lowers the latency. */
+/** An error halves the rate, and each good response wins back a tenth. A quick error never lowers the latency. */
 function rateAfter(origin: OriginRow, outcome: Outcome): Pick<OriginRow, "latencyMs" | "slowdown"> {
   const isOverloaded = outcome.hostFault || outcome.reason === "server-error";
   const seen = outcome.latencyMs ?? origin.latencyMs;
@@ -72,7 +72,7 @@ export function saveOrigin({ sql }: FrontierStore, origin: OriginRow): void {
   );
 }
 
-/** Counts a page that asked for a login. A site that does little else is given up until the user brings their cookies. */
+/** Counts a page that asked for a login. A site that does little else is given up until the user brings cookies. */
 export function noteLogin(store: FrontierStore, { site, origin }: UrlRow): void {
   store.sql("UPDATE sites SET logins = logins + 1 WHERE id = ?").run(site);
   const { logins, hasContent } = store.site(site);

@@ -1,5 +1,5 @@
-// The frontier's state, as a fold over `crawl-events`. It reads no clock and no settings, so the same events always give
-// the same tables. Limits and timing are applied by schedule/.
+// The frontier's state, as a fold over `crawl-events`. It reads no clock and no settings, so the same events always
+// give the same tables. Limits and timing are applied by schedule/.
 import type { Database } from "better-sqlite3";
 import { robotsUrl } from "../../../connectors/http/robots.ts";
 import type { Entry } from "../../../runtime/processor.ts";

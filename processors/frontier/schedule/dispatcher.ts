@@ -161,22 +161,13 @@ export class Dispatcher {
   #notify({ host, origin, site, now, output }: OriginTick, event: Parameters<TickOutputs["notify"]>[1]): Result {
     if (host.pending.has(-origin.id)) return "wait";
     output.notify(site.name, event);
-    this.#hosts.begin(host, -origin.id, {
-      step: 0,
-      deadline: now + NOTICE_MS,
-      site: site.id,
-      lane: null,
-      counted: false,
-    });
+    const deadline = now + NOTICE_MS;
+    this.#hosts.begin(host, -origin.id, { step: 0, deadline, site: site.id, lane: null, counted: false });
     return "wait";
   }
 
-  #refuse(
-    { host, site, now, settings, output }: OriginTick,
-    kind: RequestKind,
-    row: UrlRow,
-    refusal: FilterResult,
-  ): void {
+  #refuse(tick: OriginTick, kind: RequestKind, row: UrlRow, refusal: FilterResult): void {
+    const { host, site, now, settings, output } = tick;
     output.refuse(site.name, kind, row, refusal, now);
     const deadline = now + leaseMs(settings, false);
     this.#hosts.begin(host, row.id, { step: row.step, deadline, site: site.id, lane: null, counted: false });
@@ -210,20 +201,10 @@ export class Dispatcher {
     const render = kind === "page" && shouldRender(site, row, settings);
     const deadline = now + leaseMs(settings, render);
     this.#hosts.begin(host, row.id, { step: row.step, deadline, site: site.id, lane, counted: isCounted(kind, row) });
-    const earlier = row.stored ? this.#store.earlier(row) : NOTHING_EARLIER;
-    // A shell stays the same whatever its scripts go on to show.
-    const version = render ? null : earlier.version;
-    const terms = {
-      site: site.name,
-      kind,
-      epoch: this.#epoch,
-      deadline,
-      gapMs: Math.ceil(gapMs),
-      render,
-      version,
-      revisit: earlier.revisit,
-    };
-    tick.output.lease(row, terms, settings.retries);
+    const { version, revisit } = row.stored ? this.#store.earlier(row) : NOTHING_EARLIER;
+    const terms = { site: site.name, kind, epoch: this.#epoch, deadline, gapMs: Math.ceil(gapMs), render, revisit };
+    // A shell stays the same whatever its scripts go on to show, so it is never asked for conditionally.
+    tick.output.lease(row, { ...terms, version: render ? null : version }, settings.retries);
     return "released";
   }
 

@@ -40,7 +40,7 @@ export class Host {
  */
 const TURNS_IN_A_ROW = 20;
 
-/** Hosts that wait for back-pressure to allow a request: by priority, then round-robin, or the fastest would take it all. */
+/** Hosts that wait for room under back-pressure: by priority, then round-robin, or the fastest would take it all. */
 export class WaitingHosts {
   readonly #members = new Set<Host>();
   readonly #queue = new TinyQueue<{ host: Host; priority: number; ticket: number }>(

@@ -49,11 +49,6 @@ export class TickOutputs {
 
 function attemptAt(row: UrlRow): Pick<Request, "subject" | "step" | "seeded" | "guessed" | "hasFallback"> {
   const { subject, step, seeded, restriction, fallback } = row;
-  return {
-    subject,
-    step,
-    seeded: !!seeded,
-    guessed: restriction === Restriction.guessed,
-    hasFallback: fallback !== null,
-  };
+  const guessed = restriction === Restriction.guessed;
+  return { subject, step, seeded: !!seeded, guessed, hasFallback: fallback !== null };
 }

@@ -22,6 +22,11 @@ export class PackedRows<Row> {
     this.packed = `json_array(${this.#names.join()})`;
   }
 
+  /** A reader of just these columns. */
+  pick<Name extends keyof Row & string>(...names: Name[]): PackedRows<Pick<Row, Name>> {
+    return new PackedRows(Object.fromEntries(names.map((name) => [name, ""])) as Columns<Pick<Row, Name>>);
+  }
+
   unpack = (packed: string): Row => {
     const values: unknown[] = JSON.parse(packed);
     const row = { ...this.#blank };

@@ -147,7 +147,7 @@ export class FrontierStore {
     return { page: !!(bits & 1), image: !!(bits & 2), retries: !!(bits & 4) };
   }
 
-  /** The ids that an origin has left to fetch within the cutoff: retries that are due, the best of the rest, later retries. */
+  /** An origin's URLs to fetch, within the cutoff: retries that are due, the best of the rest, later retries. */
   *queue(origin: number, kind: RequestKind, { rank, depth }: Cutoff, now: number, backlog: Backlog): Generator<number> {
     const within = (state: number): number[] => [origin, state, KINDS[kind].code, rank, depth];
     const delayed = (when: string): Iterable<number> =>

@@ -1,4 +1,4 @@
-// The frontier's tables: sites, their origins, and every URL with its state. They are a cache of the fold over `crawl-events`.
+// The frontier's tables: sites, their origins, and every URL with its state. They cache the fold of `crawl-events`.
 import type { Reason } from "../../../schemas/reasons.ts";
 import { PackedRows } from "./packed-rows.ts";
 
@@ -131,39 +131,27 @@ const REQUIRED = "INTEGER NOT NULL";
 const ZERO = `${REQUIRED} DEFAULT 0`;
 const EMPTY = "TEXT NOT NULL DEFAULT ''";
 
+// biome-ignore format: a list of columns
 export const SITES = new PackedRows<SiteRow>({
-  ...{ id: ID, name: "TEXT NOT NULL UNIQUE", depth: "INTEGER", maxPages: "INTEGER", rate: "REAL", priority: "INTEGER" },
-  ...{ pages: ZERO, mined: ZERO, posts: ZERO, images: ZERO, lastFetchAt: ZERO, paused: ZERO, whole: ZERO },
-  ...{ filters: EMPTY, retrying: ZERO, refreshedAt: ZERO, hasContent: ZERO, logins: ZERO },
-  ...{ rendersHelped: ZERO, rendersWasted: ZERO, seedReason: "TEXT", seedDetail: "TEXT" },
+  id: ID, name: "TEXT NOT NULL UNIQUE", depth: "INTEGER", maxPages: "INTEGER", rate: "REAL", priority: "INTEGER",
+  pages: ZERO, mined: ZERO, posts: ZERO, images: ZERO, lastFetchAt: ZERO, paused: ZERO, whole: ZERO, filters: EMPTY,
+  retrying: ZERO, refreshedAt: ZERO, hasContent: ZERO, logins: ZERO, rendersHelped: ZERO, rendersWasted: ZERO,
+  seedReason: "TEXT", seedDetail: "TEXT",
 });
 
+// biome-ignore format: a list of columns
 export const ORIGINS = new PackedRows<OriginRow>({
-  ...{ id: ID, site: REQUIRED, name: "TEXT NOT NULL", robotsAt: "INTEGER", tdmrepAt: "INTEGER", rules: EMPTY },
-  ...{ failures: ZERO, refusals: ZERO, latencyMs: ZERO, slowdown: "REAL NOT NULL DEFAULT 1", backoffUntil: ZERO },
-  ...{ lastSentAt: ZERO, lastServed: ZERO, downReason: "TEXT", downDetail: "TEXT" },
+  id: ID, site: REQUIRED, name: "TEXT NOT NULL", robotsAt: "INTEGER", tdmrepAt: "INTEGER", rules: EMPTY,
+  failures: ZERO, refusals: ZERO, latencyMs: ZERO, slowdown: "REAL NOT NULL DEFAULT 1", backoffUntil: ZERO,
+  lastSentAt: ZERO, lastServed: ZERO, downReason: "TEXT", downDetail: "TEXT",
 });
 
+// biome-ignore format: a list of columns
 export const URLS = new PackedRows<UrlRow>({
-  ...{
-    id: ID,
-    site: REQUIRED,
-    kind: REQUIRED,
-    subject: "TEXT NOT NULL",
-    currentUrl: "TEXT",
-    fallback: "TEXT",
-    origin: REQUIRED,
-  },
-  ...{
-    state: REQUIRED,
-    depth: REQUIRED,
-    rank: REQUIRED,
-    seeded: REQUIRED,
-    step: ZERO,
-    retries: ZERO,
-    redirects: REQUIRED,
-  },
-  ...{ notBefore: ZERO, posts: "INTEGER", stored: ZERO, render: ZERO, restriction: ZERO, duplicateRun: ZERO },
+  id: ID, site: REQUIRED, kind: REQUIRED, subject: "TEXT NOT NULL", currentUrl: "TEXT", fallback: "TEXT",
+  origin: REQUIRED, state: REQUIRED, depth: REQUIRED, rank: REQUIRED, seeded: REQUIRED, step: ZERO, retries: ZERO,
+  redirects: REQUIRED, notBefore: ZERO, posts: "INTEGER", stored: ZERO, render: ZERO, restriction: ZERO,
+  duplicateRun: ZERO,
 });
 
 export const TABLES = `

@@ -1,5 +1,5 @@
-// Whether a page has content of its own. It may be a placeholder that a site serves instead (an empty JavaScript shell or
-// a login form), or a duplicate of another page, which its content digest shows.
+// Whether a page has content of its own. It may be a placeholder that a site serves instead (an empty JavaScript shell
+// or a login form), or a duplicate of another page, which its content digest shows.
 import type { Node } from "../../../extraction/html/tree.ts";
 import type { ParsedPage } from "../../../extraction/page.ts";
 import { sha256 } from "../../../schemas/ids.ts";

@@ -29,7 +29,7 @@ export function signalSettings({ ignoreOptOut, render, rewrite, dropParameter }:
   return { ignoreOptOut, render, rewrite, dropParameter };
 }
 
-/** Applies the page's opt-outs to what was extracted, and adds the signals. A page that could not be parsed has no `details`. */
+/** Applies the page's opt-outs, and adds the signals. A page that could not be parsed has no `details`. */
 export function withCrawlSignals(
   mined: MineResult,
   details: PageDetails | undefined,
