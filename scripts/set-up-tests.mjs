@@ -35,6 +35,8 @@ const PYTHON_PACKAGES = {
   ...(process.env.GLEANER_TEST_SOFTWARE && { machina: "django-machina==1.3.1 django==4.2.*" }),
 };
 
+const PIP_FLAGS = ["--quiet", "--no-warn-conflicts", "--target", "."];
+
 const RESNET_FILES = [
   {
     repository: "timm/resnet18.a1_in1k",
@@ -69,7 +71,7 @@ function installPrograms() {
 
 /** Has `build` fill a folder, unless this version of the tool is cached. */
 async function install(name, version, build) {
-  const folder = join(cache, "test", `${name}-${idOf(version).slice(0, 12)}`);
+  const folder = join(cache, "test-tools", `${name}-${idOf(version).slice(0, 12)}`);
   await buildOnce(folder, async (cwd) => {
     console.log(`Installing ${name}`);
     await build((command, options) => run(command, { cwd, ...options }), cwd);
@@ -81,7 +83,7 @@ async function installTools() {
   const python = run(["python3", "--version"]).toString();
   for (const [name, packages] of Object.entries(PYTHON_PACKAGES)) {
     await install(`python-${name}`, python + packages, (run) =>
-      run(["python3", "-m", "pip", "install", "--quiet", "--target", ".", ...packages.split(" ")]),
+      run(["python3", "-m", "pip", "install", ...PIP_FLAGS, ...packages.split(" ")]),
     );
   }
 
@@ -89,7 +91,7 @@ async function installTools() {
   const script = fromRoot("test/search/two_towers.py");
   await install("two-towers", readFileSync(script, "utf8"), async (run) => {
     const files = await Promise.all(RESNET_FILES.map((file) => obtain(file, hub)));
-    run(["python3", script, ...files, "model"], { env: { ...process.env, PYTHONPATH: join(LINKS, "python-onnx") } });
+    run(["python3", script, ...files, "."], { env: { ...process.env, PYTHONPATH: join(LINKS, "python-onnx") } });
   });
 
   // The package is only unpacked, because installing it would start a service.

@@ -17,3 +17,16 @@ test("on Kafka and S3, a seed from the page is crawled, shown and downloaded", a
   ui.child.kill("SIGTERM");
   expect((await ui.ended).code).toBe(0);
 });
+
+test("a replay from the page runs the stages that no worker runs", async () => {
+  const [forum, project] = [await startForum({ threads: 3 }), serverProject()];
+  await project.ok("crawl", forum.url(), "--rate", "0");
+  project.start("run", "s3-sink", "--metrics-port", "0");
+  const ui = await serve(project, "ui", "--keywords", "kites");
+  const stage = async (name) => (await ui.get("status")).stages.find((each) => each.name === name);
+  await expect.poll(() => stage("s3-sink"), PATIENTLY).toMatchObject({ workers: 1 });
+  expect((await ui.post("replay", { processor: "miner" })).text).toContain("Replaying miner");
+  await expect.poll(() => ui.get("status"), PATIENTLY).toMatchObject({ job: null, failure: null });
+  expect(await stage("miner")).toMatchObject({ lag: 0 });
+  expect(await project.rows("posts")).toHaveLength(3);
+});

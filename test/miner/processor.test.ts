@@ -5,6 +5,7 @@ import { mineStored } from "../../processors/miner/task.ts";
 import { Erasures } from "../../schemas/erasures.ts";
 import { sha256 } from "../../schemas/ids.ts";
 import { DEFAULT_SETTINGS } from "../../schemas/settings/index.ts";
+import { threadPage } from "../support/forum.ts";
 import { essentials, FETCHED_AT, ORIGIN, POSTS, thread } from "./pages.ts";
 
 const SUBJECT = { site: "forum.test", url: `${ORIGIN}/t/1`, fetchedAt: FETCHED_AT };
@@ -33,7 +34,7 @@ const delivery = (page = {}) => ({
   replayed: true,
 });
 
-test("a page gives one posts record and one event, and the ways that fell through are counted", async () => {
+test("a page gives one posts record and one event, and the strategies that fell through are counted", async () => {
   const { process, count } = miner();
   const { posts, rejections, "crawl-events": events } = await process([delivery()]);
   expect(posts).toMatchObject([{ ...SUBJECT, generation: 4 }]);
@@ -58,7 +59,7 @@ test("a page that keeps nothing gives an empty record and a rejection of the sam
 });
 
 test("an abandoned page still tells the frontier", () => {
-  expect(miner().abandon(delivery(), "broken")["crawl-events"]).toMatchObject([
+  expect(miner().abandon(delivery())["crawl-events"]).toMatchObject([
     { mined: { url: SUBJECT.url, links: [], keptPosts: 0 } },
   ]);
 });
@@ -92,4 +93,18 @@ test("a recipe that stops matching is reported once, and the posts are found all
   expect(posts[1].posts).toHaveLength(3);
   expect(warn.mock.calls).toEqual([[expect.stringMatching(/recipe for forum\.test.*\.gone/)]]);
   expect(count.mock.calls.filter(([event]) => event === "recipe-missed")).toHaveLength(2);
+});
+
+test("the frontier is told neither of an erased author's posts nor of the images that only they show", async () => {
+  const posts = [1, 2, 3].map((id) => ({
+    id,
+    text: `A remark on kites, the ${id}th of this thread.`,
+    images: [`/${id}.jpg`],
+  }));
+  const erasures = new Erasures();
+  erasures.marks.add(erasures.authorMark("*", "member1"));
+  const page = delivery({ body: gzipSync(threadPage("Kites", posts)) });
+  const [{ mined }] = (await miner({}, undefined, erasures).process([page]))["crawl-events"];
+  expect(mined.keptPosts).toBe(2);
+  expect(mined.images.map(({ url }) => new URL(url).pathname)).toEqual(["/1.jpg", "/3.jpg"]);
 });

@@ -2,6 +2,7 @@
 import { appendFileSync, cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { serve } from "../dashboard/serving.ts";
 import { photoBytes } from "../images/photos.ts";
 import { picture } from "../support/forum.ts";
 import { needShared } from "../support/shared.ts";
@@ -104,7 +105,7 @@ test("text finds pictures, each once, and another image model is refused until i
   const routes = Object.entries(files).map(([path, file]) => [path, reply(200, {}, photoBytes(file))]);
   const project = await crawled(await startThreads({ 10: ["/a", "/c"], 21: ["/b", "/d"] }, Object.fromEntries(routes)));
   const find = async (...args) => (await project.json("search", "--images", ...args)).map(({ url }) => url.slice(-2));
-  const model = tool("two-towers", "model");
+  const model = tool("two-towers");
   expect((await project.json("index", "--image-model", model)).collections).toMatchObject([{}, { items: 3 }]);
   expect(await find("tabby cat")).toMatchObject({ 0: "/b", length: 3 });
   expect(await find("retriever", "--limit", "1")).toEqual(["/a"]);
@@ -121,4 +122,26 @@ test("text finds pictures, each once, and another image model is refused until i
   rmSync(join(project.data, "vectors/images.db"));
   await project.ok("index");
   expect(await find("tabby cat", "--limit", "1")).toEqual(["/b"]);
+});
+
+test("a crawl that the dashboard starts fills Qdrant to the end, as the command's does", async () => {
+  const { url, prefix, client } = await getQdrant();
+  const [site, project] = [await startThreads(), await projectWithModels()];
+  await project.ok(
+    "seed",
+    ...site.seeds,
+    "--rate",
+    "0",
+    "--qdrant",
+    url,
+    "--prefix",
+    prefix,
+    "--keywords",
+    "insulin,rotor",
+  );
+  const ui = await serve(project, "ui");
+  expect((await ui.post("crawl")).text).toContain("started here");
+  await ui.untilIdle();
+  expect((await ui.get("status")).failure).toBeNull();
+  expect((await client.count(`${prefix}-posts`)).count).toBe(4);
 });
