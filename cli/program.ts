@@ -1,3 +1,4 @@
+// Every command with its flags.
 import { Command, Option } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import type { Offered } from "./input/flags.ts";

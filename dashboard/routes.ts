@@ -1,3 +1,4 @@
+// The dashboard's HTTP routes: the page's files, images, the JSON API, downloads and actions.
 import { readFile } from "node:fs/promises";
 import { relative, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";

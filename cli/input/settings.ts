@@ -1,3 +1,4 @@
+// Reads the settings that a user gives to a command: as flags, as variables, or in a config file.
 import { dirname, resolve } from "node:path";
 import { linesOf, readTextFile } from "../../connectors/files.ts";
 import { firstLineOf, UserError } from "../../schemas/errors.ts";

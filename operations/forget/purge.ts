@@ -1,3 +1,4 @@
+// Removes erased data from the blob store, the vector index and the log, and appends again what must stay.
 import pLimit from "p-limit";
 import type { Project } from "../../project/open.ts";
 import type { Entry } from "../../runtime/processor.ts";
