@@ -17,7 +17,7 @@ const { values } = parseArgs({ options: { posts: { type: "string", default: "100
 
 setGlobalDispatcher(new Agent({ headersTimeout: 0 }));
 
-async function timeQueries(project, given, url) {
+async function timeQueries(project, overrides, url) {
   const figures = {};
   const ask = async (name, parameters) => {
     const response = await fetch(`${url}api/${name}?${new URLSearchParams(parameters)}`);
@@ -49,10 +49,10 @@ async function timeQueries(project, given, url) {
     1,
   );
   const { posts } = await query("first totals (folds the catalog)", "totals", {}, 1);
-  const lanes = new QueryPools(given);
-  await time("counting everything, on a new thread", () => lanes.ask("summary"), 1);
-  await time("counting everything again", () => lanes.ask("summary"), 1);
-  await lanes.close();
+  const queries = new QueryPools(overrides);
+  await time("counting everything, on a new thread", () => queries.run("summary"), 1);
+  await time("counting everything again", () => queries.run("summary"), 1);
+  await queries.close();
   const [{ threadId: short, site: shortSite }] = (await ask("threads")).rows;
   await query("graph", "status");
   await query("totals", "totals");
@@ -86,14 +86,14 @@ async function timeQueries(project, given, url) {
 }
 
 await inScratch(async (scratch) => {
-  const given = { data: values.keep ?? join(scratch, "data"), uiPort: 0 };
-  if (!existsSync(given.data)) await writeProject(given.data, Number(values.posts));
-  await withProject(given, "write", createLogger("warn", console.error), async (project) => {
-    const dashboard = await serveDashboard(project, given);
+  const overrides = { data: values.keep ?? join(scratch, "data"), uiPort: 0 };
+  if (!existsSync(overrides.data)) await writeProject(overrides.data, Number(values.posts));
+  await withProject(overrides, "write", createLogger("warn", console.error), async (project) => {
+    const dashboard = await serveDashboard(project, overrides);
     const delay = monitorEventLoopDelay();
     await fetch(`${dashboard.url}api/status`);
     delay.enable();
-    await timeQueries(project, given, dashboard.url).finally(dashboard.close);
+    await timeQueries(project, overrides, dashboard.url).finally(dashboard.close);
     console.log(`Longest stall of the main thread: ${Math.round(delay.max / 1e6)} ms`);
     console.log(`Peak memory: ${Math.round(process.resourceUsage().maxRSS / 1024)} MB`);
   });

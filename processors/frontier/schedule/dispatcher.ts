@@ -204,7 +204,7 @@ export class Dispatcher {
     const { version, revisit } = row.stored ? this.#store.earlier(row) : NOTHING_EARLIER;
     const terms = { site: site.name, kind, epoch: this.#epoch, deadline, gapMs: Math.ceil(gapMs), render, revisit };
     // A shell stays the same whatever its scripts go on to show, so it is never asked for conditionally.
-    tick.output.lease(row, { ...terms, version: render ? null : version }, settings.retries);
+    tick.output.lease(row, Object.assign(terms, { version: render ? null : version }), settings.retries);
     return "released";
   }
 

@@ -56,7 +56,8 @@ export type TransitionName = keyof typeof TRANSITIONS;
 export function transitionSql(name: TransitionName, where: string): string {
   const [from, to, ...set]: Transition = TRANSITIONS[name];
   const states = from.map((state) => State[state]);
-  const conditions = [`state IN (${states})`, `(${where})`];
+  // SQLite builds a table for a long `IN` list at every run, which `fetch` cannot afford.
+  const conditions = [`(${where})`, ...(from === ANY ? [] : [`state IN (${states})`])];
   if (states.every((state) => state < State.fetched)) conditions.push(UNFINISHED);
   if (states.every((state) => state >= State.setAside)) conditions.push(WITHHELD);
   if (to !== "the same") set.push(`state = ${State[to]}`);
