@@ -56,6 +56,10 @@ export const UNFOLLOWED = {
   ),
 };
 
+/** A parameter that holds a token against request forgery, which only a link that changes something needs. */
+export const FORGERY_TOKEN =
+  /[?&;][\w-]*(?:token|hash|nonce|[cx]srf|(?:sess|secure|auth|form|post)[-_]?key)[\w-]*=[\w%.,-]{8,}/i;
+
 /** Discourse puts a title alone in a segment, where "Report" would look like an action. */
 export const FREE_SLUG = /\/t\/[^/]+\/(?=\d)/;
 

@@ -30,7 +30,7 @@ export const MINER = implement({
         const { site, url, fetchedAt, headers, compression, status, rendered, revisit, signedIn } = delivery.value;
         // Copied, because a slice would take the whole buffer that it lies in across to the thread.
         const body = new Uint8Array(await bodyOf(blobs, delivery.value));
-        const page = { url, fetchedAt, headers, compression, body, status, rendered, revisit };
+        const page = { url, fetchedAt, headers, compression, body, status, rendered, revisit, signedIn };
         const result = await mine({ ...page, ...signalSettings(settings()), settings: miningSettings(settings()) });
         report(site, url, result);
         const { pageKind, threadId, title, posts, links, refusal, images, signals, withheld } = result;

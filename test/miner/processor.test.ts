@@ -108,3 +108,36 @@ test("the frontier is told neither of an erased author's posts nor of the images
   expect(mined.keptPosts).toBe(2);
   expect(mined.images.map(({ url }) => new URL(url).pathname)).toEqual(["/1.jpg", "/3.jpg"]);
 });
+
+async function followed(html, signedIn) {
+  const { process, count } = miner();
+  const [{ mined }] = (await process([delivery({ body: gzipSync(html), signedIn })]))["crawl-events"];
+  const [, , actions] = count.mock.calls.find(([, reason]) => reason === "action");
+  return { actions, paths: mined.links.map(({ url }) => url.slice(ORIGIN.length)) };
+}
+
+const withLink = (link) => thread().replace("</body>", `${link}</body>`);
+
+test.for([
+  "/viewtopic.php?t=1&bookmark=1&hash=0a1b2c3d",
+  "/discuss.php?d=4&pin=1&sesskey=Zk3pQ9xLm2",
+  "/index.php?star=4&secure_key=880ea6a14ea49e85",
+  "/fav.php?id=4&formhash=9f8e7d6c",
+  "/keep/4?form_token=a1B2-c3D4_e5",
+])("%s is followed by a guest, and is an action with a login", async (path) => {
+  const html = withLink(`<a href="${path}">Merken</a>`);
+  const guest = await followed(html, false);
+  expect(guest.paths).toContain(path);
+  expect(await followed(html, true)).toEqual({
+    paths: guest.paths.filter((other) => other !== path),
+    actions: guest.actions + 1,
+  });
+});
+
+test.for([
+  ["/t/1?pageToken=Q2hvb3NlTWU", 'rel="next"'],
+  ["/board?hashtag=kites", ""],
+  ["/t/api-token-expires-too-soon/2", ""],
+])("%s is followed with a login", async ([path, attributes]) => {
+  expect((await followed(withLink(`<a ${attributes} href="${path}">More of it</a>`), true)).paths).toContain(path);
+});

@@ -2,6 +2,7 @@ import type { Node } from "../../../extraction/html/tree.ts";
 import { whyUnfollowed } from "../../../extraction/links.ts";
 import { isBoilerplate } from "../../../extraction/listing.ts";
 import type { ParsedPage } from "../../../extraction/page.ts";
+import { FORGERY_TOKEN } from "../../../extraction/tables/urls.ts";
 import type { Link } from "../../../schemas/records/links.ts";
 import { pathOf, siteOf } from "../../../schemas/url.ts";
 
@@ -29,6 +30,12 @@ export function canonicalOf(page: ParsedPage): string | null {
 
 function followable(page: ParsedPage, url: string | null): string | null {
   return url && url !== page.url && siteOf(url) === siteOf(page.url) && !whyUnfollowed(pathOf(url)) ? url : null;
+}
+
+/** The links that are safe to follow with a login. A next page's token is a cursor, and a row title's is an id. */
+export function withoutTokens(page: ParsedPage, links: Link[], titles: Node[]): Link[] {
+  const titled = new Set(titles.map((anchor) => page.resolve(anchor.attr("href"))));
+  return links.filter(({ url, nextPage }) => nextPage || titled.has(url) || !FORGERY_TOKEN.test(url));
 }
 
 /**

@@ -8,13 +8,13 @@ import type { Page } from "../../../schemas/records/pages.ts";
 import { timeOf } from "../../../schemas/records/posts.ts";
 import type { Settings } from "../../../schemas/settings/index.ts";
 import { rewritten } from "../../../schemas/url-patterns.ts";
-import { canonicalOf, feedsOf, listedLinks, refreshTarget } from "./links.ts";
+import { canonicalOf, feedsOf, listedLinks, refreshTarget, withoutTokens } from "./links.ts";
 import { contentDigest, isLoginForm, isShell } from "./page-content.ts";
 
 export type SignalSettings = Pick<Settings, "ignoreOptOut" | "render" | "rewrite" | "dropParameter">;
 
 /** How a stored page came to be, and the settings of the crawl that bear on it. */
-export type FetchContext = Pick<Page, "status" | "headers" | "rendered" | "revisit"> & SignalSettings;
+export type FetchContext = Pick<Page, "status" | "headers" | "rendered" | "revisit" | "signedIn"> & SignalSettings;
 
 export interface SignalledPage extends MineResult {
   /** What the frontier is told besides the links and images. */
@@ -59,7 +59,10 @@ export function withCrawlSignals(
 
   const redirect = refreshTarget(page);
   const pointers = [canonicalOf(page), redirect].filter((url) => url !== null);
-  const links = [...mined.links, ...pointers.map((url) => plainLink(url, url === redirect && !hasPosts))];
+  const safe = context.signedIn ? withoutTokens(page, mined.links, titles) : mined.links;
+  const action = (mined.unfollowed.action ?? 0) + mined.links.length - safe.length;
+  const unfollowed = action > 0 ? { ...mined.unfollowed, action } : mined.unfollowed;
+  const links = [...safe, ...pointers.map((url) => plainLink(url, url === redirect && !hasPosts))];
   const dates = posts.map(({ date }) => timeOf(date) ?? 0).filter((date) => date > 0);
   const signals = {
     listed: pageKind === "thread" || hasAuthorOrDate(posts) ? [] : listedLinks(page, links, titles),
@@ -71,7 +74,7 @@ export function withCrawlSignals(
     gist: standIn ? null : contentDigest(page, pageKind, posts),
     newestPostAt: dates.length > 0 ? dates.reduce((a, b) => Math.max(a, b)) : null,
   };
-  const result = withRewrites({ ...kept, pageKind, links }, context);
+  const result = withRewrites({ ...kept, pageKind, links, unfollowed }, context);
   const detail = optOuts.get("noimageai");
   if (!detail) return { ...result, signals, withheld: [] };
   const withheld = result.images.map(({ url }) => ({ url, reason: "noimageai" as const, detail }));
