@@ -29,30 +29,43 @@ export async function readListing(url: string, sent: Buffer): Promise<ListedUrl[
   };
   if (/^\s*https?:\/\//.test(body.toString("utf8", 0, 100))) {
     for (const [line] of body.toString().matchAll(/https?:\/\/\S+/g)) add(line, null, false);
-  } else await readXml(body, add);
+  } else await readXml(url, body, add);
   return listed;
 }
 
-async function readXml(body: Buffer, add: (url: string, at: number | null, nested: boolean) => void): Promise<void> {
+async function readXml(
+  url: string,
+  body: Buffer,
+  add: (url: string, at: number | null, nested: boolean) => void,
+): Promise<void> {
   const { Parser } = await import("htmlparser2");
-  let entry: { depth: number; url: string; at: number | null } | null = null;
-  let [depth, text] = [0, ""];
+  let entry: { depth: number; url: string; permalink: string; at: number | null } | null = null;
+  let [depth, text, rootPrefix, isPermalink] = [0, "", "", false];
+  /** The `xml:base` in force at each depth. */
+  const bases = [url];
+  const local = (tag: string): string => (tag.startsWith(rootPrefix) ? tag.slice(rootPrefix.length) : tag);
   const parser = new Parser(
     {
-      onopentag(name, { href, rel = "alternate" }) {
-        [depth, text] = [depth + 1, ""];
-        if (!entry && ENTRIES.includes(name)) entry = { depth, url: "", at: null };
-        else if (entry?.depth === depth - 1 && name === "link" && rel === "alternate") entry.url ||= href ?? "";
+      onopentag(tag, { href, rel = "alternate", "xml:base": base, isPermaLink }) {
+        if (depth === 0) rootPrefix = tag.slice(0, tag.indexOf(":") + 1);
+        const [name, inherited] = [local(tag), bases[depth] ?? url];
+        [depth, text, isPermalink] = [depth + 1, "", name === "guid" && isPermaLink !== "false"];
+        bases[depth] = (base && absolute(base, inherited)) || inherited;
+        if (!entry && ENTRIES.includes(name)) entry = { depth, url: "", permalink: "", at: null };
+        else if (entry?.depth === depth - 1 && name === "link" && rel === "alternate" && href)
+          entry.url ||= absolute(href, bases[depth]);
       },
       ontext(part) {
         if (entry && text.length <= MAX_URL_LENGTH) text += part;
       },
-      onclosetag(name) {
+      onclosetag(tag) {
+        const name = local(tag);
         if (entry?.depth === depth) {
-          add(entry.url, entry.at, name === "sitemap");
+          add(entry.url || entry.permalink, entry.at, name === "sitemap");
           entry = null;
         } else if (entry?.depth === depth - 1) {
           if (name === "loc" || name === "link") entry.url ||= text.trim();
+          if (isPermalink && /^\s*https?:/.test(text)) entry.permalink = text.trim();
           if (DATES.includes(name)) entry.at = Math.max(entry.at ?? 0, latestTimeOf(text.trim())) || null;
         }
         depth--;
@@ -66,6 +79,11 @@ async function readXml(body: Buffer, add: (url: string, at: number | null, neste
     await yieldToOthers();
   }
   parser.end();
+}
+
+function absolute(reference: string, base: string | undefined): string {
+  const href = URL.canParse(reference, base) ? new URL(reference, base).href : "";
+  return href.length <= MAX_URL_LENGTH ? href : "";
 }
 
 /** The latest instant that a date can mean: one without a time or zone may be in any time zone. 0 if it is no date. */

@@ -114,3 +114,27 @@ test("a proxy gets the requests and its own password, a refusal by it stops the 
   await expect(get("me:pass", "http://forum.invalid/odd")).rejects.toMatchObject({ reason: "not-html" });
   await expect(get("me:wrong", "http://forum.invalid/")).rejects.toThrow(/^The proxy at [\d.:]+ answers 407/);
 });
+
+test.for([
+  ["a permalink guid", "<rss><channel><item><guid>http://a.test/1</guid></item></channel></rss>", ["/1"]],
+  ["a link after a guid", "<rss><item><guid>http://a.test/?p=1</guid><link>/1</link></item></rss>", ["/1"]],
+  [
+    "guids that are no address",
+    '<rss><item><guid isPermaLink="false">http://a.test/1</guid></item><item><guid>17</guid></item></rss>',
+    [],
+  ],
+  ["prefixed Atom", '<a:feed><a:entry><a:link href="/1"/></a:entry></a:feed>', ["/1"]],
+  [
+    "a prefixed sitemap",
+    "<ns0:urlset><ns0:url><ns1:loc>/1.jpg</ns1:loc><ns0:loc>/1</ns0:loc></ns0:url></ns0:urlset>",
+    ["/1"],
+  ],
+  [
+    "nested xml:base",
+    '<feed xml:base="/blog/"><entry xml:base="2020/"><link href="1"/></entry><entry><link href="2"/></entry></feed>',
+    ["/blog/2020/1", "/blog/2"],
+  ],
+])("a listing with %s is read", async ([, xml, paths]) => {
+  const listed = await readListing("http://a.test/feeds/all.xml", Buffer.from(xml));
+  expect(listed.map(({ url }) => url)).toEqual(paths.map((path) => `http://a.test${path}`));
+});

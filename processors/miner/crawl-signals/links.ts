@@ -18,7 +18,7 @@ export function feedsOf(page: ParsedPage): string[] {
     .slice(0, MAX_FEEDS);
 }
 
-/** Where a `<meta http-equiv="refresh">` sends the reader. A fallback for browsers without scripts is left alone. */
+/** Where a `<meta http-equiv="refresh">` sends the reader. */
 export function refreshTarget(page: ParsedPage): string | null {
   const meta = page.tree.tagged("meta").find((node) => node.attr("http-equiv")?.toLowerCase() === "refresh");
   return followable(page, page.resolve(/url\s*=\s*['"]?([^'"]+)/i.exec(meta?.attr("content") ?? "")?.[1]));
