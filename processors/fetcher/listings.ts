@@ -82,7 +82,7 @@ async function readXml(
 }
 
 function absolute(reference: string, base: string | undefined): string {
-  const href = URL.canParse(reference, base) ? new URL(reference, base).href : "";
+  const href = URL.parse(reference, base)?.href ?? "";
   return href.length <= MAX_URL_LENGTH ? href : "";
 }
 

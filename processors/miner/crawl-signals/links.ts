@@ -32,9 +32,12 @@ function followable(page: ParsedPage, url: string | null): string | null {
   return url && url !== page.url && siteOf(url) === siteOf(page.url) && !whyUnfollowed(pathOf(url)) ? url : null;
 }
 
+export function targetsOf(page: ParsedPage, anchors: Node[]): Set<string | null> {
+  return new Set(anchors.map((anchor) => page.resolve(anchor.attr("href"))));
+}
+
 /** The links that are safe to follow with a login. A next page's token is a cursor, and a row title's is an id. */
-export function withoutTokens(page: ParsedPage, links: Link[], titles: Node[]): Link[] {
-  const titled = new Set(titles.map((anchor) => page.resolve(anchor.attr("href"))));
+export function withoutTokens(links: Link[], titled: Set<string | null>): Link[] {
   return links.filter(({ url, nextPage }) => nextPage || titled.has(url) || !FORGERY_TOKEN.test(url));
 }
 
@@ -42,11 +45,9 @@ export function withoutTokens(page: ParsedPage, links: Link[], titles: Node[]): 
  * Indexes in `links` of a board's own threads: row titles and thread links, except those in a menu or sidebar, which
  * may list the latest threads of other boards.
  */
-export function listedLinks(page: ParsedPage, links: Link[], titles: Node[]): number[] {
-  const urlOf = (anchor: Node): string | null => page.resolve(anchor.attr("href"));
-  const titled = new Set(titles.map(urlOf));
+export function listedLinks(page: ParsedPage, links: Link[], titled: Set<string | null>): number[] {
   const anchors = page.tree.tagged("a").filter((anchor) => !anchor.closest(isBoilerplate));
-  const central = new Set(anchors.map(urlOf));
+  const central = targetsOf(page, anchors);
   const where = (test: (link: Link) => boolean): number[] =>
     links.flatMap((link, at) => (central.has(link.url) && test(link) ? at : []));
   const listed = where(({ url, target, nextPage }) => !nextPage && (target === "thread" || titled.has(url)));

@@ -8,7 +8,7 @@ import type { Page } from "../../../schemas/records/pages.ts";
 import { timeOf } from "../../../schemas/records/posts.ts";
 import type { Settings } from "../../../schemas/settings/index.ts";
 import { rewritten } from "../../../schemas/url-patterns.ts";
-import { canonicalOf, feedsOf, listedLinks, refreshTarget, withoutTokens } from "./links.ts";
+import { canonicalOf, feedsOf, listedLinks, refreshTarget, targetsOf, withoutTokens } from "./links.ts";
 import { contentDigest, isLoginForm, isShell } from "./page-content.ts";
 
 export type SignalSettings = Pick<Settings, "ignoreOptOut" | "render" | "rewrite" | "dropParameter">;
@@ -59,13 +59,14 @@ export function withCrawlSignals(
 
   const redirect = refreshTarget(page);
   const pointers = [canonicalOf(page), redirect].filter((url) => url !== null);
-  const safe = context.signedIn ? withoutTokens(page, mined.links, titles) : mined.links;
+  const titled = targetsOf(page, titles);
+  const safe = context.signedIn ? withoutTokens(mined.links, titled) : mined.links;
   const action = (mined.unfollowed.action ?? 0) + mined.links.length - safe.length;
   const unfollowed = action > 0 ? { ...mined.unfollowed, action } : mined.unfollowed;
   const links = [...safe, ...pointers.map((url) => plainLink(url, url === redirect && !hasPosts))];
   const dates = posts.map(({ date }) => timeOf(date) ?? 0).filter((date) => date > 0);
   const signals = {
-    listed: pageKind === "thread" || hasAuthorOrDate(posts) ? [] : listedLinks(page, links, titles),
+    listed: pageKind === "thread" || hasAuthorOrDate(posts) ? [] : listedLinks(page, links, titled),
     feeds: feedsOf(page),
     nofollow: optOuts.has("nofollow"),
     standIn: standIn === "shell" && (optOut || context.render === "never") ? null : standIn,
